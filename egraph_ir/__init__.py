@@ -1,0 +1,1 @@
+"""An e-graph optimizer and bufferizer for MLIR tensor programs."""

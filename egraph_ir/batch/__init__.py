@@ -1,0 +1,1 @@
+"""Finding inputs, running workers and writing outputs."""

@@ -1,0 +1,1 @@
+"""Comparing extractors and costs."""

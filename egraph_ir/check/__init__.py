@@ -1,0 +1,1 @@
+"""The reference interpreter, and the checks that stand on it."""

@@ -1,0 +1,1 @@
+"""Equivalence, explanations and pictures."""

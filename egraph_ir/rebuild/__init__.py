@@ -1,0 +1,1 @@
+"""From an extractor's choice back to IR."""

@@ -1,0 +1,1 @@
+"""From IR to terms, through egglog, to a priced graph."""

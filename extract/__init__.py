@@ -1,0 +1,1 @@
+"""Extractors for graphs of priced nodes. They know nothing of MLIR."""

@@ -1,0 +1,1 @@
+"""The rule library: egglog files by family."""
