@@ -1,0 +1,150 @@
+"""Affine expressions and maps.
+
+A map's symbols are numbered after its dimensions, so variable `n` stands for operand `n`.
+"""
+
+from __future__ import annotations
+
+import functools
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+
+class Var(NamedTuple):
+    position: int
+
+
+class Apply(NamedTuple):
+    operator: str  # a key of OPERATORS
+    left: Expr
+    right: Expr
+
+
+Expr = int | Var | Apply
+
+# These serve Python's integers and NumPy's arrays alike.
+OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
+    "+": lambda a, b: a + b,
+    "*": lambda a, b: a * b,
+    "floordiv": lambda a, b: a // b,
+    "ceildiv": lambda a, b: -(-a // b),
+    "mod": lambda a, b: a % b,
+}
+
+
+def combine(operator: str, left: Expr, right: Expr) -> Expr:
+    """`left operator right`, with constants and units worked out."""
+    if operator in "+*" and isinstance(left, int):
+        left, right = right, left
+    if isinstance(right, int):
+        if isinstance(left, int) and (operator in "+*" or right > 0):
+            return int(OPERATORS[operator](left, right))
+        if (operator, right) in (("*", 0), ("mod", 1)):
+            return 0
+        if right == (0 if operator == "+" else 1):
+            return left
+    return Apply(operator, left, right)
+
+
+def evaluate(expr: Expr, values: Sequence[Any]) -> Any:
+    if isinstance(expr, Apply):
+        return OPERATORS[expr.operator](evaluate(expr.left, values), evaluate(expr.right, values))
+    return values[expr.position] if isinstance(expr, Var) else expr
+
+
+def substitute(expr: Expr, values: Sequence[Expr]) -> Expr:
+    if isinstance(expr, Apply):
+        return combine(expr.operator, substitute(expr.left, values), substitute(expr.right, values))
+    return values[expr.position] if isinstance(expr, Var) else expr
+
+
+def variables(expr: Expr) -> Iterator[int]:
+    if isinstance(expr, Apply):
+        yield from variables(expr.left)
+        yield from variables(expr.right)
+    elif isinstance(expr, Var):
+        yield expr.position
+
+
+@dataclass(frozen=True, slots=True)
+class AffineMap:
+    dims: int
+    results: tuple[Expr, ...]
+    symbols: int = 0
+
+    @staticmethod
+    def identity(rank: int) -> AffineMap:
+        return AffineMap.picking(rank, range(rank))
+
+    @staticmethod
+    def picking(dims: int, positions: Sequence[int]) -> AffineMap:
+        return AffineMap(dims, tuple(map(Var, positions)))
+
+    @property
+    def positions(self) -> list[int | None]:
+        """For each result, the dimension that it is, or None for anything but a plain dimension."""
+        return [result.position if isinstance(result, Var) else None for result in self.results]
+
+    @property
+    def is_identity(self) -> bool:
+        return self.positions == list(range(self.dims))
+
+    def after(self, first: AffineMap) -> AffineMap:
+        """The map that applies `first` and then this one."""
+        results = tuple(substitute(result, first.results) for result in self.results)
+        return AffineMap(first.dims, results, first.symbols)
+
+    def spelling(self) -> str:
+        """The map without its `affine_map<>`, as `parse_map` reads it."""
+        names = [f"d{n}" for n in range(self.dims)] + [f"s{n}" for n in range(self.symbols)]
+        symbols = f"[{', '.join(names[self.dims :])}]" if self.symbols else ""
+        results = ", ".join(_spell(result, names) for result in self.results)
+        return f"({', '.join(names[: self.dims])}){symbols} -> ({results})"
+
+    def __str__(self) -> str:
+        return f"affine_map<{self.spelling()}>"
+
+
+def _spell(expr: Expr, names: list[str]) -> str:
+    if isinstance(expr, Apply):
+        return f"({_spell(expr.left, names)} {expr.operator} {_spell(expr.right, names)})"
+    return names[expr.position] if isinstance(expr, Var) else str(expr)
+
+
+@functools.lru_cache(maxsize=4096)
+def parse_map(text: str) -> AffineMap:
+    """Read a map as MLIR prints it: `(d0, d1)[s0] -> (d0 + s0, d1 mod 4)`."""
+    header, _, body = text.partition("->")
+    dims, symbols = header.count("d"), header.count("s")
+    tokens = re.findall(r"\w+|\S", body)[:0:-1]
+
+    def atom() -> Expr:
+        token = tokens.pop()
+        if token == "-":
+            return combine("*", atom(), -1)
+        if token == "(":
+            inner = total()
+            tokens.pop()
+            return inner
+        return int(token) if token.isdigit() else Var(int(token[1:]) + dims * (token[0] == "s"))
+
+    def product() -> Expr:
+        expr = atom()
+        while tokens[-1] in ("*", "floordiv", "ceildiv", "mod"):
+            expr = combine(tokens.pop(), expr, atom())
+        return expr
+
+    def total() -> Expr:
+        expr = product()
+        while tokens[-1] in "+-":
+            sign = 1 if tokens.pop() == "+" else -1
+            expr = combine("+", expr, combine("*", product(), sign))
+        return expr
+
+    results = []
+    while tokens and tokens[-1] != ")":
+        results.append(total())
+        tokens.pop()
+    return AffineMap(dims, tuple(results), symbols)

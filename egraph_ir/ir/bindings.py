@@ -1,0 +1,41 @@
+"""The one place that imports MLIR's bindings. They parse, verify and print, and run no pass."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from iree.compiler import ir
+from iree.compiler._mlir_libs._mlirDialectsLinalg import get_indexing_maps
+
+__all__ = ["get_indexing_maps", "ir", "nested_ops", "outer_uses", "place"]
+
+UNNAMED = "-"  # the file name that the parser gives to text from memory
+
+
+def place(loc: Any, name: str) -> str:
+    """`FILE:LINE:COL` for the first file position in a location. `name` is the input's own file name."""
+    found = re.search(r'"((?:[^"\\]|\\.)*)":(\d+):(\d+)', str(loc))
+    if not found:
+        return name
+    return f"{name if found[1] == UNNAMED else found[1]}:{found[2]}:{found[3]}"
+
+
+def nested_ops(op: Any) -> Iterator[Any]:
+    """Every op in the regions of an MLIR op."""
+    for region in op.regions:
+        for block in region.blocks:
+            for inner in block.operations:
+                yield inner.operation
+                yield from nested_ops(inner.operation)
+
+
+def outer_uses(op: Any) -> list[tuple[Any, int]]:
+    """The operands of an MLIR op, then those in its regions that are defined outside it, as (user, index)."""
+    inner_ops = list(nested_ops(op))
+    defined = {result for inner in inner_ops for result in inner.results}
+    for owner in (op, *inner_ops):
+        defined.update(arg for region in owner.regions for block in region.blocks for arg in block.arguments)
+    uses = [(op, index) for index in range(len(op.operands))]
+    for inner in inner_ops:
+        uses += [(inner, index) for index, operand in enumerate(inner.operands) if operand not in defined]
+    return uses

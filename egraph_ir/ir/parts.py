@@ -1,0 +1,159 @@
+"""The operands of an op by role, where the generic form has them in one list."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from egraph_ir.ir.affine import AffineMap, Var, variables
+from egraph_ir.ir.attributes import DYNAMIC, Array, Dense, Number
+from egraph_ir.ir.nodes import Block, Op, Value, walk
+from egraph_ir.ir.types import Shape
+
+Mixed = Value | int  # a size or an offset: dynamic or static
+SEGMENTS = "operandSegmentSizes"
+
+
+class Slice(NamedTuple):
+    offsets: list[Mixed]
+    sizes: list[Mixed]
+    strides: list[Mixed]
+
+
+class Structured(NamedTuple):
+    """A structured linalg op. Its body has one argument for each of `ins` and `outs`."""
+
+    ins: list[Value]
+    outs: list[Value]
+    maps: Sequence[AffineMap]
+    body: Block
+
+    @property
+    def rank(self) -> int:
+        return self.maps[0].dims
+
+    @property
+    def out_maps(self) -> Sequence[AffineMap]:
+        return self.maps[len(self.ins) :]
+
+
+def split(values: Sequence[Value], counts: Iterable[int]) -> list[list[Value]]:
+    rest = iter(values)
+    return [[next(rest) for _ in range(count)] for count in counts]
+
+
+def segments(op: Op) -> list[list[Value]]:
+    return split(op.operands, op.attrs[SEGMENTS])
+
+
+def mixed(static: Sequence[int], dynamic: Sequence[Value]) -> list[Mixed]:
+    rest = iter(dynamic)
+    return [next(rest) if size == DYNAMIC else size for size in static]
+
+
+def unmixed(values: Sequence[Mixed]) -> tuple[tuple[int, ...], list[Value]]:
+    static = tuple(value if isinstance(value, int) else DYNAMIC for value in values)
+    return static, [value for value in values if isinstance(value, Value)]
+
+
+def sizes_of(shape: Shape, dynamic: Sequence[Value]) -> list[Mixed]:
+    """The sizes of an op like `tensor.empty`, whose operands are its type's dynamic sizes."""
+    return mixed([DYNAMIC if size is None else size for size in shape], dynamic)
+
+
+def static_shape(sizes: Iterable[Mixed]) -> Shape:
+    return tuple(size if isinstance(size, int) else None for size in sizes)
+
+
+def slice_of(op: Op) -> Slice:
+    """The offsets, sizes and strides of a slicing op or a subview, at the larger operand's rank."""
+    names = ("static_offsets", "static_sizes", "static_strides")
+    return Slice(*(mixed(op.attrs[name], part) for name, part in zip(names, segments(op)[-3:])))
+
+
+def kept_dims(sizes: Sequence[Mixed], shape: Shape) -> list[int]:
+    """The dimensions of a slice that its possibly rank-reduced `shape` keeps."""
+    kept: list[int] = []
+    for dim, size in enumerate(sizes):
+        if size != 1 or (len(kept) < len(shape) and shape[len(kept)] == 1):
+            kept.append(dim)
+    if len(kept) != len(shape):  # a dynamic size in `shape` stands for a static 1
+        units = [dim for dim in range(len(sizes)) if dim not in kept]
+        kept = sorted(kept + units[: len(shape) - len(kept)])
+    return kept
+
+
+def padding_of(op: Op) -> tuple[list[Mixed], list[Mixed]]:
+    _, low, high = segments(op)
+    return mixed(op.attrs["static_low"], low), mixed(op.attrs["static_high"], high)
+
+
+def groups_of(op: Op) -> list[list[int]]:
+    """The reassociation of an `expand_shape` or `collapse_shape`."""
+    groups: Array = op.attrs["reassociation"]
+    return [[dim.bits for dim in group.items] for group in groups.items]
+
+
+def expanded_sizes(op: Op) -> list[Mixed]:
+    return mixed(op.attrs["static_output_shape"], op.operands[1:])
+
+
+def forall_ranges(op: Op) -> tuple[list[Mixed], list[Mixed], list[Mixed]]:
+    """The lower bounds, upper bounds and steps of an `scf.forall`."""
+    names = ("staticLowerBound", "staticUpperBound", "staticStep")
+    low, high, steps = (mixed(op.attrs[name], part) for name, part in zip(names, segments(op)))
+    return low, high, steps
+
+
+def passed_values(op: Op) -> list[list[Value]]:
+    """For each successor of a `cf` terminator, the values that its arguments get."""
+    if op.name == "cf.br":
+        return [op.operands]
+    _, first, second = segments(op)
+    if op.name == "cf.cond_br":
+        return [first, second]
+    return [first, *split(second, op.attrs["case_operand_segments"])]
+
+
+def switch_cases(op: Op) -> tuple[int, ...] | None:
+    """The case values of a `cf.switch`, or None if they are too many to read."""
+    values = op.attrs.get("case_values")
+    if isinstance(values, Dense):
+        return values.bits * (len(op.successors) - 1) if len(values.bits) == 1 else values.bits
+    return () if values is None else None
+
+
+def constant_of(value: Value) -> int | None:
+    """The bits of a value that a scalar `arith.constant` defines."""
+    op = value.op
+    number = op.attrs["value"] if op and op.name == "arith.constant" and op.foreign is None else None
+    return number.bits if isinstance(number, Number) else None
+
+
+def structured(op: Op) -> Structured:
+    assert op.maps is not None
+    if SEGMENTS in op.attrs:
+        count = op.attrs[SEGMENTS][0]
+    else:
+        count = len(op.operands) // 2 if op.name == "linalg.reduce" else len(op.operands) - 1
+    return Structured(op.operands[:count], op.operands[count:], op.maps, op.body)
+
+
+def reduction_dims(op: Op) -> list[int]:
+    """The loops of a structured op that are not parallel."""
+    if "iterator_types" in op.attrs:
+        return [dim for dim, kind in enumerate(op.attrs["iterator_types"].items) if "reduction" in kind.text]
+    parts = structured(op)
+    written = {dim for out_map in parts.out_maps for result in out_map.results for dim in variables(result)}
+    return [dim for dim in range(parts.rank) if dim not in written]
+
+
+def body_reads(op: Op, position: int) -> bool:
+    """Whether the body of a structured op uses the element of its operand at `position`."""
+    return any(op.body.args[position] in inner.operands for outer in op.body.ops for inner in walk(outer))
+
+
+def covers(out_map: AffineMap, shape: Shape) -> bool:
+    """Whether loops with this map write each element of `shape` exactly once."""
+    spread = [result for result, size in zip(out_map.results, shape) if (result, size) != (0, 1)]
+    return len(spread) == out_map.dims and set(spread) == set(map(Var, range(out_map.dims)))

@@ -1,0 +1,112 @@
+"""From MLIR's objects to plain IR."""
+
+from __future__ import annotations
+
+import functools
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from egraph_ir.errors import Error
+from egraph_ir.ir.attributes import UNIT, Handle
+from egraph_ir.ir.bindings import get_indexing_maps, outer_uses
+from egraph_ir.ir.decode import Decoder
+from egraph_ir.ir.info import OpInfo
+from egraph_ir.ir.nodes import Block, Module, Op, Region, Value, reachable_in_order
+from egraph_ir.ir.parse import parse
+from egraph_ir.ir.parts import SEGMENTS
+from egraph_ir.ir.table import OPS, STRUCTURED
+from egraph_ir.ir.types import Type
+
+Source = str | bytes | Path
+
+# A module's body is a graph, where a use may precede its definition, so any other op there is foreign.
+_MODULE_LEVEL = ("builtin.module", "func.func", "memref.global")
+_CACHE = "linalg.memoized_indexing_maps"
+I32_ARRAYS = (SEGMENTS, "case_operand_segments")
+
+
+@dataclass
+class Parsed:
+    """What keeps MLIR's objects alive, and the object behind each type that was read."""
+
+    module: Any
+    types: dict[Type, Any]
+
+
+def read(source: Source, name: str | None = None) -> Module:
+    """Read MLIR text, bytecode or a file. `name` stands for it in messages and locations."""
+    if isinstance(source, Path):
+        name = name or str(source)
+        try:
+            source = source.read_bytes()
+        except OSError as error:
+            raise Error(f"cannot be read: {error.strerror}", name) from None
+    name = name or "<input>"
+    parsed, reader = parse(source, name), _Reader()
+    op = reader.op(parsed.operation, {}, in_module=True)
+    return Module(op, Parsed(parsed, {plain: of for of, plain in reader.decoder.types.items()}), name)
+
+
+@functools.cache
+def _names(attributes: str) -> frozenset[str]:
+    return frozenset(attributes.split())
+
+
+class _Reader:
+    def __init__(self) -> None:
+        self.decoder = Decoder()
+        self.values: dict[Any, Value] = {}
+
+    def value(self, value: Any) -> Value:
+        if (known := self.values.get(value)) is None:
+            known = self.values[value] = Value(self.decoder.type(value.type))
+        return known
+
+    def op(self, source: Any, blocks: dict[Any, Block], *, in_module: bool) -> Op:
+        name = source.name
+        op = Op(name, loc=source.location)
+        for result in source.results:
+            op.results.append(value := self.value(result))
+            value.op = op
+        if len(blocks) > 1:
+            op.successors = [blocks[target] for target in source.successors]
+        row = OPS.get(name)
+        if row is None and name.startswith("linalg.") and (maps := get_indexing_maps(source)) is not None:
+            row, op.maps = STRUCTURED, self.decoder.attribute(maps).items
+        if row is None or (in_module and name not in _MODULE_LEVEL) or not self.attributes(source, op, row):
+            op.foreign, op.maps, op.attrs, op.tags = source, None, {}, {}
+            op.operands = [self.value(user.operands[index]) for user, index in outer_uses(source)]
+            return op
+        op.operands = [self.value(operand) for operand in source.operands]
+        op.regions = [self.region(region, in_module=name == "builtin.module") for region in source.regions]
+        return op
+
+    def attributes(self, source: Any, op: Op, row: OpInfo) -> bool:
+        """False if the bindings cannot hand an attribute over, as with dense complex numbers."""
+        own = _names(row.attributes)
+        try:
+            for key, attribute in source.attributes.items():
+                if key in I32_ARRAYS:
+                    op.attrs[key] = tuple(attribute)
+                elif key in own:
+                    op.attrs[key] = self.decoder.attribute(attribute)
+                elif key != _CACHE:
+                    op.tags[key] = Handle(attribute)
+        except TypeError:
+            return False
+        # `disjoint` is a native property, which only the printer shows.
+        if "disjoint" in own and "<{disjoint" in source.get_asm(
+            print_generic_op_form=True, use_local_scope=True
+        ):
+            op.attrs["disjoint"] = UNIT
+        return True
+
+    def region(self, source: Any, *, in_module: bool) -> Region:
+        blocks = {block: Block() for block in source.blocks}
+        for block, plain in blocks.items():
+            for arg in block.arguments:
+                plain.args.append(value := self.value(arg))
+                value.loc = arg.location
+            plain.ops = [self.op(op.operation, blocks, in_module=in_module) for op in block.operations]
+        return reachable_in_order(list(blocks.values()))

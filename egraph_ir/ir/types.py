@@ -1,0 +1,147 @@
+"""MLIR's types as plain values. `str` gives each one's MLIR spelling."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+
+Shape = tuple[int | None, ...]  # None is a dynamic size
+
+
+@dataclass(frozen=True, slots=True)
+class Int:
+    """A signless integer, or `index`, which is 64 bits wide."""
+
+    width: int
+    is_index: bool = False
+
+    def __str__(self) -> str:
+        return "index" if self.is_index else f"i{self.width}"
+
+    def wrap(self, value: int) -> int:
+        """The signed value with the same low bits."""
+        half = 1 << (self.width - 1)
+        return (value + half) % (2 * half) - half
+
+
+@dataclass(frozen=True, slots=True)
+class Float:
+    name: str
+    width: int
+
+    def __str__(self) -> str:
+        return self.name
+
+
+@dataclass(frozen=True, slots=True)
+class Vector:
+    shape: tuple[int, ...]
+    element: Type
+
+    def __str__(self) -> str:
+        return f"vector<{_dims(self.shape)}{self.element}>"
+
+
+@dataclass(frozen=True, slots=True)
+class Tensor:
+    shape: Shape
+    element: Type
+    encoding: str = ""
+
+    def __str__(self) -> str:
+        return f"tensor<{_dims(self.shape)}{self.element}{_extras(self.encoding)}>"
+
+
+@dataclass(frozen=True, slots=True)
+class Strided:
+    strides: Shape
+    offset: int | None = 0
+
+    def __str__(self) -> str:
+        offset = f", offset: {_size(self.offset)}" if self.offset != 0 else ""
+        return f"strided<[{', '.join(map(_size, self.strides))}]{offset}>"
+
+
+@dataclass(frozen=True, slots=True)
+class MemRef:
+    shape: Shape
+    element: Type
+    layout: Strided | str = ""  # "" is the identity; other text is an affine map
+    space: str = ""
+
+    def __str__(self) -> str:
+        return f"memref<{_dims(self.shape)}{self.element}{_extras(self.layout, self.space)}>"
+
+
+@dataclass(frozen=True, slots=True)
+class Unranked:
+    kind: str  # "tensor" or "memref"
+    element: Type
+    space: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.kind}<*x{self.element}{_extras(self.space)}>"
+
+
+@dataclass(frozen=True, slots=True)
+class Signature:
+    inputs: tuple[Type, ...]
+    results: tuple[Type, ...]
+
+    def __str__(self) -> str:
+        return f"({', '.join(map(str, self.inputs))}) -> ({', '.join(map(str, self.results))})"
+
+
+@dataclass(frozen=True, slots=True)
+class OtherType:
+    """A type that is carried along and never looked into."""
+
+    text: str
+
+    def __str__(self) -> str:
+        return self.text
+
+
+Type = Int | Float | Vector | Tensor | MemRef | Unranked | Signature | OtherType
+
+INDEX, I1, I32, I64 = Int(64, is_index=True), Int(1), Int(32), Int(64)
+F32, F64 = Float("f32", 32), Float("f64", 64)
+
+
+def is_tensor(of: Type) -> bool:
+    """True for ranked and unranked tensors."""
+    return isinstance(of, Tensor) or (isinstance(of, Unranked) and of.kind == "tensor")
+
+
+def element_of(of: Type) -> Type:
+    """The element type of a shaped type; any other type is its own."""
+    return of.element if isinstance(of, Tensor | MemRef | Vector | Unranked) else of
+
+
+def shape_of(of: Type) -> Shape:
+    """The shape of a ranked type; any other type has rank 0."""
+    return of.shape if isinstance(of, Tensor | MemRef | Vector) else ()
+
+
+def element_count(shape: Shape, dynamic: int) -> int:
+    """The number of elements, taking `dynamic` for each dynamic size."""
+    return math.prod(dynamic if size is None else size for size in shape)
+
+
+def element_bytes(of: Type) -> int:
+    """The bytes that one element takes in memory. A type of unknown size counts as 8."""
+    if isinstance(of, Vector):
+        return math.prod(of.shape) * element_bytes(of.element)
+    return -(-of.width // 8) if isinstance(of, Int | Float) else 8
+
+
+def _size(size: int | None) -> str:
+    return "?" if size is None else str(size)
+
+
+def _dims(shape: Shape) -> str:
+    return "".join(f"{_size(size)}x" for size in shape)
+
+
+def _extras(*parts: object) -> str:
+    return "".join(f", {part}" for part in parts if part)

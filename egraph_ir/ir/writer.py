@@ -1,0 +1,159 @@
+"""From plain IR to MLIR's objects, and on to text or bytecode."""
+
+from __future__ import annotations
+
+import io
+from typing import Any
+
+from egraph_ir.ir.attributes import DYNAMIC, Array, Handle, Symbol
+from egraph_ir.ir.bindings import UNNAMED, ir, nested_ops, outer_uses, place
+from egraph_ir.ir.nodes import Block, Location, Module, Op, Region, Value
+from egraph_ir.ir.parts import SEGMENTS
+from egraph_ir.ir.reader import I32_ARRAYS
+from egraph_ir.ir.types import Type
+
+
+class InvalidOutput(Exception):
+    """A stage made IR that MLIR does not accept. This is a fault in egraph-ir, not in the input."""
+
+
+def write(module: Module, *, generic: bool = False, debuginfo: bool = False) -> str:
+    """The module as verified MLIR text."""
+    op = materialize(module, locations=debuginfo)
+    text: str = op.get_asm(enable_debug_info=debuginfo, print_generic_op_form=generic, assume_verified=True)
+    return text
+
+
+def write_bytecode(module: Module) -> bytes:
+    stream = io.BytesIO()
+    materialize(module, locations=True).write_bytecode(stream)
+    return stream.getvalue()
+
+
+def materialize(module: Module, *, locations: bool = False) -> Any:
+    """The module as a verified MLIR op. `locations` puts the input's file name into its positions."""
+    with module.source.module.context, ir.Location.unknown():
+        writer = _Writer(module, locations)
+        op = writer.op(module.op, False)
+        writer.connect_foreign_ops()
+        try:
+            op.verify()
+        except ir.MLIRError as error:
+            first = error.error_diagnostics[0]
+            raise InvalidOutput(f"{place(first.location, module.name)}: {first.message}") from None
+    return op
+
+
+class _Writer:
+    def __init__(self, module: Module, locations: bool) -> None:
+        self.file = module.name if locations else None
+        self.types: dict[Type, Any] = module.source.types
+        self.attributes: dict[Any, Any] = {}
+        self.values: dict[Value, Any] = {}
+        self.blocks: dict[Block, Any] = {}
+        self.clones: list[tuple[Op, Any]] = []
+        self.patterns: list[Any] = []  # modules that must outlive their clones' first operands
+
+    def type(self, of: Type) -> Any:
+        if (known := self.types.get(of)) is None:
+            known = self.types[of] = ir.Type.parse(str(of))
+        return known
+
+    def attribute(self, value: Any) -> Any:
+        match value:
+            case Handle():
+                return value.attribute
+            case tuple():
+                return ir.DenseI64ArrayAttr.get(value)
+            case Array():
+                return ir.ArrayAttr.get([self.attribute(item) for item in value.items])
+            case dict():
+                return ir.DictAttr.get({key: self.attribute(item) for key, item in value.items()})
+            case str():
+                return ir.StringAttr.get(value.encode("utf-8", "surrogateescape"))
+            case Symbol():
+                return ir.FlatSymbolRefAttr.get(value.name)
+        if (known := self.attributes.get(value)) is None:
+            known = (
+                ir.TypeAttr.get(self.type(value))
+                if isinstance(value, Type)
+                else ir.Attribute.parse(str(value))
+            )
+            self.attributes[value] = known
+        return known
+
+    def location(self, loc: Location) -> Any:
+        if loc is None:
+            return ir.Location.unknown()
+        if self.file and loc.is_a_file() and loc.filename == UNNAMED:
+            return ir.Location.file(
+                self.file.encode(errors="replace").decode(), loc.start_line, loc.start_col
+            )
+        return loc
+
+    def op(self, op: Op, at: Any) -> Any:
+        if op.foreign is not None:
+            new = self.cloned(op, op.foreign, at)
+        elif "disjoint" in op.attrs:
+            new = self.parsed(op, at)
+        else:
+            new = self.created(op, at)
+        self.values.update(zip(op.results, new.results))
+        return new
+
+    def created(self, op: Op, at: Any) -> Any:
+        attributes = {
+            key: ir.DenseI32ArrayAttr.get(value) if key in I32_ARRAYS else self.attribute(value)
+            for key, value in (op.attrs | op.tags).items()
+        }
+        new = ir.Operation.create(
+            op.name,
+            [self.type(result.type) for result in op.results],
+            [self.values[operand] for operand in op.operands],
+            attributes,
+            [self.blocks[target] for target in op.successors],
+            len(op.regions),
+            self.location(op.loc),
+            at,
+        ).operation
+        for region, target in zip(op.regions, new.regions) if op.regions else ():
+            self.region(region, target)
+        return new
+
+    def parsed(self, op: Op, at: Any) -> Any:
+        """A disjoint `affine.linearize_index`, whose native property only the parser can set."""
+        basis = ", ".join("%x" if size == DYNAMIC else str(size) for size in op.attrs["static_basis"])
+        indices = ", ".join(["%x"] * op.attrs[SEGMENTS][0])
+        text = f"%x = ub.poison : index %y = affine.linearize_index disjoint [{indices}] by ({basis}) : index"
+        self.patterns.append(pattern := ir.Module.parse(text))
+        new = self.cloned(op, pattern.body.operations[1], at)
+        new.location = self.location(op.loc)
+        for key, value in op.tags.items():
+            new.attributes[key] = self.attribute(value)
+        return new
+
+    def cloned(self, op: Op, source: Any, at: Any) -> Any:
+        """A foreign op is cloned because its properties are not among its attributes."""
+        new = source.clone(at).operation
+        for index, target in enumerate(op.successors):
+            new.successors[index] = self.blocks[target]
+        for inner in (new, *nested_ops(new)) if self.file else ():
+            inner.location = self.location(inner.location)
+        self.clones.append((op, new))
+        return new
+
+    def connect_foreign_ops(self) -> None:
+        for op, new in self.clones:
+            for (user, index), operand in zip(outer_uses(new), op.operands, strict=True):
+                user.operands[index] = self.values[operand]
+
+    def region(self, region: Region, target: Any) -> None:
+        for block in region:
+            types = [self.type(arg.type) for arg in block.args]
+            new = target.blocks.append(*types, arg_locs=[self.location(arg.loc) for arg in block.args])
+            self.blocks[block] = new
+            self.values.update(zip(block.args, new.arguments))
+        for block in region:
+            at = ir.InsertionPoint(self.blocks[block])
+            for op in block.ops:
+                self.op(op, at)
