@@ -1,0 +1,46 @@
+"""What a run is asked to do. Options hold contents, never paths, so that they can travel to any worker."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+COSTS = ("memory", "ops")
+RESULTS = ("alias", "owned", "out-params")
+
+
+@dataclass(frozen=True)
+class RuleFile:
+    """A user's rules: egglog text, or MLIR if `name` ends in `.mlir`."""
+
+    name: str
+    data: bytes
+
+
+@dataclass(frozen=True)
+class CostFile:
+    """A user's cost function: `function` in the Python source `data`."""
+
+    name: str
+    data: bytes
+    function: str
+
+
+@dataclass(frozen=True)
+class Options:
+    cost: str | CostFile | Callable[..., float] = "memory"
+    extractor: str | Callable[..., Any] = "greedy"
+    saturate: bool = True
+    bufferize: bool = False
+    results: str = "alias"
+    fast_math: bool = False
+    rules: tuple[RuleFile, ...] = ()
+    disable: tuple[str, ...] = ()  # globs over `family/rule`, `family` and `rule`
+    functions: tuple[str, ...] = ()  # empty for all of them
+    node_limit: int = 1_000_000
+    iteration_limit: int = 200
+    time_limit: float = 60.0  # seconds of saturation for one input
+    verify: bool = False
+    seed: int = 0
+    inputs: Mapping[str, Any] | None = None  # the arrays of an .npz file, in its order
