@@ -1,8 +1,8 @@
 """The term that a choice of nodes describes, and its price."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from math import fsum
+from math import fsum, inf
 
 from egraph_ir.errors import Error
 from egraph_ir.extract.graph import NO_NODE, Graph
@@ -52,6 +52,14 @@ def postorder(graph: Graph, choice: Sequence[int]) -> list[int]:
     return order
 
 
+def total_cost(graph: Graph, nodes: Iterable[int]) -> float:
+    """The sum of some nodes' costs, whatever their order."""
+    try:
+        return fsum(map(graph.node_cost.__getitem__, nodes))
+    except OverflowError:
+        return inf
+
+
 def price(graph: Graph, choice: Sequence[int]) -> Extraction:
     """The extraction that takes node `choice[c]` for each class `c`."""
     costs, children = graph.node_cost, graph.node_children
@@ -62,5 +70,5 @@ def price(graph: Graph, choice: Sequence[int]) -> Extraction:
         for child in children[node]:
             total += unshared[child]
         unshared[eclass] = total
-    dag_cost = fsum([costs[node] for node in choices.values()])
+    dag_cost = total_cost(graph, choices.values())
     return Extraction(choices, dag_cost, sum([unshared[root] for root in graph.roots], 0.0))

@@ -1,23 +1,143 @@
-"""Sharing-aware extraction by local search."""
+"""Sharing-aware extraction: a local search that starts from the input's own term and never loses ground."""
 
-from egraph_ir.extract.extraction import Extraction, price
+from math import inf, ulp
+from time import monotonic
+
+from egraph_ir.extract.extraction import Extraction, NotATerm, price
 from egraph_ir.extract.graph import NO_NODE, Graph
-from egraph_ir.extract.selection import Selection
-from egraph_ir.extract.tree import settle, start_choice, tree_choice
+from egraph_ir.extract.moves import Moves
+from egraph_ir.extract.selection import ROUNDING, Selection
+from egraph_ir.extract.tree import repair, tree_choice
+
+# In a larger graph with few alternatives, the bottom-up choice takes a third of the time and rarely helps.
+_SMALL_GRAPH = 5000
 
 
 def greedy(graph: Graph, time_limit: float | None = None) -> Extraction:
     """A term of low DAG cost, never above that of the graph's `start`."""
-    bottom_up = tree_choice(graph)
-    term = Selection(graph, start_choice(graph, bottom_up))
-    for _ in range(8):
-        picks = [node if count else NO_NODE for node, count in zip(term.choice, term.uses)]
-        settle(graph, [n for n, c in enumerate(graph.node_class) if not term.uses[c]], picks)
-        term.journal.clear()
+    deadline = inf if time_limit is None else monotonic() + time_limit
+    search = _Search(_first_term(graph), deadline)
+    search.descend()
+    if graph.start and (len(graph.node_class) <= _SMALL_GRAPH or search.spare_nodes()):
+        rival = Selection(graph, tree_choice(graph))
+        if rival.cost() < search.term.cost() * (1 - ROUNDING):
+            search = _Search(rival, deadline)
+            search.descend()
+    search.escape()
+    search.restore()
+    return price(graph, search.term.choice)
+
+
+def polish(graph: Graph, choice: list[int]) -> Extraction:
+    """Another extractor's term, with the single switches that pay and the start's nodes that cost nothing."""
+    search = _Search(Selection(graph, choice), inf)
+    search.descend()
+    search.restore()
+    return price(graph, search.term.choice)
+
+
+def _first_term(graph: Graph) -> Selection:
+    if not graph.start:
+        return Selection(graph, tree_choice(graph))
+    wanted = [NO_NODE] * len(graph.class_nodes)
+    for eclass, node in graph.start.items():
+        if graph.node_cost[node] < inf:
+            wanted[eclass] = node
+    try:
+        return Selection(graph, wanted)
+    except NotATerm:
+        return Selection(graph, repair(graph, wanted, tree_choice(graph)))
+
+
+class _Search:
+    """Each phase ends when it gains no more, or has done its share of work, which is linear in the graph."""
+
+    def __init__(self, term: Selection, deadline: float) -> None:
+        self.term, self.graph, self.deadline = term, term.graph, deadline
+        self.size = len(self.graph.node_class) + sum(map(len, self.graph.node_children))
+        self.work_limit = 0
+
+    def spare_nodes(self) -> int:
+        """The nodes past eight for each live class. The more there are, the more a descent misses."""
+        live = len(self.term.uses) - self.term.uses.count(0)
+        return max(len(self.graph.node_class) - 8 * live, 0)
+
+    def descend(self) -> None:
+        """Make single switches that lower the cost, and look further afield once the near ones are made."""
+        term = self.term
+        self._allow(10 * self.size + 20_000)
+        while self._may_go_on():
+            term.suggest()
+            term.out_of_reach = False
+            if not self._sweep():
+                if not term.out_of_reach:
+                    break
+                term.reach *= 8
+
+    def escape(self) -> None:
+        """Try moves of several switches, at the dearest classes first."""
+        self._allow(max(min(50 * self.size, 20_000), self.size // 4) + 100 * self.spare_nodes())
+        moves = Moves(self.term)
+        while self._move_all(moves) and self._may_go_on():
+            self.term.suggest()
+            self._sweep()
+
+    def restore(self) -> None:
+        """Go back to the start's node wherever that costs nothing."""
+        term, start = self.term, self.graph.start
+        self._allow(10 * self.size + 20_000)
+        while term.work < self.work_limit:
+            term.journal.clear()
+            term.work += len(start) // 4
+            left = [eclass for eclass, node in start.items() if term.choice[eclass] != node]
+            for eclass in sorted(left, key=lambda eclass: (-term.level[eclass], eclass)):
+                if term.uses[eclass] and term.choice[eclass] != start[eclass] and term.work < self.work_limit:
+                    term.switch(start[eclass], ulp(0), lambda dead: start.get(dead, term.choice[dead]))
+            if not term.journal:
+                break
+
+    def _allow(self, work: int) -> None:
+        self.work_limit = self.term.work + work
+
+    def _may_go_on(self) -> bool:
+        return self.term.work < self.work_limit and monotonic() < self.deadline
+
+    def _sweep(self) -> bool:
+        """Try each node of each live class."""
+        term, graph = self.term, self.graph
+        members, costs, children = graph.class_nodes, graph.node_cost, graph.node_children
+        uses, choice = term.uses, term.choice
+        gained = False
         for eclass in term.live():
+            if len(members[eclass]) == 1 or not uses[eclass]:
+                continue
+            for node in members[eclass]:
+                old = choice[eclass]
+                if node == old:
+                    continue
+                if costs[node] >= costs[old]:
+                    # A node that is no cheaper can only gain by letting a child die.
+                    for child in children[old]:
+                        if child not in children[node] and uses[child] <= len(children[old]):
+                            break
+                    else:
+                        continue
+                if term.switch(node, 0):
+                    gained = True
+                    term.journal.clear()
+                if not self._may_go_on():
+                    return gained
+        return gained
+
+    def _move_all(self, moves: Moves) -> bool:
+        term, graph = self.term, self.graph
+        classes = sorted(term.live(), key=lambda eclass: -graph.node_cost[term.choice[eclass]])
+        gained = False
+        for eclass in classes:
+            if term.uses[eclass] > 1:
+                gained |= moves.evict(eclass)
             for node in graph.class_nodes[eclass]:
-                if term.uses[eclass] and node != term.choice[eclass] and term.switch(node, picks, 0) is None:
-                    term.switch(node, bottom_up, 0)
-        if not term.journal:
-            break
-    return price(graph, term.choice)
+                if not self._may_go_on():
+                    return gained
+                gained |= moves.adopt(node)
+        return gained

@@ -9,11 +9,16 @@ from egraph_ir.errors import Error
 from egraph_ir.extract.extraction import Extraction, NotATerm, price
 from egraph_ir.extract.graph import NO_NODE, Graph
 from egraph_ir.extract.greedy import greedy
+from egraph_ir.extract.ilp import ilp
 from egraph_ir.extract.tree import tree
 
 Extractor = Callable[[Graph], Mapping[int, int]]
 
-EXTRACTORS: dict[str, Callable[[Graph, float | None], Extraction]] = {"tree": tree, "greedy": greedy}
+EXTRACTORS: dict[str, Callable[[Graph, float | None], Extraction]] = {
+    "tree": tree,
+    "greedy": greedy,
+    "ilp": ilp,
+}
 
 
 def extract(

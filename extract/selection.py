@@ -1,92 +1,158 @@
 """A term under local search: its nodes, how often each class is used, and an order that excludes cycles."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from itertools import compress
+from math import inf
 from typing import Any
 
-from egraph_ir.extract.extraction import postorder
+from egraph_ir.extract.extraction import postorder, total_cost
 from egraph_ir.extract.graph import NO_NODE, Graph
+from egraph_ir.extract.tree import settle
 
 # Sums of the same costs in another order differ by about this share, which is no gain.
 ROUNDING = 1e-13
 
 
 class Selection:
-    """A class is live while `uses` counts a root or a live user. Only a live class's `choice` matters.
+    """A class is live while `uses` counts a root or a live user.
 
+    A dead class's `choice` is only a suggestion, and `estimate` is what that would add to the term.
     Each live class has a higher `level` than its children, so a search for a cycle can skip all that lies
-    lower. `work` counts the classes visited, and one switch visits about `reach` of them at most.
+    lower. `work` counts the classes visited; a switch gives up when it has seen `reach` of them to no gain.
     """
 
     def __init__(self, graph: Graph, choice: Sequence[int]) -> None:
         self.graph = graph
         self.choice = list(choice)
         self.uses = uses = [0] * len(choice)
-        self.level = [0.0] * len(choice)
+        self.level = level = [0.0] * len(choice)
+        self.estimate = [0.0] * len(choice)
         self.work = 0
-        self.reach = 200
+        self.reach = 64
+        self.out_of_reach = False
         self.journal: list[tuple[list[Any], int, Any]] = []
         for root in graph.roots:
             uses[root] += 1
+        children = graph.node_children
         for position, eclass in enumerate(postorder(graph, choice)):
-            self.level[eclass] = position
-            for child in graph.node_children[choice[eclass]]:
+            level[eclass] = position
+            for child in children[choice[eclass]]:
                 uses[child] += 1
 
     def live(self) -> list[int]:
         """The live classes, users first."""
-        classes = [eclass for eclass, count in enumerate(self.uses) if count]
+        classes = compress(range(len(self.uses)), self.uses)
         return sorted(classes, key=self.level.__getitem__, reverse=True)
 
-    def switch(self, node: int, picks: Sequence[int], below: float) -> float | None:
+    def cost(self) -> float:
+        """The term's DAG cost."""
+        return total_cost(self.graph, compress(self.choice, self.uses))
+
+    def suggest(self) -> None:
+        """Give each dead class the node that adds least to the present term. This cannot be undone."""
+        self.journal.clear()
+        nodes = []
+        for eclass in [eclass for eclass, count in enumerate(self.uses) if not count]:
+            self.choice[eclass] = NO_NODE
+            nodes += self.graph.class_nodes[eclass]
+        self.work += len(self.uses) // 4 + 3 * len(nodes)
+        self.estimate = settle(self.graph, nodes, self.choice)
+
+    def switch(self, node: int, below: float, pick: Callable[[int], int] | None = None) -> float | None:
         """Choose `node` for its live class, if that changes the cost by less than `below`; return the change.
 
-        Each class that comes to life takes its node from `picks`.
+        `pick` names the node of each class that comes to life. Without it they follow their suggestions
+        or, if those close a cycle, keep to what lies below this class.
         """
-        graph, uses, choice = self.graph, self.uses, self.choice
-        costs, children = graph.node_cost, graph.node_children
-        eclass = graph.node_class[node]
-        counts: dict[int, int] = {}
-        born = {eclass: node}
-        added, stack = costs[node], list(children[node])
-        for child in stack:
-            count = counts.get(child) or uses[child]
-            counts[child] = count + 1
-            if not count:
-                pick = born[child] = picks[child]
-                if pick == NO_NODE or len(born) > self.reach:
-                    self.work += len(stack)
-                    return None
-                added += costs[pick]
-                stack += children[pick]
-        self.work += len(stack) + 1
-        removed, stack = costs[choice[eclass]], list(children[choice[eclass]])
-        for child in stack:
-            count = counts[child] = (counts.get(child) or uses[child]) - 1
-            if not count:
-                removed += costs[choice[child]]
-                stack += children[choice[child]]
-        self.work += len(stack)
-        change = added - removed
-        if abs(change) <= ROUNDING * removed:
-            change = 0.0
-        if not change < below or not self._reorder(eclass, born):
+        trial = self._try(node, below, pick or self.choice.__getitem__)
+        if trial is None:
             return None
-        self._write(choice, born)
-        self._write(uses, counts)
-        return change
+        change, chosen, counts = trial
+        eclass = self.graph.node_class[node]
+        if self._reorder(eclass, chosen):
+            self.write(self.choice, chosen)
+            self.write(self.uses, counts)
+            return change
+        if pick or len(chosen) == 1:
+            return None
+        return self.switch(node, below, self._picker_below(self.level[eclass]))
 
-    def undo(self, mark: int = 0) -> None:
-        """Take back every switch made since the journal had `mark` entries."""
+    def write(self, values: list[Any], changes: dict[int, Any]) -> None:
+        """Change entries of a list, so that `undo` can take them back."""
+        self.journal += [(values, index, values[index]) for index in changes]
+        for index, new in changes.items():
+            values[index] = new
+
+    def undo(self, mark: int) -> None:
+        """Take back all that was written since the journal had `mark` entries."""
+        self.work += len(self.journal) - mark
         for values, index, old in reversed(self.journal[mark:]):
             values[index] = old
         del self.journal[mark:]
 
-    def _write(self, values: list[Any], changes: dict[int, Any]) -> None:
-        for index, new in changes.items():
-            self.journal.append((values, index, values[index]))
-            values[index] = new
+    def _picker_below(self, ceiling: float) -> Callable[[int], int]:
+        graph, uses, level, estimate = self.graph, self.uses, self.level, self.estimate
+        asked = set()
 
-    def _reorder(self, top: int, born: dict[int, int]) -> bool:
+        def pick(eclass: int) -> int:
+            asked.add(eclass)
+            self.work += len(graph.class_nodes[eclass])
+            best, least = NO_NODE, inf
+            for node in graph.class_nodes[eclass]:
+                cost = graph.node_cost[node]
+                for child in graph.node_children[node]:
+                    if level[child] >= ceiling if uses[child] else child in asked:
+                        cost = inf
+                    elif not uses[child]:
+                        cost += estimate[child]
+                if cost < least:
+                    best, least = node, cost
+            return best
+
+        return pick
+
+    def _try(
+        self, node: int, below: float, pick: Callable[[int], int]
+    ) -> tuple[float, dict[int, int], dict[int, int]] | None:
+        """The change of cost, the new choices and the new use counts, unless the switch costs too much."""
+        graph, uses, choice, reach = self.graph, self.uses, self.choice, self.reach
+        costs, children = graph.node_cost, graph.node_children
+        eclass = graph.node_class[node]
+        chosen = {eclass: node}
+        counts: dict[int, int] = {}
+        added, gained = costs[node], [*children[node]]
+        for child in gained:
+            count = counts.get(child) or uses[child]
+            counts[child] = count + 1
+            if not count:
+                new = chosen[child] = pick(child)
+                if new == NO_NODE or len(chosen) > reach:
+                    self._give_up(len(gained), new != NO_NODE)
+                    return None
+                added += costs[new]
+                gained += children[new]
+        old = choice[eclass]
+        removed, lost = costs[old], [*children[old]]
+        for child in lost:
+            count = counts[child] = (counts.get(child) or uses[child]) - 1
+            if not count:
+                old = choice[child]
+                removed += costs[old]
+                lost += children[old]
+                if len(lost) > reach and not added - removed < min(below, 0):
+                    self._give_up(len(gained) + len(lost), True)
+                    return None
+        self.work += len(gained) + len(lost) + 2
+        change = added - removed
+        if abs(change) <= ROUNDING * removed:
+            change = 0.0
+        return (change, chosen, counts) if change < below else None
+
+    def _give_up(self, work: int, out_of_reach: bool) -> None:
+        self.work += work
+        self.out_of_reach |= out_of_reach
+
+    def _reorder(self, top: int, chosen: dict[int, int]) -> bool:
         """Move all that `top` is about to use below it, unless that holds a cycle or is out of reach."""
         children, level = self.graph.node_children, self.level
         ceiling = level[top]
@@ -99,22 +165,23 @@ class Selection:
             if eclass < 0:
                 done[~eclass] = True
                 order.append(~eclass)
-            elif eclass not in born and level[eclass] < ceiling:
+            elif eclass not in chosen and level[eclass] < ceiling:
                 floor = max(floor, level[eclass])
             elif eclass not in done and len(done) < 2 * self.reach:
                 done[eclass] = False
                 stack.append(~eclass)
-                stack += children[born.get(eclass, self.choice[eclass])]
+                stack += children[chosen.get(eclass, self.choice[eclass])]
             elif not done.get(eclass):
+                self.out_of_reach |= eclass not in done
                 return False
         step = (ceiling - floor) / len(order)
-        if step < 1e-12 * (abs(ceiling) + 1):
+        if len(order) > 1 and step < 1e-15 * (abs(ceiling) + 1):
             self._spread_levels()
-            return self._reorder(top, born)
-        self._write(level, {eclass: floor + step * rank for rank, eclass in enumerate(order[:-1], 1)})
+            return self._reorder(top, chosen)
+        self.write(level, {eclass: floor + step * rank for rank, eclass in enumerate(order[:-1], 1)})
         return True
 
     def _spread_levels(self) -> None:
         """Make room between levels that floats can no longer tell apart."""
         self.work += len(self.level)
-        self._write(self.level, {eclass: rank for rank, eclass in enumerate(reversed(self.live()))})
+        self.write(self.level, {eclass: rank for rank, eclass in enumerate(reversed(self.live()))})

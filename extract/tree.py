@@ -1,11 +1,12 @@
 """Bottom-up extraction: the cheapest term of each class when nothing is shared."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from heapq import heapify, heappop, heappush
 from math import inf
 
 from egraph_ir.errors import Error
-from egraph_ir.extract.extraction import Extraction, NotATerm, postorder, price
+from egraph_ir.extract.extraction import Extraction, price
 from egraph_ir.extract.graph import NO_NODE, Graph
 
 
@@ -27,8 +28,10 @@ def tree_choice(graph: Graph) -> list[int]:
     return choice
 
 
-def settle(graph: Graph, nodes: Iterable[int], choice: list[int]) -> None:
-    """Fill the gaps in `choice` from `nodes`, at least tree cost. Classes already chosen cost nothing.
+def settle(graph: Graph, nodes: Iterable[int], choice: list[int]) -> list[float]:
+    """Fill the gaps in `choice` from `nodes`, at least tree cost, and return that cost for each class.
+
+    Classes already chosen cost nothing.
 
     This is Knuth's generalization of Dijkstra's algorithm. A class is settled only after the children of
     its node, so no cycle is made, even where costs are zero or their sums overflow.
@@ -36,7 +39,7 @@ def settle(graph: Graph, nodes: Iterable[int], choice: list[int]) -> None:
     costs, children, owner = graph.node_cost, graph.node_children, graph.node_class
     totals = costs.copy()
     missing = [0] * len(costs)
-    users: list[list[int]] = [[] for _ in choice]
+    users: defaultdict[int, list[int]] = defaultdict(list)
     ready = []
     for node in nodes:
         if costs[node] == inf:
@@ -51,34 +54,24 @@ def settle(graph: Graph, nodes: Iterable[int], choice: list[int]) -> None:
         else:
             ready.append((float(costs[node]), node))
     heapify(ready)
+    class_cost = [0.0] * len(choice)
     while ready:
         total, node = heappop(ready)
         eclass = owner[node]
         if choice[eclass] != NO_NODE:
             continue
-        choice[eclass] = node
-        for user in users[eclass]:
+        choice[eclass], class_cost[eclass] = node, total
+        for user in users.get(eclass, ()):
             totals[user] += total
             missing[user] -= 1
             if not missing[user] and choice[owner[user]] == NO_NODE:
                 heappush(ready, (totals[user], user))
+    return class_cost
 
 
-def start_choice(graph: Graph, bottom_up: list[int]) -> list[int]:
-    """The graph's `start`, with nodes of `bottom_up` wherever it has a gap, a cycle or a dead end."""
-    choice = bottom_up.copy()
-    for eclass, node in graph.start.items():
-        if graph.node_cost[node] < inf:
-            choice[eclass] = node
-    try:
-        postorder(graph, choice)
-    except NotATerm:
-        return _repair(graph, choice, bottom_up)
-    return choice
-
-
-def _repair(graph: Graph, wanted: list[int], bottom_up: list[int]) -> list[int]:
-    """Take each wanted node once its children are settled, and a bottom-up node only when stuck."""
+def repair(graph: Graph, wanted: list[int], bottom_up: list[int]) -> list[int]:
+    """Make a term of `wanted`, with a node of `bottom_up` only where it has a gap, a cycle or a dead end."""
+    wanted = [fallback if node == NO_NODE else node for node, fallback in zip(wanted, bottom_up)]
     waiting: list[list[int]] = [[] for _ in wanted]
     missing = {}
     ready: list[tuple[bool, int]] = []
