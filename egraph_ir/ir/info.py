@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from enum import Enum, auto
+from typing import Any
 
 
 class Effects(Enum):
@@ -33,3 +35,4 @@ class OpInfo:
     elementwise: bool = False  # the same scalar function at each element of a tensor or vector
     traps: bool = False  # undefined for some operands, so it stays under its guards
     commutative: bool = False
+    semantics: Callable[..., Any] | None = None  # of an elementwise op; see elementwise.py
