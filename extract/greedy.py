@@ -11,6 +11,8 @@ from egraph_ir.extract.tree import repair, tree_choice
 
 # In a larger graph with few alternatives, the bottom-up choice takes a third of the time and rarely helps.
 _SMALL_GRAPH = 5000
+# Past this many children, comparing two nodes takes longer than trying the switch.
+_WIDE_NODE = 8
 
 
 def greedy(graph: Graph, time_limit: float | None = None) -> Extraction:
@@ -65,18 +67,23 @@ class _Search:
     def descend(self) -> None:
         """Make single switches that lower the cost, and look further afield once the near ones are made."""
         term = self.term
-        self._allow(10 * self.size + 20_000)
-        while self._may_go_on():
-            term.suggest()
-            term.out_of_reach = False
-            if not self._sweep():
-                if not term.out_of_reach:
-                    break
+        # The first sweep has room to reach every class.
+        self._allow(4 * term.reach * self.size)
+        term.suggest()
+        gained = self._sweep()
+        self._allow(3 * self.size + 20_000 + 100 * self.spare_nodes())
+        while (gained or term.out_of_reach) and self._may_go_on():
+            if gained:
+                term.suggest()
+            else:
                 term.reach *= 8
+            term.out_of_reach = False
+            gained = self._sweep()
 
     def escape(self) -> None:
         """Try moves of several switches, at the dearest classes first."""
         self._allow(max(min(50 * self.size, 20_000), self.size // 4) + 100 * self.spare_nodes())
+        self.term.reach = max(self.term.reach, 64)
         moves = Moves(self.term)
         while self._move_all(moves) and self._may_go_on():
             self.term.suggest()
@@ -86,6 +93,7 @@ class _Search:
         """Go back to the start's node wherever that costs nothing."""
         term, start = self.term, self.graph.start
         self._allow(10 * self.size + 20_000)
+        term.reach = max(term.reach, 512)
         while term.work < self.work_limit:
             term.journal.clear()
             term.work += len(start) // 4
@@ -104,30 +112,28 @@ class _Search:
 
     def _sweep(self) -> bool:
         """Try each node of each live class."""
-        term, graph = self.term, self.graph
-        members, costs, children = graph.class_nodes, graph.node_cost, graph.node_children
-        uses, choice = term.uses, term.choice
+        term, members = self.term, self.graph.class_nodes
         gained = False
         for eclass in term.live():
-            if len(members[eclass]) == 1 or not uses[eclass]:
-                continue
-            for node in members[eclass]:
-                old = choice[eclass]
-                if node == old:
-                    continue
-                if costs[node] >= costs[old]:
-                    # A node that is no cheaper can only gain by letting a child die.
-                    for child in children[old]:
-                        if child not in children[node] and uses[child] <= len(children[old]):
-                            break
-                    else:
-                        continue
-                if term.switch(node, 0):
-                    gained = True
-                    term.journal.clear()
-                if not self._may_go_on():
-                    return gained
+            if len(members[eclass]) > 1 and term.uses[eclass]:
+                for node in members[eclass]:
+                    if node != term.choice[eclass] and self._may_gain(node, term.choice[eclass]):
+                        gained |= term.switch(node, 0) is not None
+                        term.journal.clear()
+                        if not self._may_go_on():
+                            return gained
         return gained
+
+    def _may_gain(self, node: int, old: int) -> bool:
+        """A node that is no cheaper than the old one can only gain by letting a child die."""
+        graph, uses = self.graph, self.term.uses
+        before, after = graph.node_children[old], graph.node_children[node]
+        if graph.node_cost[node] < graph.node_cost[old] or len(before) > _WIDE_NODE:
+            return True
+        for child in before:  # noqa: SIM110 (a generator is slower)
+            if uses[child] <= len(before) and child not in after:
+                return True
+        return False
 
     def _move_all(self, moves: Moves) -> bool:
         term, graph = self.term, self.graph

@@ -49,9 +49,22 @@ def _new_solver() -> Any:
         ) from None
     solver = highspy.Highs()
     solver.silent()
-    solver.HandleKeyboardInterrupt = True
+    solver.HandleUserInterrupt = True
+    solver.setOptionValue("threads", 1)
     solver.setOptionValue("mip_rel_gap", 0.0)
     return solver
+
+
+def _run(solver: Any, seconds: float) -> None:
+    """Solve in a thread, so that this one is free to hear Ctrl-C."""
+    from concurrent.futures import ThreadPoolExecutor
+
+    solver.setOptionValue("time_limit", seconds)
+    with ThreadPoolExecutor(1) as pool:
+        try:
+            pool.submit(solver.run).result()
+        finally:
+            solver.cancelSolve()
 
 
 class _Program:
@@ -79,8 +92,7 @@ class _Program:
     def solve(self, solver: Any, deadline: float) -> tuple[list[int] | None, float]:
         """The best choice that the solver finds, and the bound that it proves."""
         self._load(solver)
-        solver.setOptionValue("time_limit", max(deadline - monotonic(), 0.0))
-        solver.solve()
+        _run(solver, max(deadline - monotonic(), 0.0))
         if solver.getModelStatus().name not in ("kOptimal", "kTimeLimit"):
             return None, 0.0
         bound = ldexp(solver.getInfo().mip_dual_bound, -self.shift)

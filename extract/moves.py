@@ -7,8 +7,10 @@ from math import inf
 from egraph_ir.extract.graph import NO_NODE
 from egraph_ir.extract.selection import ROUNDING, Selection
 
-# How many classes one move may switch, or price anew.
-_WIDTH = 24
+# Limits on one move: the classes that it tries to be rid of, those that it prices anew, and its work.
+_MOST_BANNED = 6
+_MOST_PRICED = 24
+_MOST_WORK = 20_000
 
 
 class Moves:
@@ -21,21 +23,25 @@ class Moves:
             for child in children:
                 self.users[child].append(node)
         self._change = self._moved = 0.0
+        self._work_limit = 0
 
     def evict(self, eclass: int) -> bool:
-        """Turn all users of a shared class away from it: its cost only goes with the last of them."""
+        """Turn all users of a shared class away from it: its cost only goes with the last of them.
+
+        A user that cannot do without it is banned in its turn.
+        """
         term = self.term
         mark = self._begin()
         banned = [eclass]
         for target in banned:
             term.work += len(self.users[target])
             for user in self.users[target]:
+                if len(banned) > _MOST_BANNED or term.work > self._work_limit:
+                    break
                 owner = self.graph.node_class[user]
                 uses_it = term.uses[target] and term.uses[owner] and term.choice[owner] == user
                 if uses_it and owner not in banned and not self._turn_away(owner, target):
                     banned.append(owner)
-            if len(banned) > _WIDTH // 4:
-                break
         return self._end(mark)
 
     def adopt(self, node: int) -> bool:
@@ -47,15 +53,17 @@ class Moves:
         born = [index for values, index, old in term.journal[mark:] if values is term.uses and not old]
         owner = self.graph.node_class[node]
         for other in self._nodes_helped_by(born):
-            if self.graph.node_class[other] != owner:
+            if self.graph.node_class[other] != owner and term.work < self._work_limit:
                 self._switch(other, 0)
         return self._end(mark)
 
     def _begin(self) -> int:
         self._change = self._moved = 0.0
+        self._work_limit = self.term.work + _MOST_WORK
         return len(self.term.journal)
 
     def _end(self, mark: int) -> bool:
+        # The changes of several switches carry more rounding than that of one.
         if self._change < -1000 * ROUNDING * self._moved:
             return True
         self.term.undo(mark)
@@ -79,7 +87,7 @@ class Moves:
         best, least = NO_NODE, inf
         term.work += len(self.graph.class_nodes[eclass])
         for node in self.graph.class_nodes[eclass]:
-            if target not in self.graph.node_children[node]:
+            if target not in self.graph.node_children[node] and term.work < self._work_limit:
                 change = term.switch(node, least)
                 if change is not None and term.uses[target] < before:
                     best, least = node, change
@@ -92,7 +100,7 @@ class Moves:
         uses = term.uses
         helped: dict[int, None] = {}
         queue = [(0.0, eclass) for eclass in sorted(born)]
-        for _ in range(len(queue) + _WIDTH):
+        for _ in range(len(queue) + _MOST_PRICED):
             if not queue:
                 break
             users = self.users[heappop(queue)[1]]

@@ -28,7 +28,7 @@ class Selection:
         self.level = level = [0.0] * len(choice)
         self.estimate = [0.0] * len(choice)
         self.work = 0
-        self.reach = 64
+        self.reach = 16
         self.out_of_reach = False
         self.journal: list[tuple[list[Any], int, Any]] = []
         for root in graph.roots:
@@ -64,15 +64,26 @@ class Selection:
         `pick` names the node of each class that comes to life. Without it they follow their suggestions
         or, if those close a cycle, keep to what lies below this class.
         """
-        trial = self._try(node, below, pick or self.choice.__getitem__)
-        if trial is None:
+        graph = self.graph
+        eclass = graph.node_class[node]
+        chosen = {eclass: node}
+        counts: dict[int, int] = {}
+        added = self._acquire(node, pick or self.choice.__getitem__, chosen, counts)
+        if added == inf:
             return None
-        change, chosen, counts = trial
-        eclass = self.graph.node_class[node]
-        if self._reorder(eclass, chosen):
-            self.write(self.choice, chosen)
-            self.write(self.uses, counts)
-            return change
+        if eclass not in counts:
+            old = self.choice[eclass]
+            lost = [*graph.node_children[old]]
+            removed = graph.node_cost[old] + self._release(lost, counts, self.reach)
+            # A long tail is released only once the switch is sure to be made, so it is never wasted work.
+            if not _difference(added, removed) < (min(below, 0) if lost else below):
+                self.out_of_reach |= bool(lost)
+                return None
+            if self._reorder(eclass, chosen):
+                removed += self._release(lost, counts, inf)
+                self.write(self.choice, chosen)
+                self.write(self.uses, counts)
+                return _difference(added, removed)
         if pick or len(chosen) == 1:
             return None
         return self.switch(node, below, self._picker_below(self.level[eclass]))
@@ -111,46 +122,42 @@ class Selection:
 
         return pick
 
-    def _try(
-        self, node: int, below: float, pick: Callable[[int], int]
-    ) -> tuple[float, dict[int, int], dict[int, int]] | None:
-        """The change of cost, the new choices and the new use counts, unless the switch costs too much."""
-        graph, uses, choice, reach = self.graph, self.uses, self.choice, self.reach
-        costs, children = graph.node_cost, graph.node_children
-        eclass = graph.node_class[node]
-        chosen = {eclass: node}
-        counts: dict[int, int] = {}
+    def _acquire(
+        self, node: int, pick: Callable[[int], int], chosen: dict[int, int], counts: dict[int, int]
+    ) -> float:
+        """Add the uses that `node` makes to `counts`, and what comes to life to `chosen`; return the cost."""
+        uses, costs, children = self.uses, self.graph.node_cost, self.graph.node_children
         added, gained = costs[node], [*children[node]]
         for child in gained:
             count = counts.get(child) or uses[child]
             counts[child] = count + 1
             if not count:
                 new = chosen[child] = pick(child)
-                if new == NO_NODE or len(chosen) > reach:
-                    self._give_up(len(gained), new != NO_NODE)
-                    return None
+                if new == NO_NODE or len(chosen) > self.reach:
+                    self.out_of_reach |= new != NO_NODE
+                    added = inf
+                    break
                 added += costs[new]
                 gained += children[new]
-        old = choice[eclass]
-        removed, lost = costs[old], [*children[old]]
+        self.work += len(gained) + 2
+        return added
+
+    def _release(self, lost: list[int], counts: dict[int, int], most: float) -> float:
+        """Take the uses in `lost` from `counts` until `most` classes have died; return what those cost."""
+        uses, choice, costs, children = self.uses, self.choice, self.graph.node_cost, self.graph.node_children
+        removed, seen, died = 0.0, 0, 0
         for child in lost:
+            seen += 1
             count = counts[child] = (counts.get(child) or uses[child]) - 1
             if not count:
-                old = choice[child]
-                removed += costs[old]
-                lost += children[old]
-                if len(lost) > reach and not added - removed < min(below, 0):
-                    self._give_up(len(gained) + len(lost), True)
-                    return None
-        self.work += len(gained) + len(lost) + 2
-        change = added - removed
-        if abs(change) <= ROUNDING * removed:
-            change = 0.0
-        return (change, chosen, counts) if change < below else None
-
-    def _give_up(self, work: int, out_of_reach: bool) -> None:
-        self.work += work
-        self.out_of_reach |= out_of_reach
+                removed += costs[choice[child]]
+                lost += children[choice[child]]
+                died += 1
+                if died >= most:
+                    break
+        del lost[:seen]
+        self.work += seen
+        return removed
 
     def _reorder(self, top: int, chosen: dict[int, int]) -> bool:
         """Move all that `top` is about to use below it, unless that holds a cycle or is out of reach."""
@@ -185,3 +192,7 @@ class Selection:
         """Make room between levels that floats can no longer tell apart."""
         self.work += len(self.level)
         self.write(self.level, {eclass: rank for rank, eclass in enumerate(reversed(self.live()))})
+
+
+def _difference(added: float, removed: float) -> float:
+    return 0.0 if abs(added - removed) <= ROUNDING * added else added - removed

@@ -279,3 +279,12 @@ def test_a_malformed_graph_is_an_error(graph, message):
 def test_an_unknown_extractor_lists_the_known_ones():
     with pytest.raises(Error, match="tree, greedy, ilp"):
         extract(build([(1, [])]), "best")
+
+
+def test_greedy_reaches_every_class_beside_a_parallel_chain():
+    """Each class of one chain converts to its twin in the other, so most switches would close a cycle."""
+    size = 3000
+    used = [[(2, [c - 1]), (2, [size + c]), (1, [c - 1])] for c in range(1, size)]
+    twins = [[(2, [size + c - 1]), (2, [c])] for c in range(1, size)]
+    graph = build([(1, [])], *used, [(2, [])], *twins, roots=[size - 1], start=dict.fromkeys(range(size), 0))
+    assert checked(graph, "greedy").dag_cost == size
