@@ -1,5 +1,6 @@
 """From a user's text or bytecode to a verified MLIR module."""
 
+from pathlib import Path
 from typing import Any
 
 import webencodings
@@ -10,9 +11,20 @@ from egraph_ir.ir.bindings import ir, place
 BYTECODE = b"ML\xefR"
 
 
+def read_file(path: Path, name: str) -> bytes:
+    try:
+        return path.read_bytes()
+    except OSError as error:
+        raise Error(f"cannot be read: {error.strerror}", name) from None
+
+
+def decode(data: bytes) -> str:
+    return str(webencodings.decode(data, "utf-8", "surrogateescape")[0])
+
+
 def parse(data: str | bytes, name: str) -> Any:
     if isinstance(data, bytes) and not data.startswith(BYTECODE):
-        data, _ = webencodings.decode(data, "utf-8", "surrogateescape")
+        data = decode(data)
     if isinstance(data, str):
         data = data.removeprefix("\ufeff").encode("utf-8", "surrogateescape")
     context = ir.Context()

@@ -1,0 +1,96 @@
+"""Which files a call names, and where each one's result goes."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from egraph_ir.batch.job import UsageError
+
+STANDARD = Path("-")  # standard input or output
+
+
+@dataclass(frozen=True)
+class Kind:
+    """The endings to look for in a folder, and the name of the output that an input's name gives."""
+
+    suffixes: tuple[str, ...]
+    output_name: Callable[[str], str] = str
+
+
+MLIR = Kind((".mlir", ".mlirbc"))
+
+
+@dataclass(frozen=True)
+class Input:
+    path: Path
+    relative: Path  # below the folder that was named, or else the file's own name
+    in_folder: bool = False
+
+    @property
+    def name(self) -> str:
+        return "<stdin>" if self.path == STANDARD else str(self.path)
+
+
+@dataclass(frozen=True)
+class Destination:
+    """At most one of these is given. With none, the result goes to standard output."""
+
+    file: Path | None = None
+    folder: Path | None = None
+    in_place: bool = False
+
+
+def find_inputs(paths: Iterable[Path], kind: Kind = MLIR, leave_out: Path | None = None) -> list[Input]:
+    """The files named, and those below the folders named, except below the subfolder `leave_out`."""
+    inputs = []
+    for path in paths:
+        if path != STANDARD and os.path.isdir(path):
+            found = sorted(_below(path, kind.suffixes, os.path.realpath(leave_out) if leave_out else None))
+            inputs += [Input(file, file.relative_to(path), in_folder=True) for file in found]
+        else:
+            inputs.append(Input(path, Path(path.name)))
+    return inputs
+
+
+def _below(folder: Path, suffixes: tuple[str, ...], leave_out: str | None) -> Iterator[Path]:
+    unreadable: list[OSError] = []
+    for parent, folders, files in os.walk(folder, onerror=unreadable.append):
+        folders[:] = [name for name in folders if os.path.realpath(Path(parent, name)) != leave_out]
+        yield from (Path(parent, name) for name in files if name.endswith(suffixes))
+    # As inputs they fail with a message, where passing over them would hide their files.
+    yield from (Path(error.filename) for error in unreadable)
+
+
+def pair_with_outputs(inputs: Sequence[Input], to: Destination, kind: Kind) -> list[tuple[Input, Path]]:
+    from_stdin = sum(one.path == STANDARD for one in inputs)
+    if from_stdin > 1:
+        raise UsageError("standard input is named twice")
+    if to.in_place:
+        distinct = {os.path.realpath(one.path): one for one in inputs}
+        return [(one, one.path) for one in distinct.values()]
+    if to.folder:
+        if from_stdin:
+            raise UsageError("standard input has no name to give its output: use -o, not --out-dir")
+        return [
+            (one, to.folder / one.relative.parent / kind.output_name(one.relative.name)) for one in inputs
+        ]
+    if len(inputs) > 1:
+        raise UsageError(f"{len(inputs)} inputs cannot share one output: use --out-dir")
+    return [(one, to.file or STANDARD) for one in inputs]
+
+
+def refuse_clashes(outputs: Iterable[tuple[str, Path]], kept: Iterable[Path]) -> None:
+    """No two of the (writer, path) pairs may be one file, and none may be among `kept`."""
+    protected = {os.path.realpath(path) for path in kept if path != STANDARD}
+    writers: dict[str, str] = {}
+    for writer, path in outputs:
+        real = "standard output" if path == STANDARD else os.path.realpath(path)
+        if real in protected and os.path.isfile(real):
+            raise UsageError(f"{path} is an input, and only --in-place overwrites one with its own result")
+        if real in writers and real != os.devnull:
+            shown = real if path == STANDARD else path
+            raise UsageError(f"{writers[real]} and {writer} would both be written to {shown}")
+        writers[real] = writer

@@ -1,0 +1,142 @@
+"""Warm local processes. One that dies or hangs costs only the job that it holds.
+
+`concurrent.futures` and `multiprocessing.Pool` do not serve: when a worker dies, one fails every job and the
+other waits for ever, and neither can stop a single job.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import pickle
+import selectors
+import signal
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterable, Iterator
+
+from egraph_ir.batch.job import Job, Outcome, Task
+from egraph_ir.errors import Error
+
+_TICK = 0.5  # seconds between looks at the clock
+_ONE_THREAD = {"RAYON_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+
+
+class Pool:
+    """Up to `size` workers, each started when there is work for it."""
+
+    def __init__(self, size: int) -> None:
+        self.size = size
+        self._idle: list[_Worker] = []
+        self._busy = selectors.DefaultSelector()
+
+    def run(self, task: Task, jobs: Iterable[Job]) -> Iterator[tuple[Job, Outcome]]:
+        """Each job with its outcome, as they finish."""
+        for job in jobs:
+            finished = self._wait() if len(self._busy.get_map()) == self.size else []
+            self._start(task, job)  # first, so that the worker is busy while the caller writes
+            yield from finished
+        while self._busy.get_map():
+            yield from self._wait()
+
+    def close(self) -> None:
+        for worker in self._idle + self._working():
+            worker.stop()
+        self._busy.close()
+
+    def _working(self) -> list[_Worker]:
+        return [key.data for key in self._busy.get_map().values()]
+
+    def _start(self, task: Task, job: Job) -> None:
+        while self._idle and self._idle[-1].process.poll() is not None:
+            self._idle.pop().stop()
+        worker = self._idle.pop() if self._idle else _Worker()
+        self._busy.register(worker.channel, selectors.EVENT_READ, worker)
+        worker.send(task, job)
+
+    def _wait(self) -> list[tuple[Job, Outcome]]:
+        finished: list[tuple[Job, Outcome]] = []
+        while not finished:
+            before = time.monotonic()
+            ready = [key.data for key, _ in self._busy.select(_TICK)]
+            waited = min(time.monotonic() - before, _TICK)  # a pause by Ctrl-Z is no job's fault
+            for worker in self._working():
+                worker.spent += waited
+                if worker in ready or worker.spent > worker.allowance:
+                    finished.append((worker.job, self._collect(worker, answered=worker in ready)))
+        return finished
+
+    def _collect(self, worker: _Worker, *, answered: bool) -> Outcome:
+        outcome, healthy = worker.receive() if answered else (worker.overdue(), False)
+        self._busy.unregister(worker.channel)
+        if healthy:
+            self._idle.append(worker)
+        else:
+            worker.stop()
+        return outcome
+
+
+class _Worker:
+    """The client's end of one process. It is a fresh interpreter, since Dask's threads make fork unsafe."""
+
+    job: Job
+    allowance: float
+    spent: float
+
+    def __init__(self) -> None:
+        self.channel, theirs = socket.socketpair()
+        self._log = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115 - closed by stop()
+        with theirs:
+            self.process = subprocess.Popen(
+                [sys.executable, "-P", "-m", "egraph_ir.batch.worker", str(theirs.fileno())],
+                stdin=subprocess.PIPE,
+                stdout=self._log,
+                stderr=self._log,
+                pass_fds=[theirs.fileno()],
+                env={**_ONE_THREAD, **os.environ, "PYTHONPATH": os.pathsep.join(sys.path)},
+            )
+
+    def send(self, task: Task, job: Job) -> None:
+        self.job, self.allowance, self.spent = job, task.allowance(job), 0.0
+        with contextlib.suppress(ConnectionError):  # `receive` finds out why
+            self.channel.sendall(pickle.dumps((task, job)))
+
+    def receive(self) -> tuple[Outcome, bool]:
+        """The outcome, and whether the process may take another job."""
+        try:
+            with self.channel.makefile("rb") as replies:
+                outcome, healthy = pickle.load(replies)
+        except (EOFError, ConnectionError, pickle.UnpicklingError):
+            return Outcome.failure(self.job.name, Error(self._cause_of_death())), False
+        outcome.messages[:0] = self._printed()
+        return outcome, healthy
+
+    def overdue(self) -> Outcome:
+        message = f"ran out of time: its worker was stopped after {self.allowance:.0f} s; see --time-limit"
+        return Outcome.failure(self.job.name, Error(message))
+
+    def stop(self) -> None:
+        self.process.kill()
+        self.process.communicate()
+        self.channel.close()
+        self._log.close()
+
+    def _printed(self) -> list[str]:
+        """What the job printed. It must not reach standard output, where the program may go."""
+        if not self._log.tell():
+            return []
+        self._log.seek(0)
+        text = self._log.read().decode(errors="replace")
+        self._log.seek(0)
+        self._log.truncate()
+        return text.splitlines()
+
+    def _cause_of_death(self) -> str:
+        code = self.process.wait()
+        if code == -signal.SIGKILL:
+            return "its worker was killed, perhaps for lack of memory"
+        cause = f"died of signal {-code}, {signal.strsignal(-code)}" if code < 0 else f"exited with {code}"
+        return ": ".join([f"its worker {cause}", *self._printed()[-1:]])

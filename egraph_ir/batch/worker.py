@@ -1,0 +1,65 @@
+"""The program that a worker process runs: take a job, answer, and wait for the next."""
+
+import fcntl
+import os
+import pickle
+import resource
+import socket
+import sys
+import traceback
+
+from egraph_ir.batch.job import Job, Outcome, Task
+from egraph_ir.errors import Error
+
+# Native libraries seldom give memory back, so a worker that has grown by this much makes way for a new one.
+LARGEST_GROWTH = 256 << 20
+
+
+def serve(channel: socket.socket) -> None:
+    requests = channel.makefile("rb")
+    warm = 0
+    while requests.peek(1):
+        task, job = pickle.load(requests)
+        outcome, healthy = _attempt(task, job)
+        warm = warm or _peak_memory()
+        sys.stdout.flush()
+        channel.sendall(pickle.dumps((outcome, healthy and _peak_memory() - warm < LARGEST_GROWTH)))
+
+
+def _attempt(task: Task, job: Job) -> tuple[Outcome, bool]:
+    """The outcome, and whether this process can be trusted with another job."""
+    try:
+        return task.run(job), True
+    except Error as error:
+        return Outcome.failure(job.name, error), True
+    except MemoryError:
+        message = "ran out of memory"
+    except OSError as error:
+        message = f"{error.strerror or error}: {error.filename or job.target}"
+    except BaseException as error:  # a panic in Rust is no Exception
+        message = internal_error(error)
+    return Outcome.failure(job.name, Error(message)), False
+
+
+def internal_error(error: BaseException) -> str:
+    """One line for a bug of ours, or the whole traceback if the environment asks for it."""
+    if os.environ.get("EGRAPH_IR_TRACEBACK"):
+        return "internal error\n" + "".join(traceback.format_exception(error)).rstrip()
+    frame = traceback.extract_tb(error.__traceback__)[-1]
+    where = f"{os.path.basename(frame.filename)}:{frame.lineno}"
+    return f"internal error in egraph-ir ({type(error).__name__} at {where}): {error}"
+
+
+def _peak_memory() -> int:
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+
+
+def _die_with_parent() -> None:
+    """Nothing is written to standard input, so SIGIO means that it closed. That ends native code too."""
+    fcntl.fcntl(0, fcntl.F_SETOWN, os.getpid())
+    fcntl.fcntl(0, fcntl.F_SETFL, os.O_ASYNC)
+
+
+if __name__ == "__main__":
+    _die_with_parent()
+    serve(socket.socket(fileno=int(sys.argv[1])))
