@@ -1,0 +1,87 @@
+"""How values pass through control flow."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from egraph_ir.ir.nodes import Block, Op, Region, Value
+from egraph_ir.ir.parts import passed_values
+
+LOOPS = ("scf.for", "scf.forall", "scf.parallel", "scf.while", "affine.for")
+BRANCHES = ("scf.if", "scf.index_switch", "scf.execute_region", "affine.if")
+JUMPS = ("cf.br", "cf.cond_br", "cf.switch")
+
+
+@dataclass(eq=False)
+class Channel:
+    """Operands that are handed to block arguments or results. They are dropped or retyped together."""
+
+    sources: list[tuple[Op, int]]  # a loop's initial value comes first
+    targets: list[Value]
+    owner: Op
+
+    @property
+    def incoming(self) -> list[Value]:
+        return [op.operands[index] for op, index in self.sources]
+
+
+def channels(op: Op) -> Iterator[Channel]:
+    """The channels of an op and of the blocks in its own regions."""
+    if op.name in ("scf.for", "affine.for"):
+        first = len(op.operands) - len(op.results)
+        for n, result in enumerate(op.results):
+            yield Channel([(op, first + n), (op.body.terminator, n)], [op.body.args[n + 1], result], op)
+    elif op.name == "scf.while":
+        before, after = op.body, op.regions[1][0]
+        for n, arg in enumerate(before.args):
+            yield Channel([(op, n), (after.terminator, n)], [arg], op)
+        for n, result in enumerate(op.results):
+            yield Channel([(before.terminator, n + 1)], [after.args[n], result], op)
+    elif op.name in BRANCHES:
+        ends = [block.terminator for region in op.regions for block in region]
+        exits = [end for end in ends if not end.successors]
+        if all(end.name.endswith(".yield") and end.foreign is None for end in exits):
+            for n, result in enumerate(op.results):
+                yield Channel([(end, n) for end in exits], [result], op)
+    for region in op.regions:
+        yield from _block_channels(region, op)
+
+
+def _block_channels(region: Region, owner: Op) -> Iterator[Channel]:
+    found = {block: [Channel([], [arg], owner) for arg in block.args] for block in region[1:]}
+    for block in region if found else ():
+        jump = block.terminator
+        if jump.name not in JUMPS or jump.foreign is not None:
+            found |= {target: [] for target in jump.successors}
+            continue
+        index = int(jump.name != "cf.br")
+        for target, values in zip(jump.successors, passed_values(jump)):
+            for n, channel in enumerate(found[target]):
+                channel.sources.append((jump, index + n))
+            index += len(values)
+    for block_channels in found.values():
+        yield from block_channels
+
+
+def dominator_tree(region: Region) -> dict[Block, list[Block]]:
+    """For each block, the blocks that it immediately dominates, in the region's order."""
+    tree: dict[Block, list[Block]] = {block: [] for block in region}
+    if len(region) > 1:
+        import networkx as nx
+
+        graph = nx.DiGraph([(block, target) for block in region for target in block.terminator.successors])
+        parents = nx.immediate_dominators(graph, region[0])
+        for block in region[1:]:
+            tree[parents[block]].append(block)
+    return tree
+
+
+def in_dominance_order(region: Region) -> Iterator[tuple[Block, bool]]:
+    """`(block, True)` on entering a block, and `(block, False)` after every block that it dominates."""
+    tree, waiting = dominator_tree(region), [(block, True) for block in region[:1]]
+    while waiting:
+        block, entering = step = waiting.pop()
+        yield step
+        if entering:
+            waiting += [(block, False), *((child, True) for child in reversed(tree[block]))]

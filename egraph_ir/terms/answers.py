@@ -1,0 +1,66 @@
+"""The arithmetic that egglog lacks. Each function answers one kind of question that rules ask."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+from egraph_ir.ir.affine import parse_map
+from egraph_ir.ir.attributes import Number
+from egraph_ir.ir.table import OPS
+from egraph_ir.ir.types import I1, element_of
+from egraph_ir.terms.spelling import element_named, read_numbers, read_op, spell_numbers
+
+Answer = int | str | None  # sets `number`, sets `answer`, or leaves the question open
+Named = Mapping[str, Any]
+
+
+def elements(bits: Sequence[int]) -> Answer:
+    """A constant as `Computed` reads it."""
+    if len(set(bits)) > 1:
+        return spell_numbers(bits)
+    return bits[0] if -(1 << 63) <= bits[0] < 1 << 63 else str(bits[0])
+
+
+def _lane(named: Named, element: str) -> Any:
+    return element_of(element_named(element, named))
+
+
+def _fold(named: Named, spelled: str, element: str, *literals: str) -> Answer:
+    """fold|op|result element|literal...: an elementwise op on constants, where it is defined."""
+    from egraph_ir.ir.fold import fold
+
+    name, attrs, result = read_op(spelled)
+    if name not in OPS or not OPS[name].elementwise:
+        return None
+    columns = []
+    for literal in literals:
+        of, _, listed = literal.rpartition(":")
+        columns.append([Number(bits, _lane(named, of)) for bits in read_numbers(listed)])
+    types = [_lane(named, element)]
+    if "#" in spelled:
+        types = [columns[0][0].type, I1 if name == "arith.addui_extended" else columns[0][0].type]
+    found = []
+    for at in range(max(map(len, columns))):
+        if (results := fold(name, attrs, [column[at % len(column)] for column in columns], types)) is None:
+            return None
+        found.append(results[result].bits)
+    return elements(found)
+
+
+def _compose(named: Named, inner: str, outer: str) -> Answer:
+    """compose|inner|outer: the map that applies `outer` and then `inner`."""
+    return parse_map(inner).after(parse_map(outer)).spelling()
+
+
+def _is_identity(named: Named, spelled: str) -> Answer:
+    """is-identity|map: 1 or 0."""
+    return int(parse_map(spelled).is_identity)
+
+
+KINDS: dict[str, Callable[..., Answer]] = {"fold": _fold, "compose": _compose, "is-identity": _is_identity}
+
+
+def answer(question: str, named: Named) -> Answer:
+    kind, *arguments = question.split("|")
+    return KINDS[kind](named, *arguments) if kind in KINDS else None

@@ -1,0 +1,162 @@
+"""Splitting a function into a skeleton of effects and control flow, and terms for the pure values between."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from egraph_ir.ir import parts
+from egraph_ir.ir.flow import Channel, in_dominance_order
+from egraph_ir.ir.info import Access, Effects
+from egraph_ir.ir.nodes import Block, Op, Region, Value, walk
+from egraph_ir.ir.table import info
+from egraph_ir.ir.types import Tensor
+from egraph_ir.terms import control, lift_linalg, lift_scalars, lift_tensors
+from egraph_ir.terms.lifting import Lift, Lifter
+from egraph_ir.terms.table import Term, Terms
+
+LIFTS: dict[str, Lift] = lift_scalars.LIFTS | lift_tensors.LIFTS | {"tensor.generate": lift_linalg.generate}
+
+
+@dataclass
+class Encoded:
+    """A function as terms.
+
+    A point is a stretch of a block with no skeleton op in it. Points are numbered so that point `p`
+    dominates exactly those from `p` up to `ends[p]`.
+    """
+
+    function: Op
+    lifter: Lifter
+    floating: dict[Op, Sequence[Term]] = field(default_factory=dict)  # with the terms of their results
+    roots: dict[Op, list[Term]] = field(default_factory=dict)  # the operands of each skeleton op
+    points: dict[Op | Block, int] = field(default_factory=dict)  # before a skeleton op; at a block's start
+    ends: list[int] = field(default_factory=list)
+    leaves: list[tuple[Value, int]] = field(default_factory=list)  # each with the point that defines it
+    subjects: list[Op | Block | Channel] = field(default_factory=list)  # what facts know by number
+
+    @property
+    def terms(self) -> Terms:
+        return self.lifter.terms
+
+    def number(self, subject: Op | Block | Channel) -> int:
+        self.subjects.append(subject)
+        return len(self.subjects) - 1
+
+
+def encode(function: Op) -> Encoded:
+    encoded = Encoded(function, Lifter(Terms()))
+    _Encoder(encoded).region(function.regions[0], function)
+    control.state_facts(encoded, function)
+    return encoded
+
+
+def keeps_regions(op: Op) -> bool:
+    """A named linalg op's body is implied by its name, and is not printed."""
+    return op.maps is not None and op.name != "linalg.generic"
+
+
+def _affine_operands(function: Op) -> set[Op]:
+    """The ops in nested regions that feed affine loops or accesses, which accept only certain producers."""
+    outermost = {op for block in function.regions[0] for op in block.ops}
+    waiting = [
+        operand
+        for op in walk(function)
+        if (op.name.startswith("affine.") and info(op).effects not in (Effects.PURE, Effects.TERMINATOR))
+        or (op.foreign is not None and len(op.foreign.regions))
+        for operand in op.operands
+    ]
+    found = set()
+    while waiting:
+        op = (value := waiting.pop()).op
+        is_index = getattr(value.type, "is_index", False)
+        if op and is_index and op.operands and op not in found and op not in outermost:
+            found.add(op)
+            waiting += op.operands
+    return found
+
+
+class _Encoder:
+    def __init__(self, encoded: Encoded) -> None:
+        self.encoded, self.lifter, self.terms = encoded, encoded.lifter, encoded.terms
+        self.pinned = _affine_operands(encoded.function)
+
+    def next_point(self, opened: list[int]) -> None:
+        self.terms.point = len(self.encoded.ends)
+        self.encoded.ends.append(0)
+        opened.append(self.terms.point)
+
+    def region(self, region: Region, owner: Op) -> None:
+        open_blocks: list[tuple[list[int], dict[Value, Term]]] = []
+        known = control.branch_facts(region, owner)
+        for block, entering in in_dominance_order(region):
+            if entering:
+                facts = known.get(block, {})
+                open_blocks.append(([], {value: self.lifter.of[value] for value in facts}))
+                self.next_point(open_blocks[-1][0])
+                for value, bits in facts.items():
+                    self.lifter.of[value] = self.terms.typed("Const", value.type, (), bits)
+                self.block(block, owner, open_blocks[-1][0])
+            else:
+                opened, outside = open_blocks.pop()
+                self.lifter.of.update(outside)
+                for point in opened:
+                    self.encoded.ends[point] = len(self.encoded.ends)
+
+    def block(self, block: Block, owner: Op, opened: list[int]) -> None:
+        self.encoded.points[block] = self.terms.point
+        like = _sized_like(owner)
+        for arg in block.args:
+            self.leaf(arg, like.get(arg))
+        for op in block.ops:
+            if (terms := self.lift(op)) is not None:
+                self.encoded.floating[op] = terms
+                for result, term in zip(op.results, terms):
+                    self.lifter.of[result] = term
+                    self.lifter.origins.setdefault(term, op)
+            else:
+                self.skeleton(op, opened)
+
+    def lift(self, op: Op) -> Sequence[Term] | None:
+        if op.tags or op.foreign is not None or op in self.pinned:
+            return None
+        if op.maps is not None:
+            return lift_linalg.structured(self.lifter, op)
+        if lift := LIFTS.get(op.name):
+            return lift(self.lifter, op)
+        if (row := info(op)).elementwise:
+            return lift_scalars.elementwise(self.lifter, op)
+        is_value = row.effects is Effects.PURE and op.results
+        return lift_scalars.opaque(self.lifter, op) if is_value else None
+
+    def skeleton(self, op: Op, opened: list[int]) -> None:
+        self.encoded.points[op] = self.terms.point
+        self.encoded.roots[op] = [self.lifter.of[operand] for operand in op.operands]
+        for region in () if keeps_regions(op) else op.regions:
+            self.region(region, op)
+        self.next_point(opened)
+        like = _sized_like(op)
+        for result in op.results:
+            self.leaf(result, like.get(result))
+        control.state_facts(self.encoded, op)
+
+    def leaf(self, value: Value, like: Value | None) -> None:
+        term = self.lifter.of[value] = self.terms.add("Leaf", len(self.encoded.leaves))
+        self.encoded.leaves.append((value, self.terms.point))
+        if like is not None and isinstance(like.type, Tensor):
+            self.lifter.declare(term, value.type, self.lifter.refined(value.type, self.lifter.sizes(like)))
+        else:
+            self.lifter.unknown_sizes(term, value.type)
+
+
+def _sized_like(op: Op) -> dict[Value, Value]:
+    """The results and arguments of a skeleton op that have the sizes of one of its operands."""
+    if op.maps is not None:
+        return dict(zip(op.results, parts.structured(op).outs))
+    if op.name == "scf.forall" and op.results:
+        outs, args = op.operands[-len(op.results) :], op.body.args[-len(op.results) :]
+        return dict(zip(op.results + args, outs + outs))
+    written = [
+        x for x, access in zip(op.operands, info(op).access) if access in (Access.UPDATE, Access.OVERWRITE)
+    ]
+    return dict(zip(op.results, written))

@@ -1,0 +1,156 @@
+"""The bridge to egglog: declare the rules once, then load, step and read one function at a time."""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+import os
+import tempfile
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from egraph_ir.errors import Error
+from egraph_ir.rules.library import Command
+from egraph_ir.terms.answers import answer
+from egraph_ir.terms.schema import SORTS, Head, heads
+from egraph_ir.terms.table import Terms
+
+_NUMBERS, _STRINGS = 7, 2  # the columns of a loaded row, beside its head
+
+
+@dataclass(frozen=True)
+class Limits:
+    nodes: int
+    iterations: int
+    deadline: float  # on the clock of `time.monotonic`
+
+
+@functools.lru_cache(maxsize=2)
+def engine_for(commands: tuple[Command, ...]) -> Engine:
+    return Engine(commands)
+
+
+class Engine:
+    """An egglog e-graph that holds the rules. Declaring them costs far more than a push and a pop."""
+
+    def __init__(self, commands: Sequence[Command]) -> None:
+        os.environ["RAYON_NUM_THREADS"] = "1"  # threads would make the order of rows vary
+        from egglog import bindings
+
+        self.graph = bindings.EGraph()
+        self.failure = bindings.EggSmolError
+        self.asked, self.terms = 0, Terms()
+        # One long program takes quadratic time to parse, so each form is its own.
+        for command in commands:
+            try:
+                self.run(command.text)
+            except self.failure as error:
+                raise Error(str(error).strip().splitlines()[-1], command.place) from None
+        for text in _loading_rules():
+            self.run(text)
+
+    def run(self, text: str) -> list[Any]:
+        return list(self.graph.run_program(*self.graph.parse_program(text)))
+
+    @contextlib.contextmanager
+    def holding(self, terms: Terms) -> Iterator[None]:
+        self.run("(push)")
+        try:
+            self.load(terms)
+            yield
+        finally:
+            self.run("(pop)")
+
+    def load(self, terms: Terms) -> None:
+        self.asked, self.terms = 0, terms
+        self._input("loaded-row", _lines(terms))
+        self.run("(run load 1)")
+
+    def step(self, ruleset: str = "") -> tuple[bool, int, Any]:
+        """Run one iteration and answer its questions. Gives: changed anything, rows, egglog's report."""
+        outcome, sizes = self.run(f"(run {ruleset} 1) (print-size)")
+        counts, changed = dict(sizes.sizes), outcome.report.updated
+        if counts["ask"] > self.asked:
+            self._answer(counts["ask"])
+            changed = True
+        return changed, sum(counts.values()) - counts["loaded-row"], outcome.report
+
+    def saturate(self, limits: Limits) -> str:
+        """Step until nothing changes or a limit is reached, and say which."""
+        for _ in range(limits.iterations):
+            if time.monotonic() >= limits.deadline:
+                return "time_limit"
+            changed, rows, _ = self.step()
+            if not changed:
+                return "saturated"
+            if rows > limits.nodes:
+                return "node_limit"
+        return "iteration_limit"
+
+    def _answer(self, count: int) -> None:
+        printed = self.run(f"(print-function ask {count})")[0]
+        questions = [printed.termdag.to_string(call)[6:-2] for call, _ in printed.terms[self.asked :]]
+        answers = [(question, answer(question, self.terms.named)) for question in questions]
+        self.asked = count
+        for table, kind in (("number", int), ("answer", str)):
+            if lines := [f"{question}\t{found}\n" for question, found in answers if isinstance(found, kind)]:
+                self._input(table, lines)
+
+    def _input(self, table: str, lines: Iterable[str]) -> None:
+        from egglog import bindings
+
+        with tempfile.NamedTemporaryFile("w", suffix=".tsv", encoding="utf-8") as file:
+            file.writelines(lines)
+            file.flush()
+            self.graph.run_program(bindings.Input(bindings.PanicSpan(), table, file.name))
+
+
+@functools.cache
+def _templates() -> dict[str, str]:
+    """For each head, the line of a row: its numbers and its strings each fill their columns in order."""
+    templates = {}
+    for head in heads().values():
+        numbers = [f"{{{n + 2}}}" for n, sort in enumerate(head.args) if sort != "String"]
+        strings = [f"{{{n + 2}}}" for n, sort in enumerate(head.args) if sort == "String"]
+        columns = [head.name, *strings, *[""] * (_STRINGS - len(strings)), "{0}", *numbers]
+        templates[head.name] = "\t".join(columns + ["0"] * (_NUMBERS - 1 - len(numbers))) + "\n"
+    return templates
+
+
+def _lines(terms: Terms) -> Iterator[str]:
+    templates = _templates()
+    for term, row in enumerate(terms.rows):
+        yield templates[row[0]].format(term, *row)
+    for row in terms.facts:
+        yield templates[row[0]].format(0, *row)
+
+
+def _loading_rules() -> Iterator[str]:
+    """Rows of one table become terms, which is far quicker than parsing them. Each table slows a push."""
+    yield f"(ruleset load) (relation loaded-row (String{' String' * _STRINGS}{' i64' * _NUMBERS}))"
+    for sort in SORTS:
+        yield f"(constructor Loaded{sort} (i64) {sort})"
+    for head in heads().values():
+        yield _loading_rule(head)
+        if head.sort == "Value" and "Type" in head.args:
+            pattern = " ".join("t" if sort == "Type" else "_" for sort in head.args)
+            yield f'(rule ((= v ({head.name} {pattern}))) ((has-type v t)) :name "type-of-{head.name}")'
+
+
+def _loading_rule(head: Head) -> str:
+    strings, numbers = [f"s{n}" for n in range(_STRINGS)], [f"n{n}" for n in range(_NUMBERS)]
+    row = f'(loaded-row "{head.name}" {" ".join(strings + numbers)})'
+    own = numbers.pop(0)
+    args = [
+        strings.pop(0)
+        if sort == "String"
+        else numbers.pop(0)
+        if sort == "i64"
+        else f"(Loaded{sort} {numbers.pop(0)})"
+        for sort in head.args
+    ]
+    made = f"({head.name} {' '.join(args)})"
+    action = f"(union (Loaded{head.sort} {own}) {made})" if head.sort else made
+    return f"(rule ({row}) ({action}) :ruleset load)"

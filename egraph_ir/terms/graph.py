@@ -1,0 +1,185 @@
+"""The saturated e-graph as plain Python values."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from egraph_ir.ir.types import INDEX, Tensor, Type
+from egraph_ir.terms.engine import Engine
+from egraph_ir.terms.schema import heads
+from egraph_ir.terms.spelling import element_named
+from egraph_ir.terms.table import Term
+
+EClass = int
+
+
+class Sized(NamedTuple):
+    """A type, as static as its sizes are known to be, and the class of each size."""
+
+    type: Type
+    sizes: tuple[EClass, ...] = ()
+
+
+class Range(NamedTuple):
+    """One dimension of a slice. A dropped dimension has no size or stride."""
+
+    offset: EClass
+    size: EClass | None = None
+    stride: EClass | None = None
+
+
+# A constructor and its arguments: a class, a tuple of classes, a tuple of `Range`s, a `Sized` or a literal.
+Node = tuple[Any, ...]
+SIZED_INDEX = Sized(INDEX)
+
+
+@dataclass
+class EGraph:
+    nodes: list[list[Node]] = field(default_factory=list)
+    types: dict[EClass, Sized] = field(default_factory=dict)
+    constants: dict[EClass, int] = field(default_factory=dict)  # the classes that hold a Const
+    class_of: dict[Term, EClass] = field(default_factory=dict)
+    node_of: dict[Term, Node] = field(default_factory=dict)
+    refinements: dict[EClass, list[EClass]] = field(default_factory=dict)  # the `may-become` rows
+    decisions: list[tuple[str, int, int]] = field(default_factory=list)
+
+    @property
+    def size(self) -> int:
+        return sum(map(len, self.nodes))
+
+
+def operands(node: Node) -> Iterator[EClass]:
+    """The classes that a node names, apart from the sizes in its type."""
+    for sort, arg in zip(heads()[node[0]].args, node[1:]):
+        if sort == "Value":
+            yield arg
+        elif sort == "List":
+            yield from arg
+        elif sort == "Slice":
+            yield from (one for entry in arg for one in entry if one is not None)
+
+
+def type_of(node: Node) -> Sized | None:
+    return next((arg for arg in node if type(arg) is Sized), None)
+
+
+def read_back(engine: Engine) -> EGraph:
+    return _Reader(engine).read()
+
+
+class _Unfinished(Exception):
+    """A helper constructor never came to a list, a slice or a type."""
+
+
+class _Reader:
+    def __init__(self, engine: Engine) -> None:
+        self.engine, self.graph = engine, EGraph()
+        self.tables = engine.graph.freeze().functions
+        self.classes: dict[Any, EClass] = {}
+        self.parts: dict[str, dict[Any, tuple[str, list[Any]]]] = {"Type": {}, "List": {}, "Slice": {}}
+        self.done: dict[str, dict[Any, Any]] = {sort: {} for sort in self.parts}
+        self.readers: dict[str, Callable[[Any], Any]] = {
+            "Value": self.eclass,
+            "i64": engine.graph.value_to_i64,
+            "String": engine.graph.value_to_string,
+            "Type": self.type,
+            "List": lambda value: self.chain("List", value),
+            "Slice": lambda value: self.chain("Slice", value),
+        }
+
+    def read(self) -> EGraph:
+        graph, number = self.graph, self.readers["i64"]
+        loaded = {
+            number(row.inputs[0]): row.output
+            for sort in ("Value", *self.parts)
+            for row in self.rows(f"Loaded{sort}")
+        }
+        sorts = [heads()[row[0]].sort for row in self.engine.terms.rows]
+        graph.class_of = {
+            term: self.eclass(loaded[term]) for term, sort in enumerate(sorts) if sort == "Value"
+        }
+        graph.constants = {self.eclass(row.output): number(row.inputs[1]) for row in self.rows("Const")}
+        for head in heads().values():
+            for row in self.rows(head.name) if head.sort in self.parts else ():
+                self.parts[head.sort].setdefault(row.output, (head.name, row.inputs))
+        for head in heads().values():
+            for eclass, args in self.decoded(head.name) if head.sort == "Value" else ():
+                graph.nodes[self.eclass(eclass)].append((head.name, *args))
+        for term in graph.class_of:
+            name, *args = self.engine.terms.rows[term]
+            read = [
+                arg if sort in ("i64", "String") else self.readers[sort](loaded[arg])
+                for sort, arg in zip(heads()[name].args, args)
+            ]
+            graph.node_of[term] = (name, *read)
+        self.read_types()
+        for _, (old, new) in self.decoded("may-become"):
+            if old != new:
+                graph.refinements.setdefault(old, []).append(new)
+        graph.decisions = sorted(tuple(args) for _, args in self.decoded("decide"))
+        return graph
+
+    def read_types(self) -> None:
+        """Give each class its most static type."""
+        types = self.graph.types
+        typed = [(eclass, of) for _, (eclass, of) in self.decoded("has-type")]
+        for eclass, nodes in enumerate(self.graph.nodes):
+            typed += [
+                (eclass, of) for node in nodes if (of := SIZED_INDEX if node[0] == "Dim" else type_of(node))
+            ]
+        for eclass, of in typed:
+            known = types.setdefault(eclass, of)
+            if known is not of and getattr(of.type, "shape", ()).count(None) < getattr(
+                known.type, "shape", ()
+            ).count(None):
+                types[eclass] = of
+
+    def rows(self, table: str) -> list[Any]:
+        return list(self.tables[table].rows)
+
+    def decoded(self, table: str) -> Iterator[tuple[Any, list[Any]]]:
+        readers = [self.readers[sort] for sort in heads()[table].args]
+        for row in self.rows(table):
+            try:
+                yield row.output, [read(value) for read, value in zip(readers, row.inputs)]
+            except _Unfinished:
+                continue
+
+    def eclass(self, value: Any) -> EClass:
+        if (eclass := self.classes.get(value)) is None:
+            eclass = self.classes[value] = len(self.classes)
+            self.graph.nodes.append([])
+        return eclass
+
+    def part(self, sort: str, value: Any) -> tuple[str, list[Any]]:
+        if value not in self.parts[sort]:
+            raise _Unfinished
+        return self.parts[sort][value]
+
+    def chain(self, sort: str, start: Any) -> tuple[Any, ...]:
+        if (known := self.done[sort].get(start)) is None:
+            items: list[Any] = []
+            _, inputs = self.part(sort, start)
+            while inputs:
+                if len(items) > len(self.parts[sort]):
+                    raise _Unfinished
+                entry = [self.eclass(value) for value in inputs[:-1]]
+                items.append(entry[0] if sort == "List" else Range(*entry))
+                _, inputs = self.part(sort, inputs[-1])
+            known = self.done[sort][start] = tuple(items)
+        return known
+
+    def type(self, value: Any) -> Sized:
+        if (known := self.done["Type"].get(value)) is None:
+            name, inputs = self.part("Type", value)
+            text, named = self.readers["String"], self.engine.terms.named
+            known = Sized(element_named(text(inputs[0]), named))
+            if name == "Tensor":
+                sizes = self.chain("List", inputs[1])
+                static = (self.graph.constants.get(size, -1) for size in sizes)
+                shape = tuple(size if size >= 0 else None for size in static)
+                known = Sized(Tensor(shape, known.type, named.get(text(inputs[2]), "")), sizes)
+            self.done["Type"][value] = known
+        return known

@@ -1,0 +1,129 @@
+"""Terms for constants, elementwise ops and affine maps."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Sequence
+
+from egraph_ir.ir.affine import Apply, Expr, Var
+from egraph_ir.ir.attributes import Dense, Handle, Number
+from egraph_ir.ir.nodes import Op
+from egraph_ir.ir.table import info
+from egraph_ir.ir.types import INDEX, Tensor, Type, Unranked, element_of, shape_of
+from egraph_ir.terms.lifting import Lift, Lifter
+from egraph_ir.terms.spelling import AFFINE, spell_numbers, spell_op
+from egraph_ir.terms.table import Term, Terms
+
+_ARITIES = {1: "Unary", 2: "Binary", 3: "Ternary"}
+_OPERATORS = {operator: name for name, (operator, _) in AFFINE.items()}
+
+
+def is_plain(of: Type) -> bool:
+    """False for the tensors that no kernel can loop over: unranked, or with an encoding."""
+    return not isinstance(of, Unranked) and not (isinstance(of, Tensor) and of.encoding)
+
+
+def opaque(lifter: Lifter, op: Op) -> Sequence[Term]:
+    """A pure op that is merged with its equals and otherwise left alone."""
+    types = tuple(value.type for value in (*op.operands, *op.results))
+    key = op if any(map(_is_elided, op.attrs.values())) else (op.name, types, *op.attrs.items())
+    name, operands = lifter.terms.name(key, op), lifter.list(op.operands)
+    return [
+        lifter.unknown_sizes(lifter.terms.add("Op", name, n, operands), result.type)
+        for n, result in enumerate(op.results)
+    ]
+
+
+def _is_elided(attribute: object) -> bool:
+    """Two elided constants are one attribute to MLIR, but stood for different data."""
+    if not isinstance(attribute, Handle) or "Resource" not in type(attribute.attribute).__name__:
+        return False
+    return "__elided__" in str(attribute.attribute)
+
+
+def constant_term(terms: Terms, of: Type, sizes: Sequence[Term], elements: Sequence[int]) -> Term:
+    if len(set(elements)) == 1 and -(1 << 63) <= elements[0] < 1 << 63:
+        return terms.typed("Const", of, sizes, elements[0])
+    return terms.typed(
+        "Data", of, sizes, spell_numbers(elements[:1] if len(set(elements)) == 1 else elements)
+    )
+
+
+def _constant(lifter: Lifter, op: Op) -> Sequence[Term]:
+    value, of = op.attrs["value"], op.result.type
+    if not isinstance(value, Number | Dense) or not is_plain(of):
+        return opaque(lifter, op)
+    sizes = [lifter.terms.index(size or 0) for size in of.shape] if isinstance(of, Tensor) else []
+    return [constant_term(lifter.terms, of, sizes, value.bits if isinstance(value, Dense) else [value.bits])]
+
+
+def _poison(lifter: Lifter, op: Op) -> Sequence[Term] | None:
+    if isinstance(op.result.type, Tensor | Unranked):
+        return opaque(lifter, op)
+    return lifter.result(op, "Poison", ())
+
+
+def elementwise_terms(
+    terms: Terms, op: Op, operands: Sequence[Term], types: Sequence[Type], sizes: Sequence[Term]
+) -> list[Term]:
+    """The results of an elementwise op, applied at `types`."""
+    name, flags = spell_op(op)
+    names = [f"{name}#{n}" for n in range(len(types))] if len(types) > 1 else [name]
+    for one in names if info(op).commutative else ():
+        terms.fact("commutative", one)
+    head = _ARITIES[len(operands)]
+    return [
+        terms.sized(terms.add(head, one, flags, terms.type(of, sizes), *operands), sizes)
+        for one, of in zip(names, types)
+    ]
+
+
+def is_whole_select(op: Op) -> bool:
+    """Whether the op is an `arith.select` of whole tensors, vectors or memrefs by one condition."""
+    of = op.result.type
+    return op.name == "arith.select" and element_of(of) != of and element_of(c := op.operands[0].type) == c
+
+
+def elementwise(lifter: Lifter, op: Op) -> Sequence[Term]:
+    terms, types = lifter.terms, [result.type for result in op.results]
+    if not all(is_plain(value.type) for value in (*op.operands, *op.results)):
+        return opaque(lifter, op)
+    if is_whole_select(op):
+        condition, first, second = (lifter.of[operand] for operand in op.operands)
+        sizes = [
+            a if a == b else terms.add("Ternary", "arith.select", 0, terms.type(INDEX), condition, a, b)
+            for a, b in zip(lifter.sizes(op.operands[1]), lifter.sizes(op.operands[2]))
+        ]
+        return lifter.result(op, "Choose", sizes, condition, first, second)
+    shared = lifter.refined(types[0], lifter.sizes(op.operands[0]))
+    if any(len(shape_of(operand.type)) != len(shape_of(types[0])) for operand in op.operands):
+        return opaque(lifter, op)
+    return elementwise_terms(terms, op, [lifter.fitted(x, shared) for x in op.operands], types, shared)
+
+
+def expression(lifter: Lifter, expr: Expr, operands: Sequence[Term]) -> Term:
+    if not isinstance(expr, Apply):
+        return operands[expr.position] if isinstance(expr, Var) else lifter.terms.index(expr)
+    name, right = _OPERATORS[expr.operator], expr.right
+    if expr.operator == "+" and isinstance(right, Apply) and (right.operator, right.right) == ("*", -1):
+        name, right = "affine.sub", right.left
+    return lifter.arithmetic(
+        name, expression(lifter, expr.left, operands), expression(lifter, right, operands)
+    )
+
+
+def _affine(lifter: Lifter, op: Op) -> Sequence[Term]:
+    operands = [lifter.of[operand] for operand in op.operands]
+    results = [expression(lifter, result, operands) for result in op.attrs["map"].results]
+    return [functools.reduce(lambda rest, one: lifter.arithmetic(op.name, one, rest), reversed(results))]
+
+
+LIFTS: dict[str, Lift] = {
+    "arith.constant": _constant,
+    "index.constant": _constant,
+    "index.bool.constant": _constant,
+    "ub.poison": _poison,
+    "affine.apply": _affine,
+    "affine.min": _affine,
+    "affine.max": _affine,
+}

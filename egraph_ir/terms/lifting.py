@@ -1,0 +1,72 @@
+"""What the encoders of single ops share."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from egraph_ir.ir.nodes import Op, Value
+from egraph_ir.ir.parts import Mixed
+from egraph_ir.ir.types import INDEX, Tensor, Type
+from egraph_ir.terms.table import Term, Terms
+
+
+class Lifter:
+    """The terms of a function's values so far."""
+
+    def __init__(self, terms: Terms) -> None:
+        self.terms = terms
+        self.of: dict[Value, Term] = {}
+        self.origins: dict[Term, Op] = {}  # the first op that gave each term
+        self.destinations: dict[Op, list[Term]] = {}  # for a linalg op: where it could write its result
+        self._overwritten: dict[Value, Value] = {}
+
+    def mixed(self, value: Mixed) -> Term:
+        return self.terms.index(value) if isinstance(value, int) else self.of[value]
+
+    def list(self, values: Sequence[Mixed]) -> Term:
+        return self.terms.list(map(self.mixed, values))
+
+    def sizes(self, value: Value) -> tuple[Term, ...]:
+        return self.terms.sizes.get(self.of[value], ())
+
+    def refined(self, of: Type, sizes: Sequence[Term]) -> tuple[Term, ...]:
+        """The sizes of a type: its own where they are static, else the given ones."""
+        shape = of.shape if isinstance(of, Tensor) else ()
+        return tuple(size if own is None else self.terms.index(own) for own, size in zip(shape, sizes))
+
+    def result(self, op: Op, head: str, sizes: Sequence[Term], *args: Any) -> Sequence[Term]:
+        """The one result of `op`, as a constructor that takes its type first."""
+        return [self.terms.typed(head, op.result.type, self.refined(op.result.type, sizes), *args)]
+
+    def unknown_sizes(self, term: Term, of: Type) -> Term:
+        """Give a type to a term that has none of its own."""
+        terms, shape = self.terms, of.shape if isinstance(of, Tensor) else ()
+        sizes = [
+            terms.add("Dim", term, terms.index(dim)) if size is None else terms.index(size)
+            for dim, size in enumerate(shape)
+        ]
+        return self.declare(term, of, sizes)
+
+    def declare(self, term: Term, of: Type, sizes: Sequence[Term]) -> Term:
+        self.terms.fact("has-type", term, self.terms.type(of, sizes))
+        return self.terms.sized(term, sizes)
+
+    def fitted(self, value: Value, sizes: Sequence[Term]) -> Term:
+        """The value as an operand that must have these sizes."""
+        if self.sizes(value) == tuple(sizes):
+            return self.of[value]
+        return self.terms.typed("Cast", value.type, sizes, self.of[value])
+
+    def arithmetic(self, name: str, left: Term, right: Term) -> Term:
+        """An affine operator on sizes, which costs nothing unless the result is used."""
+        return self.terms.add("Binary", name, 0, self.terms.type(INDEX), left, right)
+
+    def overwrites(self, op: Op, result: Value, out: Value) -> None:
+        """Note that `result` replaces all of `out`, and so all of whatever `out` replaced."""
+        first = self._overwritten[result] = self._overwritten.get(out, out)
+        self.destinations[op] = [self.of[value] for value in dict.fromkeys((out, first))]
+
+
+# The terms of an op's results, or None to leave the op in the skeleton.
+Lift = Callable[[Lifter, Op], Sequence[Term] | None]

@@ -1,0 +1,123 @@
+"""How terms spell what MLIR keeps in attributes: predicates, flags, groups and loop nests."""
+
+from __future__ import annotations
+
+import functools
+import math
+import re
+from collections.abc import Iterable, Mapping
+from typing import Any, NamedTuple
+
+from egraph_ir.ir.affine import AffineMap, parse_map
+from egraph_ir.ir.attributes import UNIT, Number, Verbatim, float_bits, float_dtype
+from egraph_ir.ir.nodes import Op
+from egraph_ir.ir.types import I32, I64, INDEX, Float, Int, Type
+
+_PREDICATES = {
+    "arith.cmpi": ["eq", "ne", "slt", "sle", "sgt", "sge", "ult", "ule", "ugt", "uge"],
+    "arith.cmpf": "false oeq ogt oge olt ole one ord ueq ugt uge ult ule une uno true".split(),  # noqa: SIM905
+}
+_OVERFLOW = {"nsw": 1, "nuw": 2}
+_EXACT = 4
+_FAST_MATH = {"reassoc": 8, "nnan": 16, "ninf": 32, "nsz": 64, "arcp": 128, "contract": 256, "afn": 512}
+_FLAGS = _OVERFLOW | _FAST_MATH | {"fast": sum(_FAST_MATH.values())}
+
+# Each operator of an affine map, with its spelling there and the op that costs the same.
+AFFINE = {
+    "affine.add": ("+", "arith.addi"),
+    "affine.sub": ("-", "arith.subi"),
+    "affine.mul": ("*", "arith.muli"),
+    "affine.floordiv": ("floordiv", "arith.floordivsi"),
+    "affine.ceildiv": ("ceildiv", "arith.ceildivsi"),
+    "affine.mod": ("mod", "arith.remsi"),
+    "affine.min": ("min", "arith.minsi"),
+    "affine.max": ("max", "arith.maxsi"),
+}
+
+
+def spell_op(op: Op) -> tuple[str, int]:
+    """The name and the flags of an elementwise op's term."""
+    name, flags = op.name, 0
+    for key, value in op.attrs.items():
+        if key == "predicate":
+            name += " " + _PREDICATES[op.name][value.bits]
+        elif key == "pred":
+            name += " " + re.findall(r"\w+", value.text)[-1]
+        elif key == "roundingmode":
+            name += f" {value.bits}"
+        else:
+            flags |= _EXACT if key == "isExact" else _flags(value.text)
+    return name, flags
+
+
+@functools.cache
+def _flags(text: str) -> int:
+    return sum(_FLAGS.get(word, 0) for word in re.findall(r"\w+", text))
+
+
+@functools.cache
+def read_op(spelled: str, flags: int = 0) -> tuple[str, dict[str, Any], int]:
+    """The MLIR name, attributes and result number that `spell_op` stands for. Do not change the dict."""
+    spelled, _, result = spelled.partition("#")
+    name, _, detail = spelled.partition(" ")
+    attrs: dict[str, Any] = {}
+    if name in _PREDICATES:
+        attrs["predicate"] = Number(_PREDICATES[name].index(detail), I64)
+    elif name == "index.cmp":
+        attrs["pred"] = Verbatim(f"#index<cmp_predicate {detail}>")
+    elif detail:
+        attrs["roundingmode"] = Number(int(detail), I32)
+    for key, kind, bits in (("overflowFlags", "overflow", _OVERFLOW), ("fastmath", "fastmath", _FAST_MATH)):
+        if words := [word for word, bit in bits.items() if flags & bit]:
+            attrs[key] = Verbatim(f"#arith.{kind}<{','.join(words)}>")
+    if flags & _EXACT:
+        attrs["isExact"] = UNIT
+    return name, attrs, int(result or 0)
+
+
+@functools.cache
+def float_constants(of: Float) -> dict[str, int]:
+    """The bits of the floats that rules name, where the type holds them exactly."""
+    found = {}
+    for value in (0.0, -0.0, 1.0, -1.0, 2.0, 0.5, math.inf, -math.inf):
+        if of.width >= 16 or repr(float(float_dtype(of).type(value))) == repr(value):
+            found[repr(value)] = float_bits(value, of)
+    return found
+
+
+def spell_numbers(numbers: Iterable[int]) -> str:
+    return ",".join(map(str, numbers))
+
+
+def read_numbers(text: str) -> list[int]:
+    return [int(number) for number in text.split(",") if number]
+
+
+def read_groups(text: str) -> list[list[int]]:
+    """The reassociation with these group lengths."""
+    groups, start = [], 0
+    for length in read_numbers(text):
+        groups.append(list(range(start, start := start + length)))
+    return groups
+
+
+class Loops(NamedTuple):
+    """What a Reduce says of its loop nest."""
+
+    maps: tuple[AffineMap, ...]  # one for each result
+    reductions: tuple[int, ...]
+
+    def spelling(self) -> str:
+        return ";".join(one.spelling() for one in self.maps) + "|" + spell_numbers(self.reductions)
+
+
+@functools.lru_cache(maxsize=1024)
+def read_loops(text: str) -> Loops:
+    maps, _, reductions = text.partition("|")
+    return Loops(tuple(map(parse_map, maps.split(";"))), tuple(read_numbers(reductions)))
+
+
+def element_named(name: str, named: Mapping[str, Any]) -> Type:
+    """The type that a term spells. Rules may name `index` and integer types that the input lacks."""
+    of: Type = named.get(name) or (INDEX if name == "index" else Int(int(name[1:])))
+    return of

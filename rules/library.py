@@ -1,0 +1,106 @@
+"""Reading `.egg` files into named rules and the declarations that they need."""
+
+from __future__ import annotations
+
+import fnmatch
+import functools
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from egraph_ir.errors import Error
+
+SUPPORT = "support"  # the family that the others need
+_FIRST = ("terms", SUPPORT)
+_RULES = ("rule", "rewrite", "birewrite")
+_TOKEN = re.compile(r'"(?:[^"\\]|\\.)*"|;[^\n]*|[()]|[^\s()";]+|"')
+_NAME = re.compile(r':name\s+"([^"]*)"')
+_RULESET = re.compile(r":ruleset\s+[^\s()]+")
+
+
+@dataclass(frozen=True)
+class Command:
+    """One top-level form of an `.egg` file. A rule has a name; a declaration or a fact has none."""
+
+    text: str
+    place: str
+    family: str
+    name: str = ""
+    equation: str = ""  # the first line of the comment above it
+
+    @property
+    def full_name(self) -> str:
+        return f"{self.family}/{self.name}"
+
+    @property
+    def keyword(self) -> str:
+        return self.text[1:].split(None, 1)[0].rstrip(")")
+
+    def matches(self, glob: str) -> bool:
+        return any(fnmatch.fnmatchcase(name, glob) for name in (self.full_name, self.family, self.name))
+
+
+def tokens(text: str) -> list[str]:
+    return [token for token in _TOKEN.findall(text) if token[0] != ";"]
+
+
+def read_commands(text: str, file: str, family: str) -> Iterator[Command]:
+    """The forms of a file. All rules run together, so a `:ruleset` is dropped."""
+    depth, start, line, counted = 0, 0, 1, 0
+    comments: list[str] = []
+    after_comment, place = 0, file
+    for found in _TOKEN.finditer(text):
+        token = found[0]
+        if depth == 0:
+            line, counted = line + text.count("\n", counted, found.start()), found.start()
+            place = f"{file}:{line}:{found.start() - text.rfind(chr(10), 0, found.start())}"
+            if line > after_comment:
+                comments = []
+            if token[0] == ";":
+                comments.append(token.strip("; \t\r"))
+                after_comment = line + 1
+                continue
+            if token != "(":
+                raise Error(f"expected '(' and found {token}", place)
+            start = found.start()
+        depth += (token == "(") - (token == ")")
+        if depth == 0:
+            yield _command(text[start : found.end()], place, family, comments)
+            comments = []
+    if depth:
+        raise Error("this '(' is never closed", place)
+
+
+def _command(text: str, place: str, family: str, comments: list[str]) -> Command:
+    if text[1:].split(None, 1)[0] not in _RULES:
+        return Command(text, place, family)
+    if not (name := _NAME.search(text)):
+        raise Error('a rule needs a name: add :name "..."', place)
+    return Command(_RULESET.sub("", text), place, family, name[1], comments[0] if comments else "")
+
+
+@functools.cache
+def built_in() -> tuple[Command, ...]:
+    """The whole library, declarations first. A file's family is its name up to the first dash."""
+    paths = sorted(Path(__file__).parent.glob("*.egg"), key=lambda path: path.stem)
+    paths.sort(key=lambda path: _FIRST.index(path.stem) if path.stem in _FIRST else len(_FIRST))
+    commands = [
+        command
+        for path in paths
+        for command in read_commands(path.read_text("utf-8"), path.name, path.stem.partition("-")[0])
+    ]
+    return tuple(sorted(commands, key=lambda command: bool(command.name)))
+
+
+def without(commands: Iterable[Command], globs: Iterable[str]) -> tuple[Command, ...]:
+    """The commands less the rules that match a glob. A glob that matches nothing is a mistake."""
+    commands, globs = tuple(commands), tuple(globs)
+    for glob in globs:
+        if not any(command.name and command.matches(glob) for command in commands):
+            raise Error(f"no rule or family matches '{glob}'; `egraph-ir rules` lists them")
+    return tuple(
+        command
+        for command in commands
+        if not command.name or command.family == SUPPORT or not any(map(command.matches, globs))
+    )
