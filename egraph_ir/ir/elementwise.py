@@ -168,11 +168,11 @@ def _to_int(*, signed: bool) -> Function:
     return semantics
 
 
-def _int(name: str, semantics: Function, attributes: str = "", **traits: bool) -> OpInfo:
+def _int(name: str, semantics: Function, attributes: str = "", **traits: Any) -> OpInfo:
     return OpInfo(name, attributes=attributes, elementwise=True, semantics=semantics, **traits)
 
 
-def _float(name: str, semantics: Function, attributes: str = "", **traits: bool) -> OpInfo:
+def _float(name: str, semantics: Function, attributes: str = "", **traits: Any) -> OpInfo:
     return _int(name, semantics, f"fastmath {attributes}".strip(), **traits)
 
 
