@@ -1,0 +1,11 @@
+func.func @transposed_twice(%x: tensor<2x?xf32>, %a: tensor<?x2xf32>, %b: tensor<2x?xf32>) -> tensor<2x?xf32> {
+  %0 = linalg.transpose ins(%x : tensor<2x?xf32>) outs(%a : tensor<?x2xf32>) permutation = [1, 0]
+  %1 = linalg.transpose ins(%0 : tensor<?x2xf32>) outs(%b : tensor<2x?xf32>) permutation = [1, 0]
+  return %1 : tensor<2x?xf32>
+}
+
+func.func @rotated_twice(%x: tensor<2x3x4xi32>, %a: tensor<3x4x2xi32>, %b: tensor<3x2x4xi32>) -> tensor<3x2x4xi32> {
+  %0 = linalg.transpose ins(%x : tensor<2x3x4xi32>) outs(%a : tensor<3x4x2xi32>) permutation = [1, 2, 0]
+  %1 = linalg.transpose ins(%0 : tensor<3x4x2xi32>) outs(%b : tensor<3x2x4xi32>) permutation = [0, 2, 1]
+  return %1 : tensor<3x2x4xi32>
+}
