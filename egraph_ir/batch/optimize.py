@@ -3,24 +3,21 @@
 from __future__ import annotations
 
 import dataclasses
+import functools
 import math
 import re
 import time
 from collections import Counter
-from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, BinaryIO
+from typing import Any
 
 from egraph_ir.batch.job import Job, Outcome, Status
 from egraph_ir.errors import Error
 from egraph_ir.options import Options
 
-if TYPE_CHECKING:
-    from egraph_ir.pipeline import Result
-
-MARKER = "// -----"
-_MARKER_LINE = re.compile(rf"^[ \t]*{MARKER}(?!-)[^\r\n]*", re.MULTILINE)
+MARKER = b"// -----"
+_MARKER_LINE = re.compile(rb"^[ \t]*// (?:-----(?!-)|\*\*\* IR Dump )[^\r\n]*", re.MULTILINE)
 _TRIAL = "func.func @trial(%x: i32) -> i32 { %y = arith.addi %x, %x : i32 return %y : i32 }"
 
 
@@ -34,31 +31,17 @@ class Optimize:
     debuginfo: bool = False
 
     def run(self, job: Job) -> Outcome:
-        from egraph_ir import pipeline
         from egraph_ir.ir.parse import BYTECODE
 
         with job.source.open("rb") as stream:
             is_bytecode = stream.read(len(BYTECODE)) == BYTECODE
-        pieces: Iterable[str | Path] = _pieces(job) if self.split and not is_bytecode else [job.source]
-        outcome = Outcome()
-        with job.target.open("wb") as target:
-            for index, piece in enumerate(pieces):
-                try:
-                    result = pipeline.run(piece, self.options, job.name)
-                except Error as error:
-                    outcome.status = Status.ERROR
-                    outcome.messages += Outcome.failure(job.name, error).messages
-                    continue
-                target.write(f"{MARKER}\n".encode() if index else b"")
-                self._write(result, target, bytecode=self.bytecode or (self.keep_form and is_bytecode))
-                outcome.messages += result.warnings
-                outcome.stats = _combined(outcome.stats, self._stats(result))
-                outcome.repeatable &= result.stop_reason != "time_limit"
-        return outcome if outcome.status is Status.OK else Outcome(Status.ERROR, {}, outcome.messages)
+        if self.split and not is_bytecode:
+            return self._run_pieces(job)
+        return self._run_one(job.source, job, bytecode=self.bytecode or (self.keep_form and is_bytecode))
 
     def allowance(self, job: Job) -> float:
         """Only saturation and extraction watch the time limit. The other stages grow with the input."""
-        pieces = job.source.read_bytes().count(MARKER.encode()) + 1 if self.split else 1
+        pieces = job.source.read_bytes().count(MARKER) + 1 if self.split else 1
         checking = 300 if self.options.verify else 0
         return 20 + pieces * (3 * self.options.time_limit + checking) + job.source.stat().st_size / 20_000
 
@@ -73,29 +56,40 @@ class Optimize:
             return None
         return Optimize(dataclasses.replace(self.options, functions=(), verify=False)), _TRIAL
 
-    def _write(self, result: Result, target: BinaryIO, *, bytecode: bool) -> None:
-        from egraph_ir.ir.writer import write, write_bytecode
+    def _run_one(self, source: bytes | Path, job: Job, *, bytecode: bool) -> Outcome:
+        from egraph_ir import pipeline
+        from egraph_ir.ir.writer import print_to, write_bytecode_to
 
+        try:
+            result = pipeline.run(source, self.options, job.name)
+        except Error as error:
+            return Outcome.failure(job.name, error)
         started = time.perf_counter()
         if bytecode:
-            target.write(write_bytecode(result.module))
+            write_bytecode_to(str(job.target), result.module)
         else:
-            target.write(write(result.module, generic=self.generic, debuginfo=self.debuginfo).encode())
+            print_to(str(job.target), result.module, generic=self.generic, debuginfo=self.debuginfo)
         result.seconds["write"] = time.perf_counter() - started
-
-    def _stats(self, result: Result) -> dict[str, Any]:
         stats = {key: getattr(result, key) for key in self.blank_stats()}
-        return stats | {key: None for key in ("cost_before", "cost_after") if not math.isfinite(stats[key])}
+        stats |= {key: None for key in ("cost_before", "cost_after") if not math.isfinite(stats[key])}
+        return Outcome(Status.OK, stats, result.warnings, repeatable=result.stop_reason != "time_limit")
 
+    def _run_pieces(self, job: Job) -> Outcome:
+        """Each piece's faults are told, and one of them fails the file."""
+        from egraph_ir.ir.parse import load
 
-def _pieces(job: Job) -> Iterator[str]:
-    """The text between markers, each after enough empty lines that places are those in the file."""
-    from egraph_ir.ir.parse import decode, read_file
-
-    line = 0
-    for piece in _MARKER_LINE.split(decode(read_file(job.source, job.name))):
-        yield "\n" * line + piece
-        line += piece.count("\n")
+        outcomes, texts, line = [], [], 0
+        for piece in _MARKER_LINE.split(load(job.source, job.name)):
+            # The empty lines in front make its places those in the file.
+            outcomes.append(outcome := self._run_one(b"\n" * line + piece, job, bytecode=False))
+            texts.append(job.target.read_bytes() if outcome.status is Status.OK else b"")
+            line += piece.count(b"\n")
+        if failed := [outcome for outcome in outcomes if outcome.status is Status.ERROR]:
+            return Outcome(Status.ERROR, failed[0].stats, [line for one in failed for line in one.messages])
+        job.target.write_bytes((MARKER + b"\n").join(texts))
+        stats = functools.reduce(_combined, [outcome.stats for outcome in outcomes])
+        messages = [line for outcome in outcomes for line in outcome.messages]
+        return Outcome(Status.OK, stats, messages, all(outcome.repeatable for outcome in outcomes))
 
 
 def _combined(total: dict[str, Any], piece: dict[str, Any]) -> dict[str, Any]:

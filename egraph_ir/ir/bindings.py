@@ -7,7 +7,7 @@ from typing import Any
 from iree.compiler import ir
 from iree.compiler._mlir_libs._mlirDialectsLinalg import get_indexing_maps
 
-__all__ = ["get_indexing_maps", "ir", "nested_ops", "outer_uses", "place"]
+__all__ = ["get_indexing_maps", "ir", "nested_ops", "outer_uses", "place", "position"]
 
 UNNAMED = "-"  # the file name that the parser gives to text from memory
 
@@ -18,6 +18,13 @@ def place(loc: Any, name: str) -> str:
     if not found:
         return name
     return f"{name if found[1] == UNNAMED else found[1]}:{found[2]}:{found[3]}"
+
+
+def position(loc: Any) -> tuple[int, int] | None:
+    """The line and column, if a location is a place in the input's own text."""
+    # Asking for `loc.filename` aborts the process if that name is not UTF-8.
+    is_ours = loc.is_a_file() and str(loc).startswith(f'loc("{UNNAMED}":')
+    return (loc.start_line, loc.start_col) if is_ours else None
 
 
 def nested_ops(op: Any) -> Iterator[Any]:

@@ -12,13 +12,12 @@ from egraph_ir.ir.attributes import UNIT, Handle
 from egraph_ir.ir.bindings import get_indexing_maps, outer_uses
 from egraph_ir.ir.decode import Decoder
 from egraph_ir.ir.info import OpInfo
+from egraph_ir.ir.limits import allow_deep_recursion
 from egraph_ir.ir.nodes import Block, Module, Op, Region, Value, reachable_in_order
-from egraph_ir.ir.parse import parse
+from egraph_ir.ir.parse import Source, parse
 from egraph_ir.ir.parts import SEGMENTS
 from egraph_ir.ir.table import OPS, STRUCTURED
 from egraph_ir.ir.types import Type
-
-Source = str | bytes | Path
 
 # A module's body is a graph, where a use may precede its definition, so any other op there is foreign.
 _MODULE_LEVEL = ("builtin.module", "func.func", "memref.global")
@@ -36,15 +35,17 @@ class Parsed:
 
 def read(source: Source, name: str | None = None) -> Module:
     """Read MLIR text, bytecode or a file. `name` stands for it in messages and locations."""
-    if isinstance(source, Path):
-        name = name or str(source)
-        try:
-            source = source.read_bytes()
-        except OSError as error:
-            raise Error(f"cannot be read: {error.strerror}", name) from None
-    name = name or "<input>"
-    parsed, reader = parse(source, name), _Reader()
-    op = reader.op(parsed.operation, {}, in_module=True)
+    name = name or (str(source) if isinstance(source, Path) else "<input>")
+    allow_deep_recursion()
+    try:
+        parsed, reader = parse(source, name), _Reader()
+        op = reader.op(parsed.operation, {}, in_module=True)
+    except RecursionError:  # bytecode, whose types and attributes no limit is checked on
+        raise Error("types or attributes are nested too deeply", name) from None
+    except RuntimeError as error:
+        if "conversion error" not in str(error):
+            raise
+        raise Error("a name or a type holds bytes that are not UTF-8; save the file as UTF-8", name) from None
     return Module(op, Parsed(parsed, {plain: of for of, plain in reader.decoder.types.items()}), name)
 
 
@@ -83,7 +84,7 @@ class _Reader:
         return op
 
     def attributes(self, source: Any, op: Op, row: OpInfo) -> bool:
-        """False if the bindings cannot hand an attribute over, as with dense complex numbers."""
+        """False if the bindings cannot hand an attribute over, as with complex numbers or a Latin-1 name."""
         own = _names(row.attributes)
         try:
             for key, attribute in source.attributes.items():
@@ -93,7 +94,7 @@ class _Reader:
                     op.attrs[key] = self.decoder.attribute(attribute)
                 elif key != _CACHE:
                     op.tags[key] = Handle(attribute)
-        except TypeError:
+        except (TypeError, RuntimeError):
             return False
         # `disjoint` is a native property, which only the printer shows.
         if "disjoint" in own and "<{disjoint" in source.get_asm(

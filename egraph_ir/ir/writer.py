@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import io
-from typing import Any
+from typing import Any, BinaryIO
 
 from egraph_ir.ir.attributes import DYNAMIC, Array, Handle, Symbol
-from egraph_ir.ir.bindings import UNNAMED, ir, nested_ops, outer_uses, place
+from egraph_ir.ir.bindings import ir, nested_ops, outer_uses, place, position
 from egraph_ir.ir.nodes import Block, Location, Module, Op, Region, Value
 from egraph_ir.ir.parts import SEGMENTS
 from egraph_ir.ir.reader import I32_ARRAYS
@@ -19,15 +19,30 @@ class InvalidOutput(Exception):
 
 def write(module: Module, *, generic: bool = False, debuginfo: bool = False) -> str:
     """The module as verified MLIR text."""
-    op = materialize(module, locations=debuginfo)
-    text: str = op.get_asm(enable_debug_info=debuginfo, print_generic_op_form=generic, assume_verified=True)
-    return text
+    stream = io.BytesIO()
+    print_to(stream, module, generic=generic, debuginfo=debuginfo)
+    return stream.getvalue().decode("utf-8", "surrogateescape")
+
+
+def print_to(file: BinaryIO | str, module: Module, *, generic: bool = False, debuginfo: bool = False) -> None:
+    """Given a path, MLIR writes the file itself, which takes half the time."""
+    materialize(module, locations=debuginfo).print(
+        file=file,
+        binary=True,
+        enable_debug_info=debuginfo,
+        print_generic_op_form=generic,
+        assume_verified=True,
+    )
 
 
 def write_bytecode(module: Module) -> bytes:
     stream = io.BytesIO()
-    materialize(module, locations=True).write_bytecode(stream)
+    write_bytecode_to(stream, module)
     return stream.getvalue()
+
+
+def write_bytecode_to(file: BinaryIO | str, module: Module) -> None:
+    materialize(module, locations=True).write_bytecode(file)
 
 
 def materialize(module: Module, *, locations: bool = False) -> Any:
@@ -85,10 +100,8 @@ class _Writer:
     def location(self, loc: Location) -> Any:
         if loc is None:
             return ir.Location.unknown()
-        if self.file and loc.is_a_file() and loc.filename == UNNAMED:
-            return ir.Location.file(
-                self.file.encode(errors="replace").decode(), loc.start_line, loc.start_col
-            )
+        if self.file and (at := position(loc)):
+            return ir.Location.file(self.file.encode(errors="replace").decode(), *at)
         return loc
 
     def op(self, op: Op, at: Any) -> Any:
