@@ -54,6 +54,12 @@ def _names(attributes: str) -> frozenset[str]:
     return frozenset(attributes.split())
 
 
+def _is_disjoint(source: Any) -> bool:
+    """`disjoint` is a native property, which only the printer shows."""
+    text = source.get_asm(use_local_scope=True, assume_verified=True)
+    return bool(text.partition("linearize_index")[2].lstrip().startswith("disjoint"))
+
+
 class _Reader:
     def __init__(self) -> None:
         self.decoder = Decoder()
@@ -96,10 +102,7 @@ class _Reader:
                     op.tags[key] = Handle(attribute)
         except (TypeError, RuntimeError):
             return False
-        # `disjoint` is a native property, which only the printer shows.
-        if "disjoint" in own and "<{disjoint" in source.get_asm(
-            print_generic_op_form=True, use_local_scope=True
-        ):
+        if "disjoint" in own and _is_disjoint(source):
             op.attrs["disjoint"] = UNIT
         return True
 

@@ -152,6 +152,8 @@ class _Writer:
             new.successors[index] = self.blocks[target]
         for inner in (new, *nested_ops(new)) if self.file else ():
             inner.location = self.location(inner.location)
+            for arg in (arg for region in inner.regions for block in region for arg in block.arguments):
+                arg.set_location(self.location(arg.location))
         self.clones.append((op, new))
         return new
 
