@@ -1,0 +1,201 @@
+"""Inputs for a function: the user's own, or generated ones with a search for those that are valid."""
+
+from __future__ import annotations
+
+import math
+import random
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import ml_dtypes
+import numpy as np
+
+from egraph_ir.check.interpreter.memory import Mismatch, checked_shape
+from egraph_ir.ir.attributes import Number
+from egraph_ir.ir.elements import Elements, Unsupported, dtype_of, from_bits, rounded, wrapped
+from egraph_ir.ir.nodes import Op, walk
+from egraph_ir.ir.types import Float, Int, Type, Unranked, element_of, shape_of
+
+# Tame data suits a network: small weights, positive variances, token ids that are in range.
+STYLES = ("tame", "edge", "ordinary", "whole", "edge")
+EXACT_STYLES = ("tame", "whole", "ordinary")  # for programs that may round differently
+
+
+@dataclass(frozen=True)
+class Plan:
+    """What decides whether inputs are valid. The elements themselves are drawn from `seed`."""
+
+    sizes: tuple[int, ...]  # the dynamic sizes of all arguments, in order
+    integers: tuple[int, ...]  # the scalar integer arguments
+    ids: range | None  # the range of the elements of integer tensors, if the style does not decide it
+    style: str
+    seed: int
+
+
+class Sampler:
+    """Proposes inputs, and mends a proposal on which the function turned out to be undefined."""
+
+    def __init__(self, function: Op, seed: int, styles: Sequence[str] = STYLES) -> None:
+        self.types = [arg.type for arg in function.body.args]
+        for of in self.types:
+            dtype_of(element_of(of))
+        self.random, self.styles = random.Random(seed), styles
+        self.size_count = sum(_shape(of).count(None) for of in self.types)
+        self.integer_types = [of for of in self.types if isinstance(of, Int)]
+        self.integers, self.floats, self.sizes = _landmarks(function)
+        self.proposed = 0
+
+    def fresh(self) -> Plan:
+        """Every other plan has equal sizes, which most programs accept. The rest start all different."""
+        turn, pick = self.proposed, self.random
+        self.proposed += 1
+        style = self.styles[turn % len(self.styles)]
+        if turn % 2 == 0:
+            sizes = [self._size() if turn else 5] * self.size_count
+        else:
+            sizes = pick.sample(range(2, 6 + self.size_count), self.size_count)
+            sizes = [self._size() if pick.random() < 0.3 else size for size in sizes]
+        integers = [self._integer(of, style) for of in self.integer_types]
+        if len(integers) > 1 and pick.random() < 0.3:
+            integers[pick.randrange(len(integers))] = pick.choice(integers) + pick.choice((0, 0, 1, -1))
+        return Plan(tuple(sizes), tuple(integers), None, style, pick.getrandbits(32))
+
+    def mended(self, plan: Plan, fault: Exception) -> Plan:
+        """A plan near this one that may get further."""
+        pick = self.random
+        numbers, count = [*plan.sizes, *plan.integers], len(plan.sizes)
+        if isinstance(fault, Mismatch) and numbers and pick.random() < 0.9:
+            old, new = fault.sizes
+            if old not in numbers or (new in numbers and pick.random() < 0.5):
+                old, new = new, old
+            if old in numbers and pick.random() < 0.8:
+                numbers = [new if number == old else number for number in numbers]
+            else:
+                at = pick.randrange(len(numbers))
+                numbers[at] = pick.choice((numbers[at] + new - old, numbers[at] * new // (old or 1)))
+        elif not numbers or pick.random() < 0.15:
+            ids = range(pick.randint(0, 1), pick.choice((2, 2, 4, 16)))
+            return replace(plan, ids=pick.choice((ids, ids, range(1))), seed=pick.getrandbits(32))
+        else:
+            for at in pick.sample(
+                range(len(numbers)), pick.choice((1, 1, min(2, len(numbers)), len(numbers)))
+            ):
+                larger = pick.choice((self._size(), numbers[at] * 2 + 1, max(plan.sizes, default=0)))
+                numbers[at] = larger if at < count else pick.choice((0, 1, 1, 2, 3, self._size()))
+        sizes = [size if 0 <= size <= 4096 else self._size() for size in numbers[:count]]
+        return replace(plan, sizes=tuple(sizes), integers=tuple(numbers[count:]), seed=pick.getrandbits(32))
+
+    def inputs(self, plan: Plan) -> list[Elements]:
+        sizes, integers, generator = iter(plan.sizes), iter(plan.integers), np.random.default_rng(plan.seed)
+        arrays = []
+        for of in self.types:
+            shape = checked_shape([next(sizes) if size is None else size for size in _shape(of)])
+            element, count = element_of(of), math.prod(shape)
+            if isinstance(of, Int):
+                flat = wrapped(np.array([next(integers)], object), of)
+            elif isinstance(element, Int):
+                flat = wrapped(self._integers(generator, count, element, plan), element)
+            else:
+                assert isinstance(element, Float)
+                with np.errstate(all="ignore"):
+                    flat = rounded(self._floats(generator, shape, element, plan.style), element)
+            arrays.append(Elements(flat.reshape(shape)))
+        return arrays
+
+    def _size(self) -> int:
+        pick = self.random
+        return pick.choice((pick.randint(0, 2), pick.randint(1, 9), pick.choice(self.sizes)))
+
+    def _integer(self, of: Int, style: str) -> int:
+        pick = self.random
+        if of.width == 1:
+            return pick.randint(-1, 0)
+        if style == "tame":
+            return pick.randint(1, 3)
+        if style == "edge" and pick.random() < 0.7:
+            return pick.choice(_extremes(of)) if pick.random() < 0.7 else of.wrap(pick.getrandbits(of.width))
+        return pick.choice((pick.randint(-9, 9), pick.randint(0, 4), pick.choice(self.integers)))
+
+    def _integers(self, generator: np.random.Generator, count: int, of: Int, plan: Plan) -> np.ndarray:
+        if plan.ids is None and plan.style == "edge":
+            return generator.choice(np.array([*_extremes(of), *self.integers[:16]], object), count)
+        span = plan.ids or (range(8) if plan.style == "tame" else range(-20, 21))
+        return generator.integers(span.start, span.stop, count)
+
+    def _floats(
+        self, generator: np.random.Generator, shape: Sequence[int], of: Float, style: str
+    ) -> np.ndarray:
+        count = math.prod(shape)
+        if style == "whole":
+            return generator.integers(-4, 5, count).astype(np.float64)
+        if style == "tame" and len(shape) <= 1:
+            return generator.uniform(0.25, 1.25, count)
+        normal = generator.standard_normal(count)
+        if style == "tame":
+            return normal / math.sqrt(math.prod(shape[1:]) or 1)
+        if style == "ordinary":
+            return normal * 3
+        limits: Any = ml_dtypes.finfo(dtype_of(of))
+        magnitudes = [0.0, 0.0, 1.0, math.inf, limits.max, limits.smallest_subnormal, 1 / limits.eps]
+        special = [sign * float(size) for size in magnitudes for sign in (1, -1)]
+        edges = generator.choice([*special, math.nan, math.nan, *self.floats[:8]], count)
+        return np.where(generator.random(count) < min(0.8, 8 / (count or 1) + 0.002), edges, normal)
+
+
+def _shape(of: Type) -> tuple[int | None, ...]:
+    return (None, None) if isinstance(of, Unranked) else shape_of(of)
+
+
+def _extremes(of: Int) -> list[int]:
+    half = 1 << of.width - 1
+    return [0, 1, -1, 2, -half, -half + 1, half - 1, half - 2, half // 2, of.width - 1]
+
+
+def _landmarks(function: Op) -> tuple[list[int], list[float], list[int]]:
+    """The integers, floats and sizes around which the function's behaviour is likely to change."""
+    integers, sizes = {0: None}, {4: None}
+    floats: dict[float, None] = {}
+    for op in walk(function):
+        number = op.attrs.get("value")
+        if isinstance(number, Number) and isinstance(number.type, Int):
+            integers.update(dict.fromkeys((number.bits, number.bits + 1, number.bits - 1)))
+        elif isinstance(number, Number):
+            floats[float(from_bits(number.bits, number.type))] = None
+        for value in (*op.operands, *op.results):
+            sizes.update({size: None for size in shape_of(value.type) if size is not None and size <= 256})
+    return list(integers), list(floats), [*sizes, *(number for number in integers if 0 < number <= 65)]
+
+
+def given_inputs(function: Op, arrays: Sequence[Any]) -> list[Elements]:
+    """The user's arrays as the function's arguments. ValueError says why they do not fit."""
+    types = [arg.type for arg in function.body.args]
+    if len(arrays) != len(types):
+        raise ValueError(f"it takes {len(types)} arguments, and there are {len(arrays)} arrays")
+    return [
+        _given(np.asarray(array), of, position) for position, (array, of) in enumerate(zip(arrays, types))
+    ]
+
+
+def _given(array: np.ndarray, of: Type, position: int) -> Elements:
+    element, shape = element_of(of), array.shape if isinstance(of, Unranked) else shape_of(of)
+    if not isinstance(element, Int | Float):
+        raise Unsupported(f"values of type {element}")
+    fits = array.ndim == len(shape) and all(
+        wanted in (None, size) for size, wanted in zip(array.shape, shape)
+    )
+    is_whole = array.dtype.kind in "biu" or (
+        array.dtype == object and all(type(x) is int for x in array.flat)
+    )
+    is_real = is_whole or array.dtype.kind == "f" or array.dtype == dtype_of(element)
+    if not fits or not (is_whole if isinstance(element, Int) else is_real):
+        raise ValueError(
+            f"argument {position} is {of}, and its array is {array.dtype} of shape {array.shape}"
+        )
+    flat = array.reshape(-1)
+    if isinstance(element, Float):
+        with np.errstate(all="ignore"):
+            return Elements(rounded(flat, element).reshape(array.shape))
+    if flat.size and not -(1 << element.width - 1) <= int(flat.min()) <= int(flat.max()) < 1 << element.width:
+        raise ValueError(f"argument {position} is {of}, and its array has values that do not fit")
+    return Elements(wrapped(flat, element).reshape(array.shape))

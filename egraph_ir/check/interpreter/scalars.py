@@ -1,0 +1,143 @@
+"""Elementwise ops and affine arithmetic.
+
+In the body of a structured op a scalar is an array with one lane for each point that runs at once.
+"""
+
+from __future__ import annotations
+
+import functools
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from egraph_ir.check.interpreter.machine import Datum, Machine, defined, runs
+from egraph_ir.check.interpreter.memory import require_shape
+from egraph_ir.ir.affine import OPERATORS, AffineMap, Apply, Expr, Var
+from egraph_ir.ir.attributes import DYNAMIC, Verbatim
+from egraph_ir.ir.elements import Elements, Undefined, masked, wrapped
+from egraph_ir.ir.elementwise import ELEMENTWISE
+from egraph_ir.ir.nodes import Op
+from egraph_ir.ir.parts import SEGMENTS
+from egraph_ir.ir.scalar import evaluate
+from egraph_ir.ir.types import INDEX, Float, Int, Tensor, Unranked, element_of
+
+_NO_SIGNED_WRAP = {"overflowFlags": Verbatim("#arith.overflow<nsw>")}
+
+
+@runs(*(row.name for row in ELEMENTWISE))
+def _elementwise(machine: Machine, op: Op, *operands: Any) -> Any:
+    of = op.result.type
+    if op.name == "arith.select" and isinstance(op.operands[0].type, Int) and not isinstance(of, Int | Float):
+        return _select_whole(*operands)
+    if isinstance(of, Tensor | Unranked):
+        for operand in operands[1:]:
+            require_shape(operand.shape, operands[0].shape)
+    types = (
+        [element_of(value.type) for value in op.operands],
+        [element_of(value.type) for value in op.results],
+    )
+    results = evaluate(op.name, op.attrs, operands, *types)
+    if not machine.wrapping and op in machine.program.feeds_affine:
+        checked = evaluate(op.name, op.attrs | _NO_SIGNED_WRAP, operands, *types)
+        if (checked[0].mask != results[0].mask).any():
+            raise Undefined("index arithmetic overflows on its way to an affine op")
+    machine.counts.operations += results[0].values.size
+    return results
+
+
+def _select_whole(condition: Elements, a: Datum, b: Datum) -> Datum:
+    """One condition picks between two tensors or memrefs, whose sizes may differ."""
+    if condition.mask.any() and isinstance(a, Elements) and a.shape == b.shape:
+        return Elements(a.values, np.ones(a.shape, bool))
+    return a if defined(condition) else b
+
+
+@runs("cf.assert")
+def _assert(machine: Machine, op: Op, condition: Elements) -> None:
+    if not defined(condition).all():
+        raise Undefined(f"assertion failed: {op.attrs['msg']}")
+
+
+def _exact(operands: Sequence[Elements]) -> list[Any]:
+    """Python integers, or arrays of them. Poison is read as 1, which no division traps on."""
+    arrays = [x.values if x.poison is None else np.where(x.poison, 1, x.values) for x in operands]
+    return [array.astype(object) if array.ndim else int(array) for array in arrays]
+
+
+def _index(exact: Any, operands: Sequence[Elements]) -> Elements:
+    values = np.asarray(exact, np.int64)
+    if not (masks := [operand.poison for operand in operands if operand.poison is not None]):
+        return Elements(values)
+    return masked(*np.broadcast_arrays(values, functools.reduce(np.logical_or, masks)))
+
+
+def _anywhere(condition: Any) -> bool:
+    return condition if isinstance(condition, bool) else bool(condition.any())
+
+
+def _apply(machine: Machine, operator: str, left: Any, right: Any) -> Any:
+    if operator not in "+*" and _anywhere(right <= 0):
+        raise Undefined(f"the right side of {operator} is not positive")
+    exact = OPERATORS[operator](left, right)
+    if not _anywhere((exact < -(1 << 63)) | (exact >= 1 << 63)):
+        return exact
+    if not machine.wrapping:
+        raise Undefined("affine arithmetic overflows")
+    return INDEX.wrap(exact) if isinstance(exact, int) else wrapped(exact, INDEX).astype(object)
+
+
+def _value(machine: Machine, expr: Expr, values: Sequence[Any]) -> Any:
+    if isinstance(expr, Apply):
+        left, right = _value(machine, expr.left, values), _value(machine, expr.right, values)
+        return _apply(machine, expr.operator, left, right)
+    return values[expr.position] if isinstance(expr, Var) else expr
+
+
+def map_results(machine: Machine, of: AffineMap, operands: Sequence[Elements]) -> list[Elements]:
+    values = _exact(operands)
+    return [_index(_value(machine, result, values), operands) for result in of.results]
+
+
+@runs("affine.apply", "affine.min", "affine.max")
+def _affine(machine: Machine, op: Op, *operands: Elements) -> Elements:
+    results = [result.values for result in map_results(machine, op.attrs["map"], operands)]
+    if not results:
+        raise Undefined("the map has no results")
+    return _index(functools.reduce(np.minimum if op.name == "affine.min" else np.maximum, results), operands)
+
+
+def _basis(op: Op, dynamic: Sequence[Elements]) -> list[int]:
+    rest = iter(dynamic)
+    basis = [int(defined(next(rest))) if size == DYNAMIC else size for size in op.attrs["static_basis"]]
+    if min(basis, default=1) <= 0 or math.prod(basis) >= 1 << 63:
+        raise Undefined("the basis is not positive, or overflows")
+    return basis
+
+
+@runs("affine.linearize_index")
+def _linearize(machine: Machine, op: Op, *operands: Elements) -> Elements:
+    count = op.attrs[SEGMENTS][0]
+    indices, basis = _exact(operands[:count]), _basis(op, operands[count:])
+    bounded = list(zip(indices[count - len(basis) :], basis))
+    if "disjoint" in op.attrs and not all(0 <= index < size for index, size in bounded):
+        raise Undefined("an index is outside its disjoint basis")
+    total = indices[0] if len(basis) < count else 0
+    for index, size in bounded:
+        total = _apply(machine, "+", _apply(machine, "*", total, size), index)
+    return _index(total, operands)
+
+
+@runs("affine.delinearize_index")
+def _delinearize(machine: Machine, op: Op, linear: Elements, *dynamic: Elements) -> list[Elements]:
+    (rest,), basis = _exact([linear]), _basis(op, dynamic)
+    if len(basis) == len(op.results):
+        if not machine.wrapping and not 0 <= rest < math.prod(basis):
+            raise Undefined("the index is outside its basis")
+        basis = basis[1:]
+    digits: list[int] = []
+    for size in reversed(basis):
+        rest, digit = divmod(rest, size)
+        digits.insert(0, digit)
+    return [_index(digit, [linear]) for digit in (rest, *digits)]

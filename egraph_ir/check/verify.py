@@ -1,0 +1,251 @@
+"""Testing that one module refines another, by running both."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from egraph_ir.check.calling import Caller, Path, WrongSignature
+from egraph_ir.check.compare import Counterexample, difference, to_array
+from egraph_ir.check.inputs import EXACT_STYLES, STYLES, Sampler, given_inputs
+from egraph_ir.check.interpreter import Machine, Program
+from egraph_ir.check.interpreter.constants import global_buffer
+from egraph_ir.check.interpreter.machine import ELEMENTS_PER_STEP
+from egraph_ir.check.interpreter.memory import TooLong
+from egraph_ir.errors import Error
+from egraph_ir.ir.elements import Elements, Undefined, Unsupported
+from egraph_ir.ir.nodes import Module, Op, walk
+
+TRIALS = 24  # valid inputs for each function
+FEWEST_TRIALS = 2
+ENOUGH_STEPS = 25_000  # after these, a function that had its fewest trials gets no more
+FIRST_LIMIT, LAST_LIMIT = 4_000, 4_000_000  # the steps of one run; the limit grows while no run ends
+REPAIRS = 12  # of one proposal, before the next
+PROPOSALS = 40  # beyond the trials
+
+
+@dataclass
+class Verification:
+    """`status` is `failed` if there is a counterexample, else `skipped` if a function was not verified."""
+
+    trials: dict[str, int] = field(default_factory=dict)  # for each verified function, the inputs that agreed
+    skipped: dict[str, str] = field(default_factory=dict)  # for each other function, why not
+    counterexample: Counterexample | None = None
+
+    @property
+    def status(self) -> str:
+        if self.counterexample:
+            return "failed"
+        return "skipped" if self.skipped or not self.trials else "passed"
+
+    def __str__(self) -> str:
+        if self.counterexample:
+            return str(self.counterexample)
+        lines = [f"@{name} is not verified: {reason}" for name, reason in self.skipped.items()]
+        lines += [f"@{name} agrees on {count} inputs" for name, count in self.trials.items()]
+        return "\n".join(lines) or "there is no function to run"
+
+
+def verify(
+    before: Module,
+    after: Module,
+    *,
+    seed: int = 0,
+    inputs: Mapping[str, Any] | None = None,
+    fast_math: bool = False,
+    results: str = "alias",
+    trials: int = TRIALS,
+) -> Verification:
+    """Check that `after`, which may be bufferized, does what `before` does wherever that is defined.
+
+    `inputs` are the arguments, in order, of each function that they fit. The others get generated ones.
+    """
+    verification, old, new = Verification(), Program(before), Program(after)
+    given = _assign(old, list(inputs.values())) if inputs is not None else {}
+    for path in entry_points(old):
+        name = "::".join(path)
+        try:
+            pair = _Pair(old, new, path, results, exact=not fast_math)
+            count = pair.try_given(given[path]) if path in given else pair.try_generated(seed, trials)
+            verification.trials[name] = count
+        except WrongSignature as fault:
+            verification.counterexample = Counterexample(name, str(fault), [], [], None)
+        except _Differs as differs:
+            verification.counterexample = differs.example
+        except Unsupported as cause:
+            verification.skipped[name] = f"the interpreter cannot run {cause}"
+        except _Inconclusive as cause:
+            verification.skipped[name] = str(cause)
+        if verification.counterexample:
+            break
+    return verification
+
+
+def counterexample(
+    before: Module, after: Module, *, seed: int = 0, fast_math: bool = False
+) -> Counterexample | None:
+    """Simple inputs on which `after` does not refine `before`, if a long search finds any."""
+    example = verify(before, after, seed=seed, fast_math=fast_math, trials=10 * TRIALS).counterexample
+    if example is None or not example.inputs:
+        return example
+    path = tuple(example.function.split("::"))
+    return _Pair(Program(before), Program(after), path, "alias", exact=not fast_math).simplest(example)
+
+
+def entry_points(program: Program) -> list[Path]:
+    """The functions with bodies, except the private ones that run through their callers."""
+    functions = {path: op for path, op in program.symbols.items() if op.name == "func.func" and op.regions[0]}
+    called = {
+        (*path[:-1], op.attrs["callee"].name)
+        for path, function in functions.items()
+        for op in walk(function)
+        if "callee" in op.attrs and op.attrs["callee"].name != path[-1]
+    }
+    return [
+        path
+        for path, op in functions.items()
+        if path not in called or op.attrs.get("sym_visibility") != "private"
+    ]
+
+
+def _assign(program: Program, arrays: Sequence[Any]) -> dict[Path, list[Elements]]:
+    given, misfits = {}, []
+    for path in entry_points(program):
+        try:
+            given[path] = given_inputs(program.symbols[path], arrays)
+        except (ValueError, Unsupported) as misfit:
+            misfits.append(f"@{path[-1]}: {misfit}")
+    if not given:
+        raise Error(f"the inputs fit no function ({'; '.join(misfits[:3])})", program.module.name)
+    return given
+
+
+class _Differs(Exception):
+    def __init__(self, example: Counterexample) -> None:
+        self.example = example
+
+
+class _Inconclusive(Exception):
+    """No run says anything about the two functions."""
+
+
+def _may_round_differently(function: Op) -> bool:
+    flags = (op.attrs["fastmath"].text for op in walk(function) if "fastmath" in op.attrs)
+    return any(re.search("<fast>|reassoc|nsz|arcp|contract|afn", text) for text in flags)
+
+
+class _Pair:
+    """One function, before and after."""
+
+    def __init__(self, old: Program, new: Program, path: Path, convention: str, *, exact: bool) -> None:
+        self.old, self.new, self.name = old, new, "::".join(path)
+        self.function = old.symbols[path]
+        replacement = new.symbols.get(path)
+        if replacement is None or replacement.name != "func.func":
+            raise WrongSignature("the function is missing")
+        self.first = Caller(path, self.function, self.function)
+        self.second = Caller(path, replacement, self.function, convention)
+        self.exact = exact and not _may_round_differently(old.module.op)
+        self.limit, self.spent, self.progress = FIRST_LIMIT, 0, 0
+
+    def compare(self, inputs: Sequence[Elements]) -> None:
+        """Raise `_Differs`, or the first function's `Undefined` or `TooLong`, unless the two agree."""
+        first = Machine(self.old, self.limit)
+        self.spent += sum(argument.values.size for argument in inputs) // ELEMENTS_PER_STEP
+        try:
+            before = self.first.call(first, inputs)
+        except Undefined as fault:
+            fault.add_note(first.where())
+            raise
+        finally:
+            self.spent, self.progress = self.spent + first.steps, first.steps
+        second, after = Machine(self.new, 100 * first.steps + LAST_LIMIT // 10, wrapping=True), None
+        for path in first.globals:
+            if path in self.new.symbols:
+                second.globals[path] = global_buffer(second, path)
+        wanted = self.first.wanted
+        try:
+            after = self.second.call(second, inputs, [result.shape for result in before.results])
+            reason = difference(before, after, wanted.results, exact=self.exact)
+        except Undefined as fault:
+            reason = f"{fault}, in {second.where()}"
+        except TooLong:
+            raise _Inconclusive("the output takes over a hundred times the input's steps") from None
+        if reason:
+            arguments = list(map(to_array, inputs, wanted.inputs))
+            was = list(map(to_array, before.results, wanted.results))
+            now = list(map(to_array, after.results, wanted.results)) if after else None
+            raise _Differs(Counterexample(self.name, reason, arguments, was, now))
+
+    def try_given(self, inputs: Sequence[Elements]) -> int:
+        self.limit = LAST_LIMIT
+        try:
+            self.compare(inputs)
+        except (Undefined, TooLong) as fault:
+            raise _Inconclusive(f"on the given inputs {_described(fault)}") from None
+        return 1
+
+    def try_generated(self, seed: int, trials: int) -> int:
+        sampler = Sampler(self.function, seed, STYLES if self.exact else EXACT_STYLES)
+        agreed, fault = 0, None
+        for _ in range(trials + PROPOSALS if sampler.types else 1):
+            outcome = self._try_proposal(sampler, patient=not agreed)
+            agreed, fault = agreed + (outcome is None), outcome or fault
+            if agreed >= trials or self.spent > (ENOUGH_STEPS if agreed >= FEWEST_TRIALS else LAST_LIMIT):
+                break
+        if not agreed:
+            raise _Inconclusive(f"no valid input was found; on the last one {_described(fault)}")
+        return agreed
+
+    def _try_proposal(self, sampler: Sampler, *, patient: bool) -> Exception | None:
+        """Mend one proposal, keeping each change that gets as far. If all fail, return the fault."""
+        plan = best = sampler.fresh()
+        furthest, fault = -1, Exception()
+        for _ in range(REPAIRS * (3 if patient else 1)):
+            try:
+                self.compare(sampler.inputs(plan))
+            except (Undefined, TooLong) as found:
+                progress = self.progress
+                if isinstance(found, TooLong):
+                    progress = 0
+                    self.limit = min(4 * self.limit, LAST_LIMIT) if patient else self.limit
+                if progress >= furthest:
+                    best, furthest, fault = plan, progress, found
+                if self.spent > LAST_LIMIT:
+                    break
+                plan = sampler.mended(best, fault)
+            else:
+                return None
+        return fault
+
+    def simplest(self, example: Counterexample) -> Counterexample:
+        """The example with each argument made as plain as it can be while the two still differ."""
+        self.limit = ENOUGH_STEPS
+        for position in range(len(example.inputs)):
+            for plainer in _plainer(example.inputs[position]):
+                arrays = [*example.inputs[:position], plainer, *example.inputs[position + 1 :]]
+                try:
+                    self.compare(given_inputs(self.function, arrays))
+                except _Differs as differs:
+                    example = differs.example
+                    break
+                except (Undefined, TooLong, Unsupported, ValueError, _Inconclusive):
+                    if self.spent > ENOUGH_STEPS:
+                        return example
+        return example
+
+
+def _plainer(array: np.ndarray) -> Iterator[np.ndarray]:
+    for value in (0, 1, -1, 2):
+        yield np.full(array.shape, value)
+    yield np.arange(array.size).reshape(array.shape)
+
+
+def _described(fault: Exception | None) -> str:
+    if isinstance(fault, Undefined):
+        return f"it is undefined: {', in '.join([str(fault), *fault.__notes__])}"
+    return "it takes too many steps or too much memory"
