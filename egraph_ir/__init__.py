@@ -1,1 +1,26 @@
 """An e-graph optimizer and bufferizer for MLIR tensor programs."""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+from egraph_ir.errors import Error
+
+if TYPE_CHECKING:
+    from egraph_ir.api import optimize
+    from egraph_ir.pipeline import Result
+    from egraph_ir.pricing.costs import Operation
+
+__all__ = ["Error", "Operation", "Result", "optimize"]
+
+# MLIR and egglog are slow to import, and the command line's parent process needs neither.
+_HOMES = {"optimize": "api", "Result": "pipeline", "Operation": "pricing.costs"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'egraph_ir' has no attribute {name!r}")
+    return getattr(importlib.import_module(f"egraph_ir.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -4,12 +4,19 @@ from __future__ import annotations
 
 import functools
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from egraph_ir.ir.nodes import Module, walk
+from egraph_ir.errors import Error
+from egraph_ir.ir.bindings import place
+from egraph_ir.ir.nodes import Block, Module, Op, walk
 from egraph_ir.ir.reader import Source, read
-from egraph_ir.ir.writer import write
+from egraph_ir.ir.writer import InvalidOutput, materialize, write
+from egraph_ir.optimizer import Optimized, Optimizer, Stopwatch
 from egraph_ir.options import Options
+from egraph_ir.pricing.costs import cost_model
+from egraph_ir.rulebook import commands_for
+from egraph_ir.terms.engine import engine_for
 
 
 @dataclass
@@ -32,6 +39,67 @@ class Result:
 
 
 def run(source: Source, options: Options, name: str | None = None) -> Result:
-    module = read(source, name)
+    timed = Stopwatch()
+    with timed("read"):
+        module = read(source, name)
+    optimized = {}
+    if options.saturate:
+        cost = cost_model(options.cost)
+        with timed("saturate"):
+            optimizer = Optimizer(engine_for(commands_for(options.rules, options.disable)), options, timed)
+        optimized = {
+            function: optimizer.optimize(function, cost) for function in chosen_functions(module, options)
+        }
+    return finish(module, optimized, options, timed)
+
+
+def chosen_functions(module: Module, options: Options) -> list[Op]:
+    functions = [op for op in module.functions() if op.regions and op.regions[0]]
+    names = [function.attrs["sym_name"] for function in functions]
+    for name in options.functions:
+        if name.removeprefix("@") not in names:
+            raise Error(f"there is no function '{name}' with a body", module.name)
+    wanted = [name.removeprefix("@") for name in options.functions] or names
+    return [function for function, name in zip(functions, names) if name in wanted]
+
+
+def finish(module: Module, optimized: dict[Op, Optimized], options: Options, timed: Stopwatch) -> Result:
+    """The stages that follow extraction."""
     unknown = Counter(op.name for op in walk(module.op) if op.foreign is not None)
-    return Result(module, unknown_ops=dict(unknown))
+    result = Result(module, unknown_ops=dict(unknown), seconds=timed.seconds)
+    with timed("rebuild"):
+        _take_valid(result, optimized)
+    return result
+
+
+def _take_valid(result: Result, optimized: dict[Op, Optimized]) -> None:
+    """Put the optimized functions into the module. One that MLIR does not accept stays as it was."""
+    module = result.module
+    if optimized and _fault(module, optimized):
+        for function, one in optimized.items():
+            if fault := _fault(module, {function: one}):
+                one.function, one.cost_after = function, one.cost_before
+                where = place(function.loc, module.name)
+                result.warnings.append(
+                    f"{where}: warning: left as it is, since its new form is invalid: {fault}"
+                )
+    result.module = module.with_op(_replaced(module.op, optimized))
+    for one in optimized.values():
+        result.nodes += one.nodes
+        result.cost_before += one.cost_before
+        result.cost_after += one.cost_after
+        result.stop_reason = one.stop_reason if result.stop_reason == "saturated" else result.stop_reason
+
+
+def _fault(module: Module, optimized: Mapping[Op, Optimized]) -> str | None:
+    try:
+        materialize(module.with_op(_replaced(module.op, optimized)))
+    except InvalidOutput as error:
+        return str(error)
+    return None
+
+
+def _replaced(op: Op, optimized: Mapping[Op, Optimized]) -> Op:
+    if op.name != "builtin.module" or not op.regions:
+        return optimized[op].function if op in optimized else op
+    return op.like([], [], [[Block([], [_replaced(inner, optimized) for inner in op.body.ops])]])

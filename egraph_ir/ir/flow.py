@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from egraph_ir.ir.nodes import Block, Op, Region, Value
-from egraph_ir.ir.parts import passed_values
+from egraph_ir.ir.parts import Mixed, forall_ranges, passed_values, segments
 
 LOOPS = ("scf.for", "scf.forall", "scf.parallel", "scf.while", "affine.for")
 BRANCHES = ("scf.if", "scf.index_switch", "scf.execute_region", "affine.if")
@@ -85,3 +85,14 @@ def in_dominance_order(region: Region) -> Iterator[tuple[Block, bool]]:
         yield step
         if entering:
             waiting += [(block, False), *((child, True) for child in reversed(tree[block]))]
+
+
+def loop_ranges(op: Op) -> tuple[list[Mixed], ...]:
+    """The lower bounds, upper bounds and steps of a loop that compares its variables as signed."""
+    if op.name == "scf.for" and "unsignedCmp" not in op.attrs:
+        return tuple([operand] for operand in op.operands[:3])
+    if op.name == "scf.forall":
+        return forall_ranges(op)
+    if op.name == "scf.parallel":
+        return tuple([*bounds] for bounds in segments(op)[:3])
+    return [], [], []

@@ -1,1 +1,1 @@
-"""From IR to terms, through egglog, to a priced graph."""
+"""From IR to terms, through egglog, to an e-graph of plain values."""

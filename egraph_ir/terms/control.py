@@ -5,8 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from typing import TYPE_CHECKING
 
-from egraph_ir.ir import parts
-from egraph_ir.ir.flow import channels
+from egraph_ir.ir.flow import channels, loop_ranges
 from egraph_ir.ir.nodes import Block, Op, Region, Value
 
 if TYPE_CHECKING:
@@ -36,7 +35,7 @@ def state_facts(encoded: Encoded, op: Op) -> None:
     if not op.regions or op.maps is not None:
         return
     terms, of = encoded.terms, encoded.lifter.of
-    for variable, *bounds in zip(op.body.args if op.regions[0] else (), *_ranges(op)):
+    for variable, *bounds in zip(op.body.args if op.regions[0] else (), *loop_ranges(op)):
         terms.fact("induction", encoded.points[op.body], of[variable], *map(encoded.lifter.mixed, bounds))
     for channel in channels(op):
         sources = [encoded.roots[user][index] for user, index in channel.sources]
@@ -46,14 +45,3 @@ def state_facts(encoded: Encoded, op: Op) -> None:
         if op.name in ("scf.for", "affine.for"):
             (init, yielded), (arg, result) = sources, channel.targets
             terms.fact("carried", init, of[arg], yielded, of[result])
-
-
-def _ranges(op: Op) -> tuple[list[parts.Mixed], ...]:
-    """The lower bounds, upper bounds and steps of a loop that compares its variables as signed."""
-    if op.name == "scf.for" and "unsignedCmp" not in op.attrs:
-        return tuple([operand] for operand in op.operands[:3])
-    if op.name == "scf.forall":
-        return parts.forall_ranges(op)
-    if op.name == "scf.parallel":
-        return tuple([*bounds] for bounds in parts.segments(op)[:3])
-    return [], [], []

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from egraph_ir.ir import parts
-from egraph_ir.ir.flow import Channel, in_dominance_order
+from egraph_ir.ir.flow import BRANCHES, Channel, in_dominance_order
 from egraph_ir.ir.info import Access, Effects
 from egraph_ir.ir.nodes import Block, Op, Region, Value, walk
 from egraph_ir.ir.table import info
@@ -31,6 +31,9 @@ class Encoded:
     floating: dict[Op, Sequence[Term]] = field(default_factory=dict)  # with the terms of their results
     roots: dict[Op, list[Term]] = field(default_factory=dict)  # the operands of each skeleton op
     points: dict[Op | Block, int] = field(default_factory=dict)  # before a skeleton op; at a block's start
+    after: dict[Op, int] = field(default_factory=dict)  # the point that follows a skeleton op
+    blocks: list[Block] = field(default_factory=list)  # of each point
+    loops: dict[Block, Op | Block] = field(default_factory=dict)  # what repeats each block, innermost
     ends: list[int] = field(default_factory=list)
     leaves: list[tuple[Value, int]] = field(default_factory=list)  # each with the point that defines it
     subjects: list[Op | Block | Channel] = field(default_factory=list)  # what facts know by number
@@ -46,7 +49,7 @@ class Encoded:
 
 def encode(function: Op) -> Encoded:
     encoded = Encoded(function, Lifter(Terms()))
-    _Encoder(encoded).region(function.regions[0], function)
+    _Encoder(encoded).region(function.regions[0], function, function)
     control.state_facts(encoded, function)
     return encoded
 
@@ -81,19 +84,22 @@ class _Encoder:
         self.encoded, self.lifter, self.terms = encoded, encoded.lifter, encoded.terms
         self.pinned = _affine_operands(encoded.function)
 
-    def next_point(self, opened: list[int]) -> None:
+    def next_point(self, block: Block, opened: list[int]) -> None:
+        self.encoded.blocks.append(block)
         self.terms.point = len(self.encoded.ends)
         self.encoded.ends.append(0)
         opened.append(self.terms.point)
 
-    def region(self, region: Region, owner: Op) -> None:
+    def region(self, region: Region, owner: Op, loop: Op | Block) -> None:
+        # Any block that is jumped to may be in a cycle.
+        self.encoded.loops |= {block: block if n else loop for n, block in enumerate(region)}
         open_blocks: list[tuple[list[int], dict[Value, Term]]] = []
         known = control.branch_facts(region, owner)
         for block, entering in in_dominance_order(region):
             if entering:
                 facts = known.get(block, {})
                 open_blocks.append(([], {value: self.lifter.of[value] for value in facts}))
-                self.next_point(open_blocks[-1][0])
+                self.next_point(block, open_blocks[-1][0])
                 for value, bits in facts.items():
                     self.lifter.of[value] = self.terms.typed("Const", value.type, (), bits)
                 self.block(block, owner, open_blocks[-1][0])
@@ -115,7 +121,7 @@ class _Encoder:
                     self.lifter.of[result] = term
                     self.lifter.origins.setdefault(term, op)
             else:
-                self.skeleton(op, opened)
+                self.skeleton(op, block, opened)
 
     def lift(self, op: Op) -> Sequence[Term] | None:
         if op.tags or op.foreign is not None or op in self.pinned:
@@ -129,12 +135,15 @@ class _Encoder:
         is_value = row.effects is Effects.PURE and op.results
         return lift_scalars.opaque(self.lifter, op) if is_value else None
 
-    def skeleton(self, op: Op, opened: list[int]) -> None:
+    def skeleton(self, op: Op, block: Block, opened: list[int]) -> None:
         self.encoded.points[op] = self.terms.point
         self.encoded.roots[op] = [self.lifter.of[operand] for operand in op.operands]
+        if op.name == "tensor.parallel_insert_slice" and op.foreign is None:
+            lift_tensors.slice_term(self.lifter, op, op.operands[0])
         for region in () if keeps_regions(op) else op.regions:
-            self.region(region, op)
-        self.next_point(opened)
+            self.region(region, op, self.encoded.loops[block] if op.name in BRANCHES else op)
+        self.next_point(block, opened)
+        self.encoded.after[op] = self.terms.point
         like = _sized_like(op)
         for result in op.results:
             self.leaf(result, like.get(result))

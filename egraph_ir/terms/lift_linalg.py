@@ -93,7 +93,7 @@ def _parallel(lifter: Lifter, op: Op, nest: parts.Structured, sizes: list[Term],
     }
     term, out = body.lift(nest.body)[n], nest.outs[n]
     if len(op.results) == 1:
-        lifter.overwrites(op, op.result, out)
+        lifter.writes(op, out, reads=nest.body.args[-1] in body.of)
     if op.name == "linalg.copy" and len(nest.body.ops) == 1:
         return lifter.terms.typed("Copy", out.type, body.sizes, term, lifter.fitted(out, body.sizes))
     return term

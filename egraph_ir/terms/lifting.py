@@ -18,8 +18,8 @@ class Lifter:
         self.terms = terms
         self.of: dict[Value, Term] = {}
         self.origins: dict[Term, Op] = {}  # the first op that gave each term
-        self.destinations: dict[Op, list[Term]] = {}  # for a linalg op: where it could write its result
-        self._overwritten: dict[Value, Value] = {}
+        self.destinations: dict[Op, Term] = {}  # for a linalg op: where it could write its result
+        self._first_out: dict[Value, Value] = {}
 
     def mixed(self, value: Mixed) -> Term:
         return self.terms.index(value) if isinstance(value, int) else self.of[value]
@@ -62,10 +62,10 @@ class Lifter:
         """An affine operator on sizes, which costs nothing unless the result is used."""
         return self.terms.add("Binary", name, 0, self.terms.type(INDEX), left, right)
 
-    def overwrites(self, op: Op, result: Value, out: Value) -> None:
-        """Note that `result` replaces all of `out`, and so all of whatever `out` replaced."""
-        first = self._overwritten[result] = self._overwritten.get(out, out)
-        self.destinations[op] = [self.of[value] for value in dict.fromkeys((out, first))]
+    def writes(self, op: Op, out: Value, *, reads: bool) -> None:
+        """Note where the op's result goes. If it ignores `out`, that is wherever `out` was written."""
+        first = self._first_out[op.result] = self._first_out.get(out, out)
+        self.destinations[op] = self.of[out if reads else first]
 
 
 # The terms of an op's results, or None to leave the op in the skeleton.

@@ -1,0 +1,57 @@
+"""The functions that `egraph_ir` exports for optimizing."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
+
+from egraph_ir.errors import Error
+from egraph_ir.ir.reader import Source
+from egraph_ir.options import RESULTS, Options
+from egraph_ir.pipeline import Result, run
+from egraph_ir.pricing.costs import Cost
+
+
+def optimize(
+    source: Source,
+    *,
+    cost: str | Cost = Options.cost,  # type: ignore[assignment]
+    extractor: str | Callable[..., Any] = Options.extractor,
+    bufferize: bool = False,
+    results: str = Options.results,
+    fast_math: bool = False,
+    disable: Iterable[str] = (),
+    functions: Iterable[str] = (),
+    node_limit: int = Options.node_limit,
+    iteration_limit: int = Options.iteration_limit,
+    time_limit: float = Options.time_limit,
+    verify: bool = False,
+    seed: int = Options.seed,
+    inputs: Mapping[str, Any] | None = None,
+) -> Result:
+    """Optimize MLIR text (`str`), bytecode (`bytes`) or a file (`pathlib.Path`).
+
+    The keywords mean what the flags of `egraph-ir opt` do. Bad input raises `egraph_ir.Error`.
+    """
+    if results not in RESULTS:
+        raise Error(f"unknown results convention {results!r}; choose from {', '.join(RESULTS)}")
+    options = Options(
+        cost=cost,
+        extractor=extractor,
+        bufferize=bufferize,
+        results=results,
+        fast_math=fast_math,
+        disable=several(disable),
+        functions=several(functions),
+        node_limit=node_limit,
+        iteration_limit=iteration_limit,
+        time_limit=time_limit,
+        verify=verify,
+        seed=seed,
+        inputs=inputs,
+    )
+    return run(source, options)
+
+
+def several(names: Iterable[str]) -> tuple[str, ...]:
+    return (names,) if isinstance(names, str) else tuple(names)

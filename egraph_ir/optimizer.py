@@ -1,0 +1,116 @@
+"""Optimizing one function: saturate, choose and rebuild, and again while that opens new folds."""
+
+from __future__ import annotations
+
+import contextlib
+import time
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from egraph_ir.ir.nodes import Op, clone
+from egraph_ir.options import Options
+from egraph_ir.pricing.choose import Market
+from egraph_ir.pricing.costs import Cost
+from egraph_ir.pricing.measure import measure
+from egraph_ir.pricing.offer import Kind
+from egraph_ir.pricing.sample import Sample
+from egraph_ir.pricing.sites import Sites
+from egraph_ir.rebuild.decisions import carry_out
+from egraph_ir.rebuild.prune import prune
+from egraph_ir.rebuild.skeleton import Rebuilder
+from egraph_ir.terms.encode import encode
+from egraph_ir.terms.engine import Engine, Limits
+from egraph_ir.terms.graph import read_back
+
+ROUNDS = 16
+
+
+class Stopwatch:
+    def __init__(self) -> None:
+        self.seconds: Counter[str] = Counter()
+
+    @contextlib.contextmanager
+    def __call__(self, stage: str) -> Iterator[None]:
+        start = time.perf_counter()
+        yield
+        self.seconds[stage] += time.perf_counter() - start  # type: ignore[assignment]
+
+
+@dataclass
+class Saturated:
+    """One function's e-graph, ready for any number of extractions."""
+
+    market: Market
+    stop_reason: str
+
+    @property
+    def nodes(self) -> int:
+        return self.market.sites.graph.size
+
+
+@dataclass
+class Optimized:
+    function: Op
+    cost_before: float
+    cost_after: float
+    stop_reason: str
+    nodes: int
+
+
+@dataclass
+class Optimizer:
+    engine: Engine
+    options: Options
+    timed: Stopwatch = field(default_factory=Stopwatch)
+    deadline: float = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.deadline = time.monotonic() + self.options.time_limit
+
+    def saturate(self, function: Op) -> Saturated:
+        with self.timed("encode"):
+            prune(function := clone(function, {}))
+            encoded = encode(function)
+            if self.options.fast_math:
+                encoded.terms.fact("fast-math")
+        limits = Limits(self.options.node_limit, self.options.iteration_limit, self.deadline)
+        with self.timed("saturate"), self.engine.holding(encoded.terms):
+            stop_reason = self.engine.saturate(limits)
+            graph = read_back(self.engine)
+        with self.timed("extract"):
+            return Saturated(Market(Sites(encoded, graph, Sample(function))), stop_reason)
+
+    def rebuild(self, saturated: Saturated, cost: Cost) -> tuple[Op, bool]:
+        """The cheapest function in the e-graph, and whether it holds something that the rules have not seen."""
+        market = saturated.market
+        if not market.is_complete:
+            return market.sites.encoded.function, False
+        with self.timed("extract"):
+            choice = market.choose(cost, self.options.extractor, self.deadline)
+        with self.timed("rebuild"):
+            rebuilt = Rebuilder(market, choice)
+            changed = carry_out(market.sites.graph.decisions, rebuilt)
+            changed |= prune(rebuilt.function)
+        return rebuilt.function, changed or any(offer.kind is Kind.REFINED for offer in choice.values())
+
+    def optimize(self, function: Op, cost: Cost, saturated: Saturated | None = None) -> Optimized:
+        """The cheapest function of any round. Prices are estimates, so each result is measured again."""
+        saturated = saturated or self.saturate(function)
+        with self.timed("extract"):
+            before = measure(function, cost)
+        best = Optimized(function, before, before, saturated.stop_reason, saturated.nodes)
+        for round_ in range(1, ROUNDS + 1):
+            function, is_new = self.rebuild(saturated, cost)
+            with self.timed("extract"):
+                after = measure(function, cost)
+            if after <= best.cost_after * (1 + 1e-12):
+                best.function, best.cost_after = function, min(after, best.cost_after)
+            if not is_new or best.stop_reason != "saturated":
+                break
+            if round_ == ROUNDS:
+                best.stop_reason = "iteration_limit"
+                break
+            saturated = self.saturate(function)
+            best.stop_reason, best.nodes = saturated.stop_reason, max(best.nodes, saturated.nodes)
+        return best

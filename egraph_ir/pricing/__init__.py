@@ -1,0 +1,1 @@
+"""The ways to compute each class of an e-graph, what each costs, and the choice among them."""

@@ -1,0 +1,100 @@
+"""The priced graph that extractors get, and the choice that comes back."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable
+from typing import Any
+
+from egraph_ir.extract import Graph, extract
+from egraph_ir.pricing.costs import Cost
+from egraph_ir.pricing.offer import Choice, Key, Kind, Mode, Offer
+from egraph_ir.pricing.offers import find_offers
+from egraph_ir.pricing.scopes import Scopes, has_point
+from egraph_ir.pricing.sharing import repeated_parts
+from egraph_ir.pricing.sites import Sites
+
+# At equal cost, the input's form wins, unless it reads a value from control flow that is known otherwise.
+_CHANGE, _LEAF = 1e-5, 1e-3
+
+
+class Market:
+    """The offers for one saturated function. They are found once, and priced for each cost."""
+
+    def __init__(self, sites: Sites) -> None:
+        self.sites = sites
+        encoded, class_of = sites.encoded, sites.graph.class_of
+        uses = [
+            ((class_of[term], Mode.VALUE), encoded.points[op])
+            for op, terms in encoded.roots.items()
+            for term in terms
+        ]
+        self.roots: list[Key] = list(dict.fromkeys(key for key, _ in uses))
+        self.scopes = Scopes(sites, find_offers(sites, self.roots))
+        self.is_complete = all(has_point(self.scopes.of.get(key, ()), point) for key, point in uses)
+
+    def choose(self, cost: Cost, extractor: str | Callable[..., Any], deadline: float) -> Choice:
+        """Extract. A part that would be computed twice is withdrawn, and extraction goes on from there."""
+        graph, keys, offers = self.priced(cost)
+        while True:
+            limit = None if extractor != "ilp" else max(deadline - time.monotonic(), 0) / 2
+            picked = extract(graph, extractor, limit).choices
+            choice = {keys[eclass]: offers[node] for eclass, node in picked.items()}
+            graph.start |= picked
+            withdrawn = set(repeated_parts(choice, self.sites))
+            if not [
+                eclass for eclass in picked if keys[eclass] in withdrawn and _withdraw(graph, eclass, offers)
+            ]:
+                return choice
+
+    def priced(self, cost: Cost) -> tuple[Graph, list[Key], list[Offer]]:
+        """The graph, with the key of each class and the offer of each node."""
+        graph, offers, start = Graph(), [], self._input_choice()
+        classes = {key: graph.add_class() for key in self.scopes.offers}
+        for key, listed in self.scopes.offers.items():
+            for offer in listed:
+                price = sum(map(cost, offer.operations)) + _CHANGE * (offer is not start[key])
+                price += _LEAF * (offer.node[:1] == ("Leaf",))
+                node = graph.add_node(
+                    classes[key], price, [classes[need] for need in offer.needs], _label(offer)
+                )
+                offers.append(offer)
+                if offer is start[key]:
+                    graph.start[classes[key]] = node
+        graph.roots = [classes[root] for root in self.roots]
+        return graph, list(classes), offers
+
+    def _input_choice(self) -> Choice:
+        """The input's own form. What it does not reach starts inline, so that one move fuses a chain."""
+        offers = self.scopes.offers
+        choice = {key: listed[0] for key, listed in offers.items()}
+        waiting, seen = list(self.roots), set(self.roots)
+        while waiting:
+            eclass, mode = key = waiting.pop()
+            if mode in (Mode.INLINE, Mode.ACCESS) and self.sites.ops.get(eclass):
+                choice[key] = next((offer for offer in offers[key] if offer.kind is Kind.LOAD), choice[key])
+            new = [need for need in choice[key].needs if need not in seen]
+            seen.update(new)
+            waiting += new
+        return choice
+
+
+def _withdraw(graph: Graph, eclass: int, offers: list[Offer]) -> bool:
+    """Leave a class only its stored form, if it has one."""
+    nodes = graph.class_nodes[eclass]
+    stored = [node for node in nodes if offers[node].kind in (Kind.LOAD, Kind.SAME)]
+    for node in nodes if stored else ():
+        if node not in stored:
+            graph.node_cost[node] = float("inf")
+        graph.start[eclass] = stored[0]
+    return bool(stored)
+
+
+def _label(offer: Offer) -> str:
+    return (
+        offer.operations[0].name
+        if offer.operations
+        else offer.node[0]
+        if offer.node
+        else offer.kind.name.lower()
+    )

@@ -1,0 +1,92 @@
+"""Cost models. Each prices one operation, and a program costs the sum over its operations."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from typing import NamedTuple
+
+from egraph_ir.errors import Error
+from egraph_ir.ir.table import OPS
+from egraph_ir.ir.types import Type
+from egraph_ir.options import CostFile
+
+
+class Operation(NamedTuple):
+    """What a cost function sees. An op in a linalg body and an operator in an affine map are each one."""
+
+    name: str
+    operands: tuple[Type, ...]
+    results: tuple[Type, ...]
+    runs: float = 1  # how often it runs in one call, by estimate
+    allocated: int = 0  # bytes, each time that it runs
+    written: int = 0
+
+
+Cost = Callable[[Operation], float]
+
+_ALLOCATING = {f"tensor.{name}" for name in ("pad", "concat", "from_elements", "splat", "generate", "gather")}
+_ONE_OP, _ONE_LOOP_NEST = 1 / 8, 16  # in bytes: they settle choices that move the same memory
+
+
+def plain_operation(
+    name: str, operands: tuple[Type, ...], results: tuple[Type, ...], runs: float, size: int
+) -> Operation:
+    """An op with no destination, whose tensor result takes `size` bytes."""
+    makes = name in _ALLOCATING or (name in OPS and OPS[name].elementwise)
+    allocates = makes or name in ("tensor.empty", "bufferization.alloc_tensor")
+    return Operation(name, operands, results, runs, size * allocates, size * makes)
+
+
+def ops(op: Operation) -> float:
+    """The size of the program."""
+    return 1
+
+
+def memory(op: Operation) -> float:
+    """Bytes allocated and written."""
+    if op.name == "tensor.empty":
+        return op.runs * op.allocated
+    loops = op.written and op.name != "tensor.from_elements"
+    return op.runs * (op.allocated + op.written + (_ONE_LOOP_NEST if loops else _ONE_OP))
+
+
+BUILT_IN: dict[str, Cost] = {"memory": memory, "ops": ops}
+
+
+def cost_model(given: str | CostFile | Cost) -> Cost:
+    if isinstance(given, str):
+        if given not in BUILT_IN:
+            raise Error(f"unknown cost {given!r}; choose from {', '.join(BUILT_IN)}, or pass a function")
+        return BUILT_IN[given]
+    if isinstance(given, CostFile):
+        return _checked(_loaded(given), given.name)
+    return _checked(given, None)
+
+
+def _loaded(file: CostFile) -> Cost:
+    names: dict[str, Cost] = {}
+    try:
+        exec(compile(file.data, file.name, "exec"), names)
+    except Exception as error:
+        raise Error(f"cannot be loaded: {type(error).__name__}: {error}", file.name) from error
+    if not callable(names.get(file.function)):
+        raise Error(f"defines no function {file.function!r}", file.name)
+    return names[file.function]
+
+
+def _checked(cost: Cost, place: str | None) -> Cost:
+    def checked(op: Operation) -> float:
+        try:
+            price = float(cost(op))
+        except Exception as error:
+            raise Error(
+                f"the cost function failed on '{op.name}': {type(error).__name__}: {error}", place
+            ) from error
+        if not 0 <= price < math.inf:
+            raise Error(
+                f"the cost function gave {price} for '{op.name}'; a cost is finite and not negative", place
+            )
+        return price
+
+    return checked

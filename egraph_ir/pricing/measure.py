@@ -1,0 +1,71 @@
+"""The operations of a function as it stands, for a cost model to price."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from egraph_ir.ir import parts
+from egraph_ir.ir.affine import Apply, Expr
+from egraph_ir.ir.attributes import Dense
+from egraph_ir.ir.info import Effects
+from egraph_ir.ir.nodes import Op, Value, walk
+from egraph_ir.ir.table import info
+from egraph_ir.ir.types import INDEX, Tensor, element_bytes, element_of
+from egraph_ir.pricing.costs import Cost, Operation, plain_operation
+from egraph_ir.pricing.sample import Sample
+from egraph_ir.terms.spelling import AFFINE
+
+_OPERATORS = dict(AFFINE.values())
+
+
+def affine_operator(name: str, runs: float) -> Operation:
+    """An operator of an affine map, as the `arith` op that does the same."""
+    return Operation(name, (INDEX, INDEX), (INDEX,), runs)
+
+
+def measure(function: Op, cost: Cost, sample: Sample | None = None) -> float:
+    return sum(map(cost, operations(function, sample or Sample(function))))
+
+
+def operations(function: Op, sample: Sample) -> Iterator[Operation]:
+    buffers = {operand for op in walk(function) for operand in _used_as_buffers(op)}
+    for block, runs in sample.runs.items():
+        for op in block.ops:
+            if info(op).effects is Effects.TERMINATOR and not op.successors:
+                continue
+            types = tuple(x.type for x in op.operands), tuple(x.type for x in op.results)
+            size = sum(map(sample.bytes, op.results))
+            if op.maps is not None:
+                yield Operation(op.name, *types, runs, *_traffic(op, sample))
+            elif op.name == "arith.constant":
+                value = op.attrs.get("value")
+                size *= isinstance(value, Dense) and len(value.bits) == 1
+                yield Operation(op.name, *types, 1, size, size)
+            else:
+                is_scratch = op.name == "tensor.empty" and op.result not in buffers
+                yield plain_operation(op.name, *types, runs, 0 if is_scratch else size)
+            if op.name in ("affine.apply", "affine.min", "affine.max") and op.foreign is None:
+                results = op.attrs["map"].results
+                names = [name for result in results for name in _operators(result)]
+                names += [AFFINE[op.name][1] for _ in results[1:]]
+                yield from (affine_operator(name, runs) for name in names)
+
+
+def _used_as_buffers(op: Op) -> list[Value]:
+    """A linalg op that writes an empty tensor pays for it there. Any other use needs the tensor itself."""
+    return [] if op.maps is not None or op.name == "tensor.dim" else op.operands
+
+
+def _traffic(op: Op, sample: Sample) -> tuple[int, int]:
+    outs = parts.structured(op).outs
+    fresh = [out for out in outs if isinstance(out.type, Tensor) and out.op and out.op.name == "tensor.empty"]
+    width = sum(element_bytes(element_of(out.type)) for out in outs)
+    return sum(map(sample.bytes, fresh)), sample.iterations(op) * width
+
+
+def _operators(expr: Expr) -> Iterator[str]:
+    if isinstance(expr, Apply):
+        if (expr.operator, expr.right) != ("*", -1):  # a sign is part of the sum around it
+            yield _OPERATORS[expr.operator]
+        yield from _operators(expr.left)
+        yield from _operators(expr.right)

@@ -1,0 +1,69 @@
+"""An offer is one way to have a class in one mode. Offers are the nodes that extractors choose among."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from enum import Enum, IntEnum, auto
+from typing import Any
+
+from egraph_ir.pricing.costs import Operation
+from egraph_ir.terms.graph import Node
+
+
+class Mode(IntEnum):
+    VALUE = auto()  # an SSA value: a scalar, or a stored tensor
+    INLINE = auto()  # computed inside a kernel's body, or inside an affine map
+    ACCESS = auto()  # read inside a kernel's body, with no computing: for elements that are read many times
+    MIN = auto()  # as results of an `affine.min`
+    MAX = auto()
+    SCRATCH = auto()  # an empty tensor to write into; its key holds a `Sized` and not a class
+
+
+class Kind(Enum):
+    OP = auto()  # the node as one op
+    KERNEL = auto()  # the node as the root of a linalg op
+    AFFINE = auto()  # the node as the root of an affine map
+    PART = auto()  # the node as a part of the kernel or map that needs it
+    LOAD = auto()  # the class's value, as an operand of the kernel or map that needs it
+    SAME = auto()  # whatever its one need is
+    REFINED = auto()  # likewise, by a `may-become` row
+    SCRATCH = auto()
+
+
+Key = tuple[Any, Mode]
+
+
+@dataclass(eq=False, slots=True)
+class Offer:
+    kind: Kind
+    node: Node
+    needs: tuple[Key, ...] = ()  # a parallel kernel's destination comes last
+    operations: tuple[Operation, ...] = ()
+
+
+Choice = dict[Key, Offer]  # each after those that it needs
+
+# The constructors that are one op, whose operands are values.
+OP_NAMES = {
+    "Const": "arith.constant",
+    "Data": "arith.constant",
+    "Poison": "ub.poison",
+    "Choose": "arith.select",
+    "Dim": "tensor.dim",
+    "Empty": "tensor.empty",
+    "Splat": "tensor.splat",
+    "FromElements": "tensor.from_elements",
+    "Extract": "tensor.extract",
+    "Insert": "tensor.insert",
+    "Cast": "tensor.cast",
+    "ExtractSlice": "tensor.extract_slice",
+    "InsertSlice": "tensor.insert_slice",
+    "Expand": "tensor.expand_shape",
+    "Collapse": "tensor.collapse_shape",
+    "Reshape": "tensor.reshape",
+    "Pad": "tensor.pad",
+    "Concat": "tensor.concat",
+    "Copy": "linalg.copy",
+}
+ELEMENTWISE = ("Unary", "Binary", "Ternary")
+COMPUTING = (*ELEMENTWISE, "Extract")  # the parts of a kernel that do work

@@ -1,0 +1,147 @@
+"""Plausible sizes and trip counts for a function, from following its first iteration with guessed inputs.
+
+Equal programs get equal estimates, so making a size static or a bound constant does not change a cost.
+"""
+
+from __future__ import annotations
+
+import math
+import operator
+from collections.abc import Callable, Sequence
+
+from egraph_ir.ir import parts
+from egraph_ir.ir.affine import evaluate
+from egraph_ir.ir.flow import channels, loop_ranges
+from egraph_ir.ir.info import Access
+from egraph_ir.ir.nodes import Block, Op, Value
+from egraph_ir.ir.table import info
+from egraph_ir.ir.types import Tensor, element_bytes, element_of, shape_of
+
+GUESS = 64  # for a size or an index that only the caller knows
+TRIPS = 8  # for a loop whose bounds say nothing
+_LARGEST = 1 << 24
+
+_ARITHMETIC: dict[str, Callable[..., int]] = {
+    "arith.addi": operator.add,
+    "arith.subi": operator.sub,
+    "arith.muli": operator.mul,
+    "arith.divsi": operator.floordiv,
+    "arith.divui": operator.floordiv,
+    "arith.minsi": min,
+    "arith.maxsi": max,
+    "arith.index_cast": int,
+}
+_AFFINE: dict[str, Callable[..., int]] = {"affine.apply": min, "affine.min": min, "affine.max": max}
+
+
+class Sample:
+    def __init__(self, function: Op) -> None:
+        self.numbers: dict[Value, int] = {}
+        self.runs: dict[Block, float] = {}
+        self._shapes: dict[Value, Sequence[int]] = {}
+        self._regions(function, 1)
+
+    def number(self, value: parts.Mixed) -> int:
+        return value if isinstance(value, int) else self.numbers.get(value, GUESS)
+
+    def shape(self, value: Value) -> Sequence[int]:
+        own, guessed = shape_of(value.type), self._shapes.get(value, ())
+        if len(guessed) != len(own):
+            guessed = [GUESS] * len(own)
+        return [max(guess, 1) if size is None else size for size, guess in zip(own, guessed)]
+
+    def bytes(self, value: Value) -> int:
+        """The bytes of a tensor, and 0 for any other value."""
+        if not isinstance(value.type, Tensor):
+            return 0
+        return math.prod(self.shape(value)) * element_bytes(element_of(value.type))
+
+    def iterations(self, op: Op) -> int:
+        """How often the body of a structured op runs."""
+        sizes: dict[int | None, int] = {}
+        for operand, one in zip(op.operands, op.maps or ()):
+            for dim, size, static in zip(one.positions, self.shape(operand), shape_of(operand.type)):
+                sizes[dim] = sizes.get(dim, size) if static is None else size
+        return math.prod(size for dim, size in sizes.items() if dim is not None)
+
+    def _regions(self, op: Op, runs: float) -> None:
+        for region in op.regions:
+            for block in region:
+                self.runs[block] = runs
+                for inner in block.ops:
+                    self._op(inner, runs)
+
+    def _op(self, op: Op, runs: float) -> None:
+        if op.foreign is not None:
+            return
+        if op.results and None in shape_of(op.result.type):
+            self._shapes[op.result] = self._result_shape(op)
+        elif op.results and (number := self._number(op)) is not None and abs(number) < _LARGEST:
+            self.numbers[op.result] = number
+        if op.maps is not None:
+            self._like(zip(op.results, parts.structured(op).outs))
+            self._regions(op, runs * self.iterations(op))
+        elif op.regions:
+            self._control(op, runs)
+
+    def _control(self, op: Op, runs: float) -> None:
+        for variable, *bounds in zip(op.body.args if op.regions[0] else (), *loop_ranges(op)):
+            low, high, step = map(self.number, bounds)
+            self.numbers[variable] = low
+            runs *= max(1, -((low - high) // max(step, 1)))
+        if op.name in ("scf.while", "affine.for"):
+            runs *= TRIPS
+        elif op.name in ("tensor.generate", "tensor.pad"):
+            runs *= math.prod(self.shape(op.result))
+        elif op.name == "scf.forall" and op.results:
+            outs = op.operands[-len(op.results) :]
+            self._like(zip(op.results + op.body.args[-len(outs) :], outs + outs))
+        passed = [
+            (target, channel.incoming[0])
+            for channel in channels(op)
+            for target in channel.targets
+            if channel.sources
+        ]
+        self._like(passed)
+        self._regions(op, min(runs, 1e30))
+        self._like(passed)
+
+    def _like(self, pairs: Sequence[tuple[Value, Value]] | zip[tuple[Value, Value]]) -> None:
+        for value, like in pairs:
+            self._shapes[value] = self.shape(like)
+
+    def _number(self, op: Op) -> int | None:
+        if op.name == "arith.constant":
+            return parts.constant_of(op.result)
+        if op.name == "tensor.dim":
+            return dict(enumerate(self.shape(op.operands[0]))).get(self.number(op.operands[1]))
+        try:
+            if op.name in _AFFINE:
+                given = [self.number(operand) for operand in op.operands]
+                return _AFFINE[op.name](evaluate(result, given) for result in op.attrs["map"].results)
+            return _ARITHMETIC[op.name](*map(self.number, op.operands)) if op.name in _ARITHMETIC else None
+        except ZeroDivisionError:
+            return None
+
+    def _result_shape(self, op: Op) -> Sequence[int]:
+        own, sizes = shape_of(op.result.type), list[parts.Mixed]()
+        first = self.shape(op.operands[0]) if op.operands else []
+        match op.name:
+            case "tensor.empty" | "tensor.generate" | "tensor.splat":
+                sizes = parts.sizes_of(own, op.operands[op.name == "tensor.splat" :])
+            case "tensor.extract_slice":
+                all_sizes = parts.slice_of(op).sizes
+                sizes = [all_sizes[dim] for dim in parts.kept_dims(all_sizes, own)]
+            case "tensor.expand_shape":
+                sizes = parts.expanded_sizes(op)
+            case "tensor.collapse_shape":
+                sizes = [math.prod(first[dim] for dim in group) for group in parts.groups_of(op)]
+            case "tensor.pad":
+                sizes = [sum(map(self.number, one)) for one in zip(first, *parts.padding_of(op))]
+            case "tensor.concat":
+                columns = enumerate(zip(*map(self.shape, op.operands)))
+                sizes = [sum(column) if dim == op.attrs["dim"].bits else column[0] for dim, column in columns]
+            case _ if op.operands:
+                updates = info(op).access[1:] in ((Access.UPDATE,), (Access.OVERWRITE,))
+                return self.shape(op.operands[1]) if updates or op.name == "arith.select" else first
+        return [self.number(size) for size in sizes]

@@ -1,0 +1,136 @@
+"""Where in the skeleton each offer can be taken.
+
+An offer needs its leaves to be defined. One that may trap, or that makes a tensor, is also confined to
+where the input computes it. Each key keeps only the offers that are good wherever the key is.
+"""
+
+from __future__ import annotations
+
+import heapq
+from collections import defaultdict
+from collections.abc import Iterable
+
+from egraph_ir.ir.table import OPS
+from egraph_ir.ir.types import Tensor
+from egraph_ir.pricing.offer import ELEMENTWISE, Key, Kind, Mode, Offer
+from egraph_ir.pricing.sites import Sites
+from egraph_ir.terms.graph import Node
+from egraph_ir.terms.spelling import read_op
+
+Scope = tuple[tuple[int, int], ...]  # ordered, disjoint, half-open ranges of points
+
+_TOTAL = (
+    "Leaf",
+    "Const",
+    "Data",
+    "Poison",
+    "Choose",
+    "Splat",
+    "Iota",
+    "Acc",
+    "FromElements",
+    "Within",
+    "Dim",
+)
+_AFFINE_DIVISIONS = ("affine.floordiv", "affine.ceildiv", "affine.mod")
+
+
+def meet(a: Scope, b: Scope) -> Scope:
+    if a is b:
+        return a
+    both, n, m = [], 0, 0
+    while n < len(a) and m < len(b):
+        start, end = max(a[n][0], b[m][0]), min(a[n][1], b[m][1])
+        if start < end:
+            both.append((start, end))
+        n, m = (n + 1, m) if a[n][1] == end else (n, m + 1)
+    return tuple(both)
+
+
+def has_point(scope: Scope, point: int) -> bool:
+    return any(start <= point < end for start, end in scope)
+
+
+class Scopes:
+    """`of[key]` is where a key can be computed, and `offers[key]` are the offers that are good there."""
+
+    def __init__(self, sites: Sites, offers: dict[Key, list[Offer]]) -> None:
+        self.sites, self.ends = sites, sites.encoded.ends
+        self.everywhere: Scope = ((0, self.ends[0]),)
+        self.of: dict[Key, Scope] = {}
+        own = {offer: self._own_scope(key, offer) for key, listed in offers.items() for offer in listed}
+        self._settle(offers, own)
+        self.offers = {
+            key: [offer for offer in offers[key] if meet(self._scope(offer, own[offer]), scope) == scope]
+            for key, scope in self.of.items()
+        }
+
+    def dominated(self, points: Iterable[int]) -> Scope:
+        ranges: list[tuple[int, int]] = []
+        for point in sorted(points):
+            if not ranges or point >= ranges[-1][1]:
+                ranges.append((point, self.ends[point]))
+        return self.everywhere if ranges[0][0] == 0 else tuple(ranges)
+
+    def _settle(self, offers: dict[Key, list[Offer]], own: dict[Offer, Scope]) -> None:
+        """Widest first, so that a key's scope is final when its first offer becomes possible."""
+        listed = [
+            (key, offer) for key, some in offers.items() for offer in some if offer.kind is not Kind.REFINED
+        ]
+        missing, users = [len(offer.needs) for _, offer in listed], defaultdict(list)
+        ready: list[tuple[int, int, Scope]] = []
+
+        def push(n: int) -> None:
+            if listed[n][0] not in self.of and (scope := self._scope(listed[n][1], own[listed[n][1]])):
+                heapq.heappush(ready, (sum(start - end for start, end in scope), n, scope))
+
+        for n, (_, offer) in enumerate(listed):
+            for need in offer.needs:
+                users[need].append(n)
+            if not offer.needs:
+                push(n)
+        while ready:
+            _, n, scope = heapq.heappop(ready)
+            if (key := listed[n][0]) not in self.of:
+                self.of[key] = scope
+                for user in users[key]:
+                    missing[user] -= 1
+                    if not missing[user]:
+                        push(user)
+
+    def _scope(self, offer: Offer, scope: Scope) -> Scope:
+        for need in offer.needs:
+            other = self.of.get(need, ())
+            if other is not self.everywhere:
+                scope = other if scope is self.everywhere else meet(scope, other)
+        return scope
+
+    def _own_scope(self, key: Key, offer: Offer) -> Scope:
+        (eclass, mode), node, sites = key, offer.node, self.sites
+        head = node[0] if node else None
+        if head in ("Leaf", "Within"):
+            return self.dominated([sites.encoded.leaves[node[1]][1] if head == "Leaf" else node[1]])
+        if mode is Mode.SCRATCH or eclass not in sites.points or offer.kind is Kind.REFINED:
+            return self.everywhere
+        if node and self._may_trap(node):
+            return self.dominated(sites.node_points.get(node) or sites.points[eclass])
+        is_tensor = isinstance(sites.graph.types[eclass].type, Tensor)
+        is_free = head in ("Empty", "Data") or (
+            mode is not Mode.VALUE and head in ("Const", "Splat", "Iota", "Acc")
+        )
+        return self.dominated(sites.points[eclass]) if is_tensor and not is_free else self.everywhere
+
+    def _may_trap(self, node: Node) -> bool:
+        constants, types = self.sites.graph.constants, self.sites.graph.types
+        if node[0] in ELEMENTWISE:
+            row = OPS.get(read_op(node[1])[0])
+            traps = row.traps if row else node[1] in _AFFINE_DIVISIONS
+            return traps and constants.get(node[-1], 0) <= 0
+        if node[0] == "Dim":
+            return not 0 <= constants.get(node[2], -1) < len(types[node[1]].sizes)
+        if node[0] == "Extract":
+            sizes = (constants.get(size, 0) for size in types[node[2]].sizes)
+            return not all(0 <= constants.get(index, -1) < size for index, size in zip(node[3], sizes))
+        if node[0] == "Empty":
+            return None in node[1].type.shape
+        return node[0] not in _TOTAL

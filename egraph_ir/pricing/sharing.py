@@ -1,0 +1,77 @@
+"""Finding the parts of a choice that would be computed more often than its price says.
+
+A choice pays for a shared node once. That is only true of a part that one kernel or map uses in one way.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Hashable
+
+from egraph_ir.ir.affine import AffineMap
+from egraph_ir.ir.types import Shape, Tensor
+from egraph_ir.pricing.offer import COMPUTING, Choice, Key, Kind, Mode, Offer
+from egraph_ir.pricing.sites import Sites
+from egraph_ir.pricing.views import source_map, without_unit_loops
+from egraph_ir.terms.graph import Node
+
+# A kernel, the shape of its loops, the loops of the skeleton around it, and how it indexes a part.
+Use = tuple[Hashable, Shape, frozenset[Hashable], AffineMap]
+_DEEPEST_MAP = 24  # operators, nested
+
+
+def nest_of(node: Node) -> Node:
+    """What the results of one Reduce have in common."""
+    return (*node[2:4], *node[5:])
+
+
+def repeated_parts(choice: Choice, sites: Sites) -> list[Key]:
+    """The inline keys that must be values, in one pass from users to producers."""
+    uses: dict[Key, dict[Use, None]] = defaultdict(dict)
+    homes: dict[Key, frozenset[Hashable]] = defaultdict(frozenset)
+    depths: dict[Key, list[int]] = defaultdict(list)
+    repeated = []
+    for key, offer in reversed(choice.items()):
+        if key[1] is Mode.SCRATCH or offer.kind is Kind.LOAD and key[1] is not Mode.INLINE:
+            continue
+        of = sites.graph.types.get(key[0])
+        own = sites.loops(key[0])
+        home = own or homes[key]
+        for need in offer.needs:
+            homes[need] |= home
+        if of is None or not isinstance(of.type, Tensor):
+            if _is_repeated_operator(key, offer, depths):
+                repeated.append(key)
+            continue
+        given = list(uses.pop(key, ()))
+        if offer.kind is Kind.PART and offer.node[0] in COMPUTING and own:
+            moved = any(not around <= own for _, _, around, _ in given)
+            if moved or len(given) > 1 or (key[0], Mode.VALUE) in choice:
+                repeated.append(key)
+                given = [(key, of.type.shape, home, AffineMap.identity(len(of.sizes)))]
+        elif offer.kind is Kind.KERNEL:
+            is_nest = offer.node[0] == "Reduce"
+            loops = tuple(map(sites.graph.constants.get, offer.node[5])) if is_nest else of.type.shape
+            given = [(nest_of(offer.node) if is_nest else key, loops, home, AffineMap.identity(len(loops)))]
+        through = source_map(offer.node, sites.graph) if offer.node else None
+        for kernel, loops, around, indexed in given:
+            use = (
+                kernel,
+                loops,
+                around,
+                without_unit_loops(through.after(indexed) if through else indexed, loops),
+            )
+            for need in offer.needs:
+                if need[1] is Mode.INLINE:
+                    uses[need][use] = None
+    return repeated
+
+
+def _is_repeated_operator(key: Key, offer: Offer, depths: dict[Key, list[int]]) -> bool:
+    """`depths[key]` has an entry for each use of a key in a map: how deep in the map it is."""
+    given = depths.pop(key, [0]) if key[1] is not Mode.VALUE else [0]
+    has_work = offer.kind is Kind.PART and bool(offer.needs)
+    repeated = has_work and ((len(given) > 1 and bool(offer.operations)) or max(given) > _DEEPEST_MAP)
+    for need in offer.needs:
+        depths[need] += [1] if repeated else [depth + 1 for depth in given[:2]]
+    return repeated

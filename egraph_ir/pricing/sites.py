@@ -1,0 +1,89 @@
+"""What the input program says about each class: where it computes it, with which op, and how often."""
+
+from __future__ import annotations
+
+import math
+from collections import defaultdict
+from collections.abc import Hashable
+
+from egraph_ir.ir.nodes import Op
+from egraph_ir.ir.types import Tensor, element_bytes, element_of
+from egraph_ir.pricing.sample import GUESS, Sample
+from egraph_ir.terms.encode import Encoded
+from egraph_ir.terms.graph import EClass, EGraph, Node, Sized, operands
+
+
+class Sites:
+    def __init__(self, encoded: Encoded, graph: EGraph, sample: Sample) -> None:
+        self.encoded, self.graph, self.sample = encoded, graph, sample
+        self.points: dict[EClass, list[int]] = defaultdict(list)
+        self.node_points: dict[Node, list[int]] = defaultdict(list)
+        self.first_node: dict[EClass, Node] = {}
+        self.origins: dict[EClass | Node, Op] = {}  # the op whose location a class or a node takes
+        self.ops: dict[EClass, list[Op]] = defaultdict(list)  # those outside linalg bodies
+        self.numbers: dict[EClass, int] = {}
+        for term, eclass in graph.class_of.items():
+            node, points = graph.node_of[term], encoded.terms.points[term]
+            self.points[eclass] += points
+            self.node_points[node] += points
+            self.first_node.setdefault(eclass, node)
+            if origin := encoded.lifter.origins.get(term):
+                self.origins.setdefault(eclass, origin)
+                self.origins.setdefault(node, origin)
+        for op, terms in encoded.floating.items():
+            for term in terms:
+                self.ops[graph.class_of[term]].append(op)
+        for value, term in encoded.lifter.of.items():
+            if value in sample.numbers:
+                self.numbers.setdefault(graph.class_of[term], sample.numbers[value])
+            elif isinstance(value.type, Tensor) and None in value.type.shape:
+                for size, guess in zip(encoded.terms.sizes[term], sample.shape(value)):
+                    self.numbers.setdefault(graph.class_of[size], guess)
+        self._loops = {op: loop for block, loop in encoded.loops.items() for op in block.ops}
+        self.open = _open_classes(graph)
+
+    def runs(self, eclass: EClass) -> float | None:
+        points = self.points.get(eclass)
+        return self.sample.runs[self.encoded.blocks[points[0]]] if points else None
+
+    def loops(self, eclass: EClass) -> frozenset[Hashable]:
+        """The innermost loops around the input's ops for a class."""
+        return frozenset(self._loops[op] for op in self.ops.get(eclass, ()))
+
+    def count(self, sizes: tuple[EClass, ...]) -> int:
+        constants = self.graph.constants
+        return math.prod(
+            max(constants.get(size, self.numbers.get(size, GUESS)), size not in constants) for size in sizes
+        )
+
+    def bytes(self, of: Sized) -> int:
+        return self.count(of.sizes) * element_bytes(element_of(of.type)) if isinstance(of.type, Tensor) else 0
+
+
+def _open_classes(graph: EGraph) -> set[EClass]:
+    """The classes that cannot be computed without an accumulator, and so exist only inside a reduction."""
+    waiting = [eclass for eclass, nodes in enumerate(graph.nodes) if any(node[0] == "Acc" for node in nodes)]
+    users: dict[EClass, list[EClass]] = defaultdict(list)
+    for eclass, nodes in enumerate(graph.nodes) if waiting else ():
+        for operand in (operand for node in nodes for operand in _outer_operands(node)):
+            users[operand].append(eclass)
+    found = set(waiting)
+    while waiting:
+        new = [user for user in users[waiting.pop()] if user not in found]
+        found.update(new)
+        waiting += new
+    waiting = sorted(found)
+    while waiting:
+        eclass = waiting.pop()
+        if eclass in found and any(not is_open(node, found) for node in graph.nodes[eclass]):
+            found.remove(eclass)
+            waiting += users[eclass]
+    return found
+
+
+def is_open(node: Node, open_classes: set[EClass]) -> bool:
+    return node[0] == "Acc" or not open_classes.isdisjoint(_outer_operands(node))
+
+
+def _outer_operands(node: Node) -> list[EClass]:
+    return list(node[6] if node[0] == "Reduce" else operands(node))

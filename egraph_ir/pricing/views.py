@@ -1,0 +1,64 @@
+"""The index map of each node that only moves elements."""
+
+from __future__ import annotations
+
+from egraph_ir.ir.affine import AffineMap, Expr, Var, combine, parse_map
+from egraph_ir.ir.types import Shape, Tensor, shape_of
+from egraph_ir.terms.graph import EGraph, Node
+from egraph_ir.terms.spelling import read_groups
+
+
+def source_map(node: Node, graph: EGraph) -> AffineMap | None:
+    """From an index of the node to one of its last operand, if the node is such a view of a plain tensor."""
+    if node[0] not in ("View", "Cast", "Expand", "Collapse"):
+        return None
+    own, source = node[1].type, graph.types[node[-1]].type
+    if not isinstance(own, Tensor) or not isinstance(source, Tensor) or own.encoding or source.encoding:
+        return None
+    if node[0] == "View":
+        return parse_map(node[2])
+    if node[0] == "Cast":
+        return AffineMap.identity(len(own.shape))
+    groups, wide = read_groups(node[2]), own.shape if node[0] == "Expand" else source.shape
+    spread = [[dim for dim in group if wide[dim] != 1] or group[:1] for group in groups]
+    if any(wide[dim] in (None, 0) for group in spread for dim in group[1:]):
+        return None
+    return _linearizing(spread, wide) if node[0] == "Expand" else _delinearizing(spread, wide)
+
+
+def _linearizing(groups: list[list[int]], shape: Shape) -> AffineMap:
+    results = []
+    for group in groups:
+        index: Expr = 0
+        for dim in group:
+            index = combine("+", combine("*", index, shape[dim] or 0), Var(dim))
+        results.append(index)
+    return AffineMap(len(shape), tuple(results))
+
+
+def _delinearizing(groups: list[list[int]], shape: Shape) -> AffineMap:
+    results: list[Expr] = [0] * len(shape)
+    for position, (outermost, *inner) in enumerate(groups):
+        stride = 1
+        for dim in reversed(inner):
+            results[dim] = combine("mod", combine("floordiv", Var(position), stride), shape[dim] or 0)
+            stride *= shape[dim] or 0
+        results[outermost] = combine("floordiv", Var(position), stride)
+    return AffineMap(len(groups), tuple(results))
+
+
+def reads_once(node: Node) -> bool:
+    """Whether a view reads no element of its source twice."""
+    if node[0] != "View":
+        return True
+    shape, positions = shape_of(node[1].type), parse_map(node[2]).positions
+    return all(size == 1 or dim in positions for dim, size in enumerate(shape))
+
+
+def without_unit_loops(through: AffineMap, loops: Shape) -> AffineMap:
+    """The map with 0 for each loop that runs once, so that maps which read the same are equal."""
+    if 1 not in loops:
+        return through
+    return through.after(
+        AffineMap(len(loops), tuple(0 if size == 1 else Var(dim) for dim, size in enumerate(loops)))
+    )

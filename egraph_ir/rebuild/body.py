@@ -1,0 +1,109 @@
+"""The body of a kernel: the parts that its root reaches, each indexed from the kernel's loops."""
+
+from __future__ import annotations
+
+from egraph_ir.ir.affine import AffineMap, Expr, Var, variables
+from egraph_ir.ir.attributes import Number
+from egraph_ir.ir.builder import Builder
+from egraph_ir.ir.nodes import Op, Value
+from egraph_ir.ir.types import I64, INDEX, Shape, Type, element_of
+from egraph_ir.pricing.offer import ELEMENTWISE, Key, Kind, Mode, Offer
+from egraph_ir.pricing.views import source_map, without_unit_loops
+from egraph_ir.rebuild.emitter import Emitter
+from egraph_ir.rebuild.maps import affine_op
+from egraph_ir.rebuild.ops import result_types
+from egraph_ir.terms.graph import EClass
+from egraph_ir.terms.spelling import read_op
+
+_PARTS = (Mode.INLINE, Mode.ACCESS)
+
+
+class Body:
+    def __init__(self, e: Emitter, loops: Shape) -> None:
+        self.e, self.loops = e, loops
+        self.builder = Builder([], e.loc)
+        self.loads: dict[Value, tuple[Value, AffineMap]] = {}  # each block argument's tensor and map
+        self.accumulators: dict[int, Value] = {}
+        self._made: dict[object, Value | Op] = {}
+
+    @property
+    def ops(self) -> list[Op]:
+        return self.builder.ops
+
+    def accumulator(self, n: int, of: Type) -> Value:
+        return self.accumulators.setdefault(n, Value(element_of(of), loc=self.e.loc))
+
+    def element(self, eclass: EClass, offer: Offer, through: AffineMap) -> Value:
+        """The element of an offer's tensor at `through`. Chains can be long, so this keeps its own stack."""
+        done: dict[tuple[Offer, AffineMap], Value] = {}
+        waiting = [(eclass, offer, through, root := without_unit_loops(through, self.loops))]
+        while waiting:
+            eclass, current, through, same = waiting[-1]
+            if (current, same) in done:
+                waiting.pop()
+                continue
+            view = source_map(current.node, self.e.graph) if current.node else None
+            inner = view.after(through) if view else through
+            inner_same = without_unit_loops(inner, self.loops) if view else same
+            parts = [(need[0], self.e.choice[need]) for need in current.needs if need[1] in _PARTS]
+            if missing := [(*part, inner, inner_same) for part in parts if (part[1], inner_same) not in done]:
+                waiting += reversed(missing)
+                continue
+            given = [done[part, inner_same] for _, part in parts]
+            is_move = view or current.kind in (Kind.SAME, Kind.REFINED)
+            done[current, same] = given[0] if is_move else self._part(eclass, current, given, through, same)
+        return done[offer, root]
+
+    def part(self, key: Key, through: AffineMap) -> Value:
+        return self.element(key[0], self.e.choice[key], through)
+
+    def _part(
+        self, eclass: EClass, offer: Offer, given: list[Value], through: AffineMap, same: AffineMap
+    ) -> Value:
+        e, node = self.e, offer.node
+        if offer.kind is Kind.LOAD:
+            return self._load(e.of(eclass), through, same)
+        origin = e.sites.origins.get(node)
+        self.builder.loc = origin.loc if origin else e.loc
+        match node:
+            case ("Const", of, bits):
+                return e.constant(element_of(of.type), [bits])
+            case ("Splat", _, scalar):
+                return e.of(scalar)
+            case ("Acc", of, n):
+                return self.accumulator(n, of.type)
+            case ("Iota", _, dim):
+                return self._index(same.results[dim])
+            case ("Extract", of, source, _):
+                return self._once("tensor.extract", [e.of(source), *given], [element_of(of.type)], {}).result
+        assert node[0] in ELEMENTWISE
+        name, attrs, n = read_op(node[1], node[2])
+        return self._once(
+            name, given, result_types(node[1], given[0].type, element_of(node[3].type)), attrs
+        ).results[n]
+
+    def _once(self, name: str, operands: list[Value], types: list[Type], attrs: dict[str, object]) -> Op:
+        key = (name, *operands, *types, *attrs.items())
+        if key not in self._made:
+            self._made[key] = self.builder.op(name, operands, types, **attrs)  # type: ignore[arg-type]
+        op = self._made[key]
+        assert isinstance(op, Op)
+        return op
+
+    def _load(self, tensor: Value, through: AffineMap, same: AffineMap) -> Value:
+        arg = self._made.setdefault((tensor, same), Value(element_of(tensor.type), loc=self.e.loc))
+        assert isinstance(arg, Value)
+        self.loads.setdefault(arg, (tensor, through))
+        return arg
+
+    def _index(self, expr: Expr) -> Value:
+        if isinstance(expr, int):
+            return self.e.index(expr)
+        loops = {
+            dim: self._once("linalg.index", [], [INDEX], {"dim": Number(dim, I64)}).result
+            for dim in variables(expr)
+        }
+        if isinstance(expr, Var):
+            return loops[expr.position]
+        operands = [loops.get(dim, Value(INDEX)) for dim in range(len(self.loops))]
+        return affine_op(self.builder, "affine.apply", [expr], operands)

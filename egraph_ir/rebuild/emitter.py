@@ -1,0 +1,78 @@
+"""What the emitters of single nodes share."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from egraph_ir.ir.attributes import Dense, Number
+from egraph_ir.ir.builder import Builder
+from egraph_ir.ir.nodes import Location, Op, Value
+from egraph_ir.ir.parts import Mixed
+from egraph_ir.ir.types import INDEX, Float, Int, Shape, Tensor, Type, Vector
+from egraph_ir.pricing.offer import Choice, Mode
+from egraph_ir.pricing.sites import Sites
+from egraph_ir.rebuild.placement import Placement
+from egraph_ir.terms.graph import EClass, Node, Sized
+
+
+class Emitter(Builder):
+    """A builder for one offer at a time. `finish` moves what it built into the program."""
+
+    def __init__(self, sites: Sites, choice: Choice) -> None:
+        super().__init__([])
+        self.sites, self.graph, self.choice = sites, sites.graph, choice
+        self.placement = Placement()
+        self.copies: dict[Value, Value] = {}  # of the input's leaves
+
+    def finish(self, values: Sequence[Value]) -> list[Value]:
+        same: dict[Value, Value] = {}
+        for op in self.ops:
+            op.operands = [same.get(operand, operand) for operand in op.operands]
+            same.update(zip(op.results, self.placement.place(op).results))
+        self.ops.clear()
+        return [same.get(value, value) for value in values]
+
+    def location(self, node: Node, eclass: EClass) -> Location:
+        origin = self.sites.origins.get(node) or self.sites.origins.get(eclass)
+        return origin.loc if origin else self.loc
+
+    def of(self, eclass: EClass) -> Value:
+        """The value of a class that the current offer needs."""
+        if (value := self.placement.known.get((eclass, Mode.VALUE))) is None:
+            value = self.constant(self.graph.types[eclass].type, [self.graph.constants[eclass]])
+        return value
+
+    def mixed(self, eclass: EClass, least: int = 0) -> Mixed:
+        """An index as an attribute if it is a constant that one may hold, else as a value."""
+        number = self.graph.constants.get(eclass)
+        return number if number is not None and least <= number < 1 << 62 else self.of(eclass)
+
+    def constant(self, of: Type, bits: Sequence[int]) -> Value:
+        assert isinstance(of, Int | Float | Tensor | Vector)
+        value = Number(bits[0], of) if isinstance(of, Int | Float) else Dense(tuple(bits), of)
+        return self.placement.place(Op("arith.constant", [], [of], {"value": value}, loc=self.loc)).result
+
+    def index(self, value: Mixed) -> Value:
+        return value if isinstance(value, Value) else self.constant(INDEX, [value])
+
+    def dynamic_sizes(self, of: Sized) -> list[Value]:
+        assert isinstance(of.type, Tensor)
+        return [self.of(size) for size, static in zip(of.sizes, of.type.shape) if static is None]
+
+    def empty(self, of: Sized) -> Value:
+        return self.value("tensor.empty", self.dynamic_sizes(of), of.type)
+
+    def cast(self, value: Value, of: Type) -> Value:
+        """The value at a type that differs only in which sizes are static."""
+        source = value
+        while source.type != of and source.op and source.op.name == "tensor.cast" and not source.op.tags:
+            source = source.op.operands[0]
+        return source if source.type == of else self.value("tensor.cast", [value], of)
+
+    def shaped(self, value: Value, shape: Shape) -> Value:
+        assert isinstance(value.type, Tensor)
+        return self.cast(value, Tensor(shape, value.type.element, value.type.encoding))
+
+
+def most_static(*shapes: Shape) -> Shape:
+    return tuple(next((size for size in sizes if size is not None), None) for sizes in zip(*shapes))

@@ -1,0 +1,160 @@
+"""Kernels: one linalg op for a stored tensor and all the parts that are computed inside it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from egraph_ir.ir.affine import AffineMap
+from egraph_ir.ir.nodes import Block, Op, Value
+from egraph_ir.ir.parts import static_shape
+from egraph_ir.ir.types import INDEX, element_of, shape_of
+from egraph_ir.pricing.offer import Kind, Mode, Offer
+from egraph_ir.pricing.sharing import nest_of
+from egraph_ir.rebuild.body import Body
+from egraph_ir.rebuild.emitter import Emitter
+from egraph_ir.rebuild.named import as_named, shape_operand
+from egraph_ir.terms.graph import EClass, Node
+from egraph_ir.terms.spelling import read_loops, read_numbers
+
+
+class Kernels:
+    def __init__(self, e: Emitter) -> None:
+        self.e = e
+        self.wanted: dict[Node, set[int]] = {}  # the results of each Reduce that the choice uses
+        for offer in e.choice.values():
+            if offer.kind is Kind.KERNEL and offer.node[0] == "Reduce":
+                self.wanted.setdefault(nest_of(offer.node), set()).add(offer.node[4])
+
+    def emit(self, eclass: EClass, offer: Offer) -> Value:
+        patterns = [op for op in self.e.sites.ops.get(eclass, ()) if op.regions]
+        if offer.node[0] != "Reduce":
+            return self._parallel(eclass, offer, patterns[:4])
+        nest, placement = nest_of(offer.node), self.e.placement
+        if nest not in placement.known:
+            placement.remember(nest, self._updates(offer.node, patterns[:4]))
+        result: Value = placement.known[nest][offer.node[4]]
+        return result
+
+    def _parallel(self, eclass: EClass, offer: Offer, patterns: list[Op]) -> Value:
+        e, of = self.e, self.e.graph.types[eclass]
+        out: Value = e.placement.known[offer.needs[-1]]
+        body, identity = Body(e, shape_of(of.type)), AffineMap.identity(len(of.sizes))
+        value = body.element(eclass, offer, identity)
+        is_scratch = offer.needs[-1][1] is Mode.SCRATCH
+        if is_scratch and not body.loads and any(op.name == "tensor.generate" for op in patterns):
+            return _generate(e, body, value, out)
+        if not body.ops:
+            if (moved := _moving(e, body, value, out)) is not None:
+                return moved
+        elif is_scratch:
+            out = self._overwritten_input(body, patterns) or out
+        named = (as_named(op, body, [value], [out], [identity], of.sizes) for op in patterns if _is_named(op))
+        if op := next(filter(None, named), None):
+            return op.result
+        for arg, load in list(body.loads.items()):
+            if load == (out, identity):
+                body.accumulators[0] = arg
+                del body.loads[arg]
+        return _generic(body, {0: value}, [out], [identity], of.sizes, ()).result
+
+    def _overwritten_input(self, body: Body, patterns: list[Op]) -> Value | None:
+        """The operand that the input's op both read and wrote over, if the kernel still reads it."""
+        e = self.e
+        for op in (op for op in patterns if op.maps is not None):
+            out = e.placement.known.get(
+                (e.graph.class_of[e.sites.encoded.lifter.of[op.operands[-1]]], Mode.VALUE)
+            )
+            is_own = out is not None and out.op is not None and out.op.maps is not None
+            if (
+                is_own
+                and out.type == op.results[0].type
+                and (out, AffineMap.identity(len(body.loops))) in body.loads.values()
+            ):
+                return out if len(op.results) == 1 else None
+        return None
+
+    def _updates(self, node: Node, patterns: list[Op]) -> dict[int, Value]:
+        """A Reduce, with only the results that are used and those that they read."""
+        e, (_, _, spelled, ordered, _, sizes, inits, bodies) = self.e, node
+        loops, order = read_loops(spelled), read_numbers(ordered) or list(range(len(sizes)))
+        reordered = AffineMap.picking(len(order), [order.index(dim) for dim in range(len(order))])
+        sizes = [sizes[dim] for dim in order]
+        body, yielded = Body(e, static_shape(map(e.mixed, sizes))), dict[int, Value]()
+        while missing := (self.wanted[nest_of(node)] | body.accumulators.keys()) - yielded.keys():
+            yielded[min(missing)] = body.part((bodies[min(missing)], Mode.INLINE), reordered)
+        yielded = dict(sorted(yielded.items()))
+        outs, maps = [e.of(inits[n]) for n in yielded], [loops.maps[n].after(reordered) for n in yielded]
+        usable = [
+            op
+            for op in patterns
+            if _is_named(op) and len(op.results) == len(inits) == len(outs) and not ordered
+        ]
+        op = next(
+            filter(None, (as_named(op, body, list(yielded.values()), outs, maps, sizes) for op in usable)),
+            None,
+        )
+        op = op or _generic(body, yielded, outs, maps, sizes, [order.index(dim) for dim in loops.reductions])
+        return dict(zip(yielded, op.results))
+
+
+def _is_named(op: Op) -> bool:
+    return op.maps is not None and op.name != "linalg.generic"
+
+
+def _moving(e: Emitter, body: Body, value: Value, out: Value) -> Value | None:
+    """A kernel with no ops, as a fill, a transpose or a broadcast, or as nothing at all."""
+    rank = len(body.loops)
+    if value not in body.loads:
+        return e.fill(value, out, rank).result
+    source, through = body.loads[value]
+    dims = [dim for dim in through.positions if dim is not None]
+    maps = [through, AffineMap.identity(rank)]
+    if through.is_identity:
+        return source
+    if len(set(dims)) != len(through.results):
+        return None
+    source = (
+        e.shaped(source, tuple(shape_of(out.type)[dim] for dim in dims))
+        if dims == sorted(dims) or len(dims) == rank
+        else source
+    )
+    if len(dims) == rank:
+        return e.moving(
+            "linalg.transpose", source, out, maps, permutation=tuple(map(dims.index, range(rank)))
+        ).result
+    if dims == sorted(dims):
+        added = tuple(dim for dim in range(rank) if dim not in dims)
+        return e.moving("linalg.broadcast", source, out, maps, dimensions=added).result
+    return None
+
+
+def _generate(e: Emitter, body: Body, value: Value, like: Value) -> Value:
+    block = Block([Value(INDEX, loc=e.loc) for _ in body.loops])
+    indices = {op.result: block.args[op.attrs["dim"].bits] for op in body.ops if op.name == "linalg.index"}
+    block.ops = [op for op in body.ops if op.name != "linalg.index"] + [
+        Op("tensor.yield", [value], loc=e.loc)
+    ]
+    for op in block.ops:
+        op.operands = [indices.get(operand, operand) for operand in op.operands]
+    assert like.op is not None
+    return e.op("tensor.generate", like.op.operands, [like.type], [[block]]).result
+
+
+def _generic(
+    body: Body,
+    yielded: dict[int, Value],
+    outs: list[Value],
+    out_maps: list[AffineMap],
+    sizes: Sequence[EClass],
+    reductions: Sequence[int],
+) -> Op:
+    e, args = body.e, list(body.loads)
+    ins, maps = [tensor for tensor, _ in body.loads.values()], [through for _, through in body.loads.values()]
+    bounded = {dim for through in maps + out_maps for dim in through.positions}
+    if unbounded := [dim for dim in range(len(sizes)) if dim not in bounded]:
+        ins.append(e.empty(shape_operand(body, unbounded, sizes, outs[0])))
+        maps.append(AffineMap.picking(len(sizes), unbounded))
+        args.append(Value(element_of(outs[0].type), loc=e.loc))
+    args += [body.accumulator(n, out.type) for n, out in zip(yielded, outs)]
+    block = Block(args, [*body.ops, Op("linalg.yield", yielded.values(), loc=e.loc)])
+    return e.generic(ins, outs, maps + out_maps, block, reductions)

@@ -1,0 +1,56 @@
+"""Affine operators that come back as one `affine.apply`, `affine.min` or `affine.max`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from egraph_ir.ir.affine import AffineMap, Apply, Expr, Var, combine, substitute, variables
+from egraph_ir.ir.builder import Builder
+from egraph_ir.ir.nodes import Value
+from egraph_ir.ir.types import INDEX
+from egraph_ir.pricing.offer import Key, Kind, Offer
+from egraph_ir.rebuild.emitter import Emitter
+from egraph_ir.terms.spelling import AFFINE
+
+
+def emit_map(e: Emitter, root: Offer) -> Value:
+    operands: dict[Value, int] = {}
+
+    def results(offer: Offer) -> list[Expr]:
+        if offer.kind is Kind.LOAD:
+            return [Var(operands.setdefault(e.of(offer.needs[0][0]), len(operands)))]
+        if offer.kind is not Kind.AFFINE and offer.kind is not Kind.PART:
+            return part(offer.needs[0])
+        if offer.node[0] == "Const":
+            return [offer.node[2]]
+        operator, (left, right) = AFFINE[offer.node[1]][0], map(part, offer.needs)
+        if operator in ("min", "max"):
+            return left + right
+        if operator == "-":
+            return [combine("+", left[0], combine("*", right[0], -1))]
+        return [combine(operator, left[0], right[0])]
+
+    def part(key: Key) -> list[Expr]:
+        return results(e.choice[key])
+
+    found, name = results(root), root.node[1]
+    return affine_op(
+        e, name if name in ("affine.min", "affine.max") else "affine.apply", found, list(operands)
+    )
+
+
+def affine_op(builder: Builder, name: str, results: Sequence[Expr], operands: Sequence[Value]) -> Value:
+    """The op for these results. An operand is a dimension unless it multiplies or divides another."""
+    symbols = sorted({position for result in results for position in _symbols(result)})
+    order = sorted({n for result in results for n in variables(result)} - set(symbols)) + symbols
+    renamed: list[Expr] = [Var(order.index(n)) if n in order else 0 for n in range(len(operands))]
+    through = AffineMap(
+        len(order) - len(symbols), tuple(substitute(result, renamed) for result in results), len(symbols)
+    )
+    return builder.value(name, [operands[n] for n in order], INDEX, map=through)
+
+
+def _symbols(expr: Expr) -> Iterator[int]:
+    if isinstance(expr, Apply):
+        yield from _symbols(expr.left)
+        yield from _symbols(expr.right) if expr.operator == "+" else variables(expr.right)

@@ -1,0 +1,124 @@
+"""Building the new function: the old skeleton, with the chosen values placed where the input had theirs."""
+
+from __future__ import annotations
+
+from egraph_ir.ir import parts
+from egraph_ir.ir.flow import BRANCHES, in_dominance_order
+from egraph_ir.ir.nodes import Block, Op, Region, Value, clone_region
+from egraph_ir.ir.types import shape_of
+from egraph_ir.pricing.choose import Market
+from egraph_ir.pricing.offer import Choice, Key, Kind, Mode, Offer
+from egraph_ir.pricing.scopes import has_point
+from egraph_ir.rebuild.emitter import Emitter
+from egraph_ir.rebuild.kernels import Kernels
+from egraph_ir.rebuild.maps import emit_map
+from egraph_ir.rebuild.ops import EMITTERS, slice_operands
+from egraph_ir.terms.encode import keeps_regions
+from egraph_ir.terms.graph import Range
+
+_VALUES = (Mode.VALUE, Mode.SCRATCH)
+
+
+class Rebuilder:
+    """`function` is the result. `ops`, `blocks` and `values` map the input's skeleton to its copy."""
+
+    def __init__(self, market: Market, choice: Choice) -> None:
+        self.encoded, self.class_of = market.sites.encoded, market.sites.graph.class_of
+        self.scopes, self.choice = market.scopes.of, choice
+        self.e = Emitter(market.sites, choice)
+        self.kernels, self.placement, self.values = Kernels(self.e), self.e.placement, self.e.copies
+        self.ops: dict[Op, Op] = {}
+        self.blocks: dict[Block, Block] = {}
+        old = self.encoded.function
+        self.function = self.ops[old] = old.like([], [], [self._region(old.regions[0], repeats=False)])
+
+    def _region(self, region: Region, *, repeats: bool) -> Region:
+        for block in region:
+            self.blocks[block] = Block([Value(arg.type, loc=arg.loc) for arg in block.args])
+            self.values.update(zip(block.args, self.blocks[block].args))
+        ends: list[list[Op]] = []
+        for block, entering in in_dominance_order(region):
+            new = self.blocks[block]
+            if entering:
+                self.placement.enter(new.ops, new.args, repeats=repeats and block is region[0])
+                self._block(block)
+                # The terminator waits, since the blocks that this one dominates may still add ops to it.
+                ends.append([new.ops.pop()])
+            else:
+                new.ops += ends.pop()
+                self.placement.leave()
+        return [self.blocks[block] for block in region]
+
+    def _block(self, block: Block) -> None:
+        point = self.encoded.points[block]
+        for op in block.ops:
+            if op not in self.encoded.floating:
+                self.placement.append(self._skeleton_op(op))
+                point = self.encoded.after[op]
+                continue
+            for term in self.encoded.floating[op]:
+                key = (self.class_of[term], Mode.VALUE)
+                if key in self.choice and has_point(self.scopes[key], point):
+                    self._value(key, op)
+
+    def _skeleton_op(self, op: Op) -> Op:
+        if op.name == "tensor.parallel_insert_slice" and op.foreign is None:
+            return self._parallel_insert(op)
+        given = [self._value((self.class_of[term], Mode.VALUE), op) for term in self.encoded.roots[op]]
+        self.e.loc = op.loc
+        operands = self.e.finish([self.e.cast(value, old.type) for value, old in zip(given, op.operands)])
+        if keeps_regions(op):
+            regions = [clone_region(region, self.values) for region in op.regions]
+        elif op.name == "scf.forall.in_parallel":  # nothing else may stand in it
+            regions = [[Block([], [self._skeleton_op(inner) for inner in op.body.ops])]]
+        else:
+            regions = [self._region(region, repeats=op.name not in BRANCHES) for region in op.regions]
+        new = self.ops[op] = op.like(operands, [result.type for result in op.results], regions)
+        new.successors = [self.blocks[target] for target in op.successors]
+        self.values.update(zip(op.results, new.results))
+        return new
+
+    def _parallel_insert(self, op: Op) -> Op:
+        """Like `tensor.insert_slice`, it takes constants as attributes."""
+        e, classes = self.e, {x: self.class_of[term] for x, term in zip(op.operands, self.encoded.roots[op])}
+        source, *_ = (self._value((classes[operand], Mode.VALUE), op) for operand in op.operands)
+        part, dest = parts.slice_of(op), self.values[op.operands[1]]
+        kept = parts.kept_dims(part.sizes, shape_of(op.operands[0].type))
+        lifter, ranges = self.encoded.lifter, []
+        for dim, entry in enumerate(zip(*part)):
+            given = [self.class_of[lifter.mixed(x)] if isinstance(x, int) else classes[x] for x in entry]
+            ranges.append(Range(*given[: 3 if dim in kept else 1]))
+        e.loc = op.loc
+        part, shape = slice_operands(e, ranges, dest, shape_of(source.type))
+        (source,) = e.finish([e.shaped(source, shape)])
+        new = e.sliced(op.name, [source, dest], part)
+        new.tags = op.tags
+        return e.ops.pop()
+
+    def _value(self, root: Key, site: Op) -> Value:
+        """Emit a key and whatever it needs that is not yet in scope."""
+        known, waiting, parts_seen = self.placement.known, [(root, False)], set()
+        while waiting:
+            key, is_ready = waiting.pop()
+            if key in known or key in parts_seen:
+                continue
+            if not is_ready:
+                waiting += [(key, True), *((need, False) for need in reversed(self.choice[key].needs))]
+            elif key[1] in _VALUES:
+                own = self.e.sites.ops.get(key[0], ())
+                self.e.loc = site.loc if key == root and site in own[:8] or not own else own[0].loc
+                self.placement.remember(key, *self.e.finish([self._emit(key, self.choice[key])]))
+            else:
+                parts_seen.add(key)
+        value: Value = known[root]
+        return value
+
+    def _emit(self, key: Key, offer: Offer) -> Value:
+        if offer.kind is Kind.KERNEL:
+            return self.kernels.emit(key[0], offer)
+        if offer.kind is Kind.AFFINE:
+            return emit_map(self.e, offer)
+        if offer.kind in (Kind.SAME, Kind.REFINED):
+            return self.e.of(offer.needs[0][0])
+        value: Value = EMITTERS[offer.node[0]](self.e, *offer.node[1:])
+        return value
