@@ -10,3 +10,7 @@ class Error(Exception):
 
     def __str__(self) -> str:
         return f"{self.place}: error: {self.message}" if self.place else f"error: {self.message}"
+
+
+class Mismatch(Error):
+    """Verification found inputs on which the output differs from the input."""

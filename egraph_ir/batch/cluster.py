@@ -27,8 +27,10 @@ class Cluster:
             import distributed
         except ImportError:
             raise UsageError("--scheduler needs Dask: pip install 'egraph-ir[dask]'") from None
-        logging.getLogger("distributed").setLevel(logging.CRITICAL)  # it logs tracebacks of what we report
+        for logger in ("distributed", "distributed.client"):  # they log tracebacks of what we report
+            logging.getLogger(logger).setLevel(logging.CRITICAL)
         try:
+            distributed.comm.get_address_host_port(address)  # a Client with a malformed one hangs on exit
             self._client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
         except (OSError, ValueError, TypeError, RuntimeError) as error:
             raise UsageError(f"cannot reach the Dask scheduler at {address}: {error}") from None

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from egraph_ir.batch.job import Job, Outcome, Status
-from egraph_ir.errors import Error
+from egraph_ir.errors import Error, Mismatch
 from egraph_ir.options import Options
 
 MARKER = b"// -----"
@@ -34,10 +34,14 @@ class Optimize:
         from egraph_ir.ir.parse import BYTECODE
 
         with job.source.open("rb") as stream:
-            is_bytecode = stream.read(len(BYTECODE)) == BYTECODE
+            start = stream.read(len(BYTECODE))
+        is_bytecode = start == BYTECODE
         if self.split and not is_bytecode:
             return self._run_pieces(job)
-        return self._run_one(job.source, job, bytecode=self.bytecode or (self.keep_form and is_bytecode))
+        outcome = self._run_one(job.source, job, bytecode=self.bytecode or (self.keep_form and is_bytecode))
+        if not start:  # an empty module to MLIR, but mostly what a failed export leaves
+            outcome.messages.insert(0, f"{job.name}: warning: the input is empty")
+        return outcome
 
     def allowance(self, job: Job) -> float:
         """Only saturation and extraction watch the time limit. The other stages grow with the input."""
@@ -63,7 +67,9 @@ class Optimize:
         try:
             result = pipeline.run(source, self.options, job.name)
         except Error as error:
-            return Outcome.failure(job.name, error)
+            outcome = Outcome.failure(job.name, error)
+            outcome.stats = {"verified": "failed"} if isinstance(error, Mismatch) else {}
+            return outcome
         started = time.perf_counter()
         if bytecode:
             write_bytecode_to(str(job.target), result.module)

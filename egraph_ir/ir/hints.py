@@ -74,7 +74,8 @@ def explain(message: str, text: bytes, line: int | None) -> str:
     if message.startswith("redefinition of") and b"// -----" in text:
         return f"{message}; --split-input-file treats the pieces between '// -----' lines separately"
     if message == "unexpected character":
-        return f"{message}; is this MLIR text?"
+        cause = "the file holds a terminal's colour codes" if b"\x1b[" in text else "is this MLIR text?"
+        return f"{message}; {cause}"
     return message
 
 

@@ -63,6 +63,11 @@ def test_a_crash_on_the_cluster_costs_only_its_own_file(address, tmp_path):
     assert outputs(tmp_path) == {"0.mlir": "a!", "2.mlir": "c!", "4.mlir": "e!"}
 
 
+def test_a_malformed_address_is_a_wrong_call(capsys):
+    assert main(["opt", "a.mlir", "--scheduler", "127.0.0.1:port"]) == 2
+    assert "cannot reach the Dask scheduler" in capsys.readouterr().err
+
+
 def test_an_unreachable_scheduler_is_a_wrong_call(tmp_path, capsys):
     make_inputs(tmp_path, "a")
     with socket.socket() as deaf:

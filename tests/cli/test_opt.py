@@ -57,6 +57,11 @@ def test_a_folder_keeps_its_paths_and_one_bad_file_stops_no_other(cli):
     assert cli("opt", "in", "--out-dir", "in/out").err.endswith("1 up to date, 1 failed\n")
 
 
+def test_an_empty_input_gets_a_warning(cli):
+    done = cli("opt", "a.mlir", files={"a.mlir": ""})
+    assert (done.status, done.err) == (0, "a.mlir: warning: the input is empty\n")
+
+
 def test_no_cache_redoes_what_is_up_to_date(cli):
     cli("opt", "a.mlir", "--out-dir", "out", files={"a.mlir": GOOD})
     assert cli("opt", "a.mlir", "--out-dir", "out", "--no-cache").err.endswith("1 written\n")

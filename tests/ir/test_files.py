@@ -67,6 +67,7 @@ def test_a_missing_file_is_named(tmp_path):
         (CLEAN[:-20], "3:31", "may be cut off"),
         (CLEAN.encode("utf-16")[:-1], "1:1", "cut off"),
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "3:1", "binary file"),
+        ("\x1b[32mmodule {}", "1:1", "colour codes"),
         (bytes(64), "1:1", "binary file"),
         (CLEAN[11:].encode("utf-16-le"), "1:2", "UTF-16 with no byte order mark"),
         (function_with("%0 = arith.addi %x, %x : f32"), "2:8", "must be signless-integer-like"),
