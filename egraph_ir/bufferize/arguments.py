@@ -1,0 +1,100 @@
+"""Which tensor arguments a function must leave as they are."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from egraph_ir.bufferize.roles import (
+    BRANCHES,
+    JUMPS,
+    dense,
+    exits,
+    is_choice,
+    is_view,
+    updates,
+    yielded,
+)
+from egraph_ir.ir.nodes import Module, Op, Value, walk
+from egraph_ir.ir.parts import passed_values
+from egraph_ir.ir.types import is_tensor
+
+ReadOnly = dict[int, frozenset[int]]  # a function's position in `Module.functions`, and its arguments'
+
+
+def read_only_arguments(module: Module) -> ReadOnly:
+    """The tensor arguments that `module` only reads, or marks as not writable.
+
+    Ask before optimizing, which changes what is used as a destination.
+    """
+    written: set[Value] = set()
+    for scope in (op for op in walk(module.op) if op.name == "builtin.module" and op.regions):
+        functions = symbol_table(scope)
+        written |= written_values(functions.values(), functions)
+    return {
+        position: frozenset(
+            index
+            for index, of in enumerate(function.attrs["function_type"].inputs)
+            if is_tensor(of) and not _may_write(function, index, written)
+        )
+        for position, function in enumerate(module.functions())
+        if function.foreign is None
+    }
+
+
+def marks_of(function: Op, index: int) -> dict[str, Any]:
+    marks = function.attrs.get("arg_attrs")
+    return marks.items[index] if marks else {}
+
+
+def symbol_table(module: Op) -> dict[str, Op]:
+    return {op.attrs["sym_name"]: op for op in module.body.ops if op.name == "func.func" and op.regions}
+
+
+def _marked_writable(function: Op, index: int) -> bool | None:
+    marks = marks_of(function, index)
+    if "bufferization.writable" in marks:
+        return bool(marks["bufferization.writable"].bits)
+    if "bufferization.access" in marks:
+        return "write" in marks["bufferization.access"]
+    return None if function.regions[0] else True
+
+
+def _may_write(function: Op, index: int, written: set[Value]) -> bool:
+    marked = _marked_writable(function, index)
+    return function.body.args[index] in written if marked is None else marked
+
+
+def written_values(functions: Iterable[Op], callees: dict[str, Op]) -> set[Value]:
+    """The values that are a destination, or that flow unchanged into one."""
+    origins: dict[Value | None, list[Value]] = defaultdict(list)
+    for op in (op for function in functions for op in walk(function) if op.foreign is None):
+        for value, origin in _flows(op, callees):
+            origins[value].append(origin)
+    written: set[Value] = set()
+    waiting = origins[None]
+    while waiting:
+        if (value := waiting.pop()) not in written:
+            written.add(value)
+            waiting += origins[value]
+    return written
+
+
+def _flows(op: Op, functions: dict[str, Op]) -> Iterator[tuple[Value | None, Value]]:
+    """Pairs of a value and an operand that it may stand for. None stands for a write."""
+    yield from ((None, operand) for index, operand in dense(op.operands) if updates(op, index))
+    if op.name == "func.call" and (callee := functions.get(op.attrs["callee"].name)):
+        for index, operand in dense(op.operands):
+            if (marked := _marked_writable(callee, index)) is not False:
+                yield None if marked else callee.body.args[index], operand
+    elif op.name in BRANCHES:
+        for block in exits(op):
+            yield from zip(op.results, yielded(block))
+    elif op.name in JUMPS:
+        for target, values in zip(op.successors, passed_values(op)):
+            yield from zip(target.args, values)
+    elif is_choice(op):
+        yield from ((op.result, operand) for operand in op.operands[1:])
+    elif is_view(op):
+        yield op.result, op.operands[0]

@@ -1,0 +1,250 @@
+"""Places across branches, loops and jumps.
+
+A tensor keeps one place wherever it can, and then the op that carried it carries nothing. Otherwise the op
+carries a memref, and a flag that says whether it must be freed.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+
+from egraph_ir.bufferize import roles
+from egraph_ir.bufferize.layouts import common_type, is_plain
+from egraph_ir.bufferize.placer import Placer
+from egraph_ir.bufferize.places import Buffer, Kind, Place, possible
+from egraph_ir.bufferize.report import Cause
+from egraph_ir.bufferize.roles import Carried, dense, is_undefined
+from egraph_ir.bufferize.targets import same_sizes
+from egraph_ir.ir.nodes import Block, Op, Region, Value
+from egraph_ir.ir.parts import passed_values
+
+Visit = Callable[[Region], None]
+_SHARED = "the next iteration or block needs a buffer of its own"
+
+
+def branches(p: Placer, op: Op, visit: Visit) -> None:
+    for region in op.regions:
+        visit(region)
+    given = [_yielded_places(p, block.terminator) for block in roles.exits(op)]
+    p.enter(op)
+    merged: list[Buffer] = []
+    for position, result in dense(op.results):
+        places = [one[position] for one in given]
+        known = next((place for place in places if _exists_before(p, place)), None)
+        if known and all(place.equals(known) for place in places):
+            p.settle(result, known)
+        else:
+            _merge(p, result, places, merged)
+
+
+def _yielded_places(p: Placer, terminator: Op) -> dict[int, Place]:
+    p.enter(terminator)
+    for index, value in dense(terminator.operands):
+        cause = Cause("the branches give buffers in different memory spaces", terminator)
+        place = p.source(value)
+        p.use(index, p.copied(value, cause) if place.type.space else place)
+    return p.plan.operands[terminator]
+
+
+def _exists_before(p: Placer, place: Place) -> bool:
+    """Whether `place` can be named in front of the current op."""
+    while place.parent and place.step:
+        if not p.is_ready(place.step.operands):
+            return False
+        place = place.parent
+    return place.buffer.scope.start < p.now
+
+
+def _merge(p: Placer, value: Value, places: Sequence[Place], siblings: list[Buffer]) -> Buffer:
+    """Give `value` a buffer that is one of `places`. Of siblings that share one, the first owns it."""
+    buffer = p.own(value, Kind.MERGED, common_type([place.type for place in places], value.type)).buffer
+    p.derive(buffer, (place.buffer for place in places))
+    p.derive(buffer, [one for one in siblings if p.memory.family(one) is p.memory.family(buffer)])
+    siblings.append(buffer)
+    return buffer
+
+
+def jump(p: Placer, op: Op) -> None:
+    end = len(op.operands) - sum(map(len, passed_values(op)))
+    for values in passed_values(op):
+        start, end = end, end + len(values)
+        spared = {*range(start), *range(end, len(op.operands))}  # only one edge is taken
+        for offset, value in dense(values):
+            place, index = p.source(value), start + offset
+            if place.buffer.oldest < p.scope.start or not p.is_movable(place, spared | {index}):
+                place = p.copied(value, p.obstacle(place, spared | {index}) or Cause(_SHARED, op))
+                spared.add(index)
+            p.use(index, place)
+    for buffer in possible((place.buffer for place in p.plan.operands[op].values()), p.scope.start):
+        buffer.escapes = True
+
+
+def receive_jump(p: Placer, block: Block, entry: Block) -> None:
+    passed = possible(place.buffer for place in p.plan.operands[entry.terminator].values())
+    arguments = [buffer for buffer in passed if buffer.kind is Kind.ARGUMENT]
+    for _, arg in dense(block.args):
+        p.own(arg, Kind.MERGED).buffer.sources += arguments
+
+
+class Loop:
+    """In the body, each carried tensor has a buffer that nothing else reaches, unless it is only read."""
+
+    def __init__(self, placer: Placer, op: Op, written: set[Value]) -> None:
+        self.p, self.op, self.written = placer, op, written
+        self.tensors = [one for one in roles.carried(op) if roles.is_dense(one.arg.type)]
+        self.inits: dict[Carried, Place] = {}
+        self.inside: dict[Carried, Place] = {}
+        self.outer: list[Buffer] = []  # what the buffers that are carried as memrefs may be
+
+    def plan(self, visit: Visit) -> None:
+        self._enter()
+        visit(self.op.regions[0])
+        if self.op.name == "scf.while":
+            self._while(visit)
+        elif self.op.name == "scf.forall":
+            self._gather()
+        else:
+            self._repeat()
+        for place in self.inits.values():
+            place.buffer.touch(self.p.timeline.end[self.op])
+        if self.op.name != "scf.while":
+            self._leave()
+
+    def _keeps_sizes(self, one: Carried) -> bool:
+        if self.op.name == "scf.forall":
+            return True
+        value = self.op.regions[-1][0].terminator.operands[one.position]
+        return same_sizes(one.arg, value, self.p.sizes, self.p.indices)
+
+    def _enter(self) -> None:
+        p, op, spared = self.p, self.op, []
+        for one in self.tensors:
+            place = None if is_undefined(one.init) else p.source(one.init)
+            cause = place and p.obstacle(place, [one.operand, *spared])
+            is_borrowed = bool(place and cause and is_plain(place.type)) and one.arg not in self.written
+            if is_borrowed:
+                p.timeline.keep_until(one.init, p.timeline.end[op], op)
+            elif not place or cause or not (is_plain(place.type) or self._keeps_sizes(one)):
+                place = self._new_home(one, cause or Cause("the loop needs a buffer to carry", op))
+                spared.append(one.operand)
+            assert place
+            self.inits[one] = p.use(one.operand, place)
+            p.taken += [] if is_borrowed else [place]
+            self.inside[one] = p.own(one.arg, Kind.MERGED, place.type if self._is_strided(one) else None)
+            self.inside[one].buffer.writable = not is_borrowed
+            if self._is_strided(one) or (op.name in ("scf.while", "scf.forall") and self._can_stay(one)):
+                self.inside[one].buffer.bound = place
+
+    def _new_home(self, one: Carried, cause: Cause) -> Place:
+        p = self.p
+        results = self.op.results[one.position : one.position + 1]
+        is_same = results and results[0].type == one.init.type and self.op.name != "scf.while"
+        place = (
+            p.choose(results[0], cause) if is_same and self._keeps_sizes(one) else p.fresh(one.init, cause)
+        )
+        return p.copy(one.init, p.source(one.init), place, cause)
+
+    def _is_strided(self, one: Carried) -> bool:
+        """Whether the value starts in a place that a loop cannot carry as a plain memref."""
+        place = self.inits[one]
+        return not is_plain(place.type) or bool(
+            self.p.externals.get(place.buffer.origin) and place in self.p.taken
+        )  # type: ignore[arg-type]
+
+    def _can_stay(self, one: Carried) -> bool:
+        return self.inside[one].buffer.writable and self._keeps_sizes(one)
+
+    def _gather(self) -> None:
+        p, last = self.p, self.op.body.terminator
+        p.enter(last)
+        inserts = [
+            op for op in last.body.ops if not roles.is_bridged(op) and not is_undefined(op.operands[0])
+        ]
+        moves = [(op.operands[0], p.source(op.operands[1]).window(p.memory.window(op))) for op in inserts]
+        p.move_all(moves, "it could not be computed in the slice that it goes to")
+
+    def _repeat(self) -> None:
+        """Bring each yielded value to the next iteration."""
+        p, last = self.p, self.op.regions[-1][0].terminator
+        p.enter(last)
+        homes = {one: p.source(last.operands[one.position]) for one in self.tensors}
+        for one, home in homes.items():
+            stays = home.equals(self.inside[one]) or (
+                self._can_stay(one) and not p.is_movable(home, [one.position])
+            )
+            if stays and self.op.name != "scf.while":
+                self.inside[one].buffer.bound = self.inits[one]
+        bound = [one for one in self.tensors if self.inside[one].buffer.bound]
+        fixed = {p.memory.family(self.inside[one].buffer) for one in bound}
+        spared: list[int] = []
+        for one, home in homes.items():
+            if one in bound:
+                continue
+            is_lent = (
+                not self.inside[one].buffer.writable and home.buffer.scope.start < p.timeline.start[self.op]
+            )
+            if is_lent and is_plain(home.type):
+                self.outer.append(home.buffer)
+            elif p.memory.family(home.buffer) in fixed or not p.is_movable(home, [one.position, *spared]):
+                home = p.copied(last.operands[one.position], Cause(_SHARED, last))
+                spared.append(one.position)
+            p.use(one.position, home)
+        moves = [(last.operands[one.position], self.inside[one]) for one in bound]
+        p.move_all(moves, "it could not be computed in the buffer that the loop carries")
+        self._hand_over(p.plan.operands[last])
+
+    def _hand_over(self, passed: dict[int, Place]) -> None:
+        p = self.p
+        families = {p.memory.family(place.buffer) for place in passed.values()}
+        for one in (one for one in self.tensors if one.position in passed):
+            if self._can_swap(one, passed[one.position], families):
+                self._swap(one, passed[one.position].buffer)
+            else:
+                self.outer.append(self.inits[one].buffer)
+        for buffer in possible((place.buffer for place in passed.values()), p.timeline.start[self.op]):
+            buffer.escapes = True
+
+    def _can_swap(self, one: Carried, place: Place, families: set[Buffer]) -> bool:
+        """Whether the body can compute the next value in the buffer of the value before last."""
+        buffer, old = place.buffer, self.inside[one]
+        is_new = buffer.kind is Kind.NEW and buffer.scope is old.buffer.scope and not place.path
+        is_free = self.p.memory.family(old.buffer) not in families
+        return is_new and is_free and self._can_stay(one) and place.extent == old.extent
+
+    def _swap(self, one: Carried, buffer: Buffer) -> None:
+        p = self.p
+        spare = p.fresh(one.init, Cause("the loop swaps two buffers", self.op), p.timeline.scope_of[self.op])
+        spare.buffer.touch(p.timeline.start[self.op])
+        buffer.kind = Kind.MERGED
+        p.plan.spares[one.arg] = buffer, spare
+
+    def _leave(self) -> None:
+        p = self.p
+        for one in self.tensors:
+            result, inside, init = self.op.results[one.position], self.inside[one].buffer, self.inits[one]
+            if inside.bound:
+                p.settle(result, init)
+            else:
+                spare = p.plan.spares.get(one.arg)
+                sources = [init.buffer, spare[1].buffer] if spare else self.outer
+                p.derive(p.own(result, Kind.MERGED, writable=inside.writable).buffer, sources)
+
+    def _while(self, visit: Visit) -> None:
+        p, op = self.p, self.op
+        places = {at - 1: place for at, place in _yielded_places(p, op.body.terminator).items()}
+        p.enter(op)
+        homes = {self.inside[one]: self.inits[one] for one in self.tensors if self.inside[one].buffer.bound}
+        fixed = {at: homes.get(x, x) for at, x in places.items() if x in homes or _exists_before(p, x)}
+        siblings: list[Buffer] = []
+        for at, place in places.items():
+            arg = op.regions[1][0].args[at]
+            _ = p.settle(arg, place) if at in fixed else _merge(p, arg, [place], siblings)
+        visit(op.regions[1])
+        self._repeat()
+        siblings = []
+        for at, place in places.items():
+            if at in fixed:
+                p.settle(op.results[at], fixed[at])
+            else:
+                inits = (init.buffer for init in self.inits.values())
+                p.derive(_merge(p, op.results[at], [place], siblings), [*inits, *self.outer])

@@ -1,0 +1,150 @@
+"""Sizes and offsets as linear sums, so that they can be compared and bounded."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Hashable, Iterable
+from dataclasses import dataclass
+
+from egraph_ir.ir.affine import OPERATORS, Apply, Expr, Var
+from egraph_ir.ir.nodes import Op, Value
+from egraph_ir.ir.parts import Mixed, constant_of
+from egraph_ir.ir.table import info
+from egraph_ir.ir.types import Int
+
+MOST_TERMS = 8
+_AFFINE = ("affine.apply", "affine.min", "affine.max")
+_CASTS = ("arith.index_cast", "index.casts")
+_OPERATORS = {
+    **dict.fromkeys(("arith.addi", "index.add"), "+"),
+    **dict.fromkeys(("arith.subi", "index.sub"), "-"),
+    **dict.fromkeys(("arith.muli", "index.mul"), "*"),
+    **dict.fromkeys(("arith.minsi", "index.mins", "affine.min"), "min"),
+    **dict.fromkeys(("arith.maxsi", "index.maxs", "affine.max"), "max"),
+}
+
+
+@dataclass(eq=False, slots=True)
+class Atom:
+    """A quantity that is no sum of others, with its least and greatest value."""
+
+    number: int
+    low: float
+    high: float
+
+
+@dataclass(frozen=True, slots=True)
+class Linear:
+    constant: int
+    terms: tuple[tuple[Atom, int], ...] = ()
+
+    def __add__(self, other: Linear) -> Linear:
+        if not other.terms or not self.terms:
+            return Linear(self.constant + other.constant, self.terms or other.terms)
+        factors = dict(self.terms)
+        for atom, factor in other.terms:
+            factors[atom] = factors.get(atom, 0) + factor
+        terms = sorted((term for term in factors.items() if term[1]), key=lambda term: term[0].number)
+        return Linear(self.constant + other.constant, tuple(terms))
+
+    def __sub__(self, other: Linear) -> Linear:
+        return self + other * -1
+
+    def __mul__(self, by: int) -> Linear:
+        return Linear(self.constant * by, tuple((atom, factor * by) for atom, factor in self.terms if by))
+
+    @property
+    def low(self) -> float:
+        return self.constant + sum(by * (atom.low if by > 0 else atom.high) for atom, by in self.terms)
+
+    @property
+    def high(self) -> float:
+        return -(self * -1).low
+
+
+ZERO, ONE = Linear(0), Linear(1)
+
+
+class Indices:
+    """The linear form of each integer value. Values with equal forms are equal."""
+
+    def __init__(self) -> None:
+        self._forms: dict[Value, Linear] = {}
+        self._atoms: dict[Hashable, Linear] = {}
+
+    def form(self, value: Mixed) -> Linear:
+        if isinstance(value, int):
+            return Linear(value)
+        waiting = [value]
+        while value not in self._forms:
+            op = _arithmetic(waiting[-1])
+            if missing := [one for one in op.operands if one not in self._forms] if op else []:
+                waiting += missing
+            elif (top := waiting.pop()) not in self._forms:
+                form = self._computed(op) if op else self._leaf(top)
+                is_short = len(form.terms) <= MOST_TERMS
+                self._forms[top] = form if is_short else self._atom(form, form.low, form.high)
+        return self._forms[value]
+
+    def forms(self, values: Iterable[Mixed]) -> tuple[Linear, ...]:
+        return tuple(map(self.form, values))
+
+    def equate(self, value: Value, form: Linear) -> None:
+        self._forms[value] = form
+
+    def bound(self, value: Value, low: float, high: float) -> None:
+        self._forms[value] = self._atom(value, low, high)
+
+    def _atom(self, key: Hashable, low: float = -math.inf, high: float = math.inf) -> Linear:
+        if key not in self._atoms:
+            self._atoms[key] = Linear(0, ((Atom(len(self._atoms), low, high), 1),))
+        return self._atoms[key]
+
+    def _leaf(self, value: Value) -> Linear:
+        if isinstance(value.type, Int) and (constant := constant_of(value)) is not None:
+            return Linear(constant)
+        is_size = value.op is not None and value.op.name in ("tensor.dim", "memref.dim")
+        return self._atom(value, 0 if is_size else -math.inf)
+
+    def _computed(self, op: Op) -> Linear:
+        forms = [self._forms[operand] for operand in op.operands]
+        if op.name in _AFFINE:
+            forms = [self._evaluated(result, forms) for result in op.attrs["map"].results]
+        if op.name == "affine.apply" or op.name in _CASTS:
+            return forms[0]
+        return self._applied(_OPERATORS.get(op.name, op.name), *forms)
+
+    def _evaluated(self, expr: Expr, forms: list[Linear]) -> Linear:
+        if isinstance(expr, Apply):
+            sides = (self._evaluated(side, forms) for side in (expr.left, expr.right))
+            return self._applied(expr.operator, *sides)
+        return forms[expr.position] if isinstance(expr, Var) else Linear(expr)
+
+    def _applied(self, operator: str, *forms: Linear) -> Linear:
+        key, left, right = (operator, forms), forms[0], forms[-1]
+        if operator in ("+", "-"):
+            return left + right if operator == "+" else left - right
+        if operator == "*" and not (left.terms and right.terms):
+            return left * right.constant if left.terms else right * left.constant
+        if operator == "*":
+            return self._atom((operator, frozenset(forms)), 0 if min(left.low, right.low) >= 0 else -math.inf)
+        if operator in ("min", "max"):
+            pick = min if operator == "min" else max
+            return self._atom(key, pick(form.low for form in forms), pick(form.high for form in forms))
+        if operator not in OPERATORS or right.terms or right.constant <= 0:
+            return self._atom(key)
+        if operator == "mod":
+            return self._atom(key, 0, right.constant - 1)
+        ends = (left.low, left.high)
+        return self._atom(
+            key, *(x if math.isinf(x) else OPERATORS[operator](x, right.constant) for x in ends)
+        )
+
+
+def _arithmetic(value: Value) -> Op | None:
+    """The op that computes `value` from other 64-bit integers, if there is one."""
+    op = value.op
+    if op is None or op.foreign is not None or len(op.results) != 1:
+        return None
+    is_wide = all(isinstance(one.type, Int) and one.type.width == 64 for one in (value, *op.operands))
+    return op if is_wide and (op.name in _AFFINE or info(op).elementwise) else None

@@ -1,0 +1,148 @@
+"""Bufferizing the functions of one symbol table, each after those that it calls."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterator, Mapping
+
+from egraph_ir.bufferize import roles
+from egraph_ir.bufferize.arguments import symbol_table, written_values
+from egraph_ir.bufferize.blocks import close_blocks
+from egraph_ir.bufferize.contracts import Contract
+from egraph_ir.bufferize.emit import Emitter
+from egraph_ir.bufferize.explain import Reporter
+from egraph_ir.bufferize.layouts import plain_type
+from egraph_ir.bufferize.order import remove_dead_ops, schedule
+from egraph_ir.bufferize.planner import plan_function
+from egraph_ir.bufferize.prepare import prepare
+from egraph_ir.bufferize.storage import STACK_BYTES, assign_storage
+from egraph_ir.bufferize.views import ALIGNMENT
+from egraph_ir.ir.attributes import UNIT, Dense
+from egraph_ir.ir.bindings import ir, nested_ops
+from egraph_ir.ir.nodes import Block, Op, walk
+from egraph_ir.ir.types import is_tensor
+
+
+class ModuleBufferizer:
+    def __init__(self, convention: str, read_only: Mapping[Op, frozenset[int]], reporter: Reporter) -> None:
+        self.convention, self.read_only, self.reporter = convention, read_only, reporter
+        self.stack_room = STACK_BYTES
+
+    def module(self, module: Op) -> Op:
+        functions, constants = symbol_table(module), _Constants(module)
+        pinned = {name for op in walk(module) if op.foreign is not None for name in _symbols_in(op)}
+        called = {name for function in functions.values() for name in _callees(function)}
+        contracts = {}
+        for name, function in functions.items():
+            if name in pinned and any(map(roles.is_dense, _boundary(function))):
+                self.reporter.warn(function, f"@{name} stays on tensors: an unknown op refers to it")
+            elif _has_unknown_jump(function):
+                self.reporter.warn(
+                    function, f"@{name} stays on tensors: an unknown op jumps between its blocks"
+                )
+            else:
+                contracts[name] = Contract.of(
+                    function, self.convention, self.read_only[function], name in called
+                )
+        done = {
+            functions[name]: self.function(functions[name], contracts[name], contracts, constants)
+            for name in _callees_first(functions)
+            if name in contracts
+        }
+        ops = [done.get(op) or self.other(op) for op in module.body.ops]
+        return module.like([], [], [[Block([], [*constants.globals, *ops])]])
+
+    def other(self, op: Op) -> Op:
+        if op.foreign is None:
+            return self.module(op) if op.name == "builtin.module" else op
+        inner = (op.foreign, *nested_ops(op.foreign))
+        if any(isinstance(value.type, ir.RankedTensorType) for one in inner for value in one.results):
+            self.reporter.warn(op, f"'{op.name}' stays on tensors: it is outside any func.func")
+        return op
+
+    def function(
+        self, old: Op, contract: Contract, callees: dict[str, Contract], constants: _Constants
+    ) -> Op:
+        new = old.like([], [], old.regions)
+        new.attrs = contract.attributes(old.attrs) | {"function_type": contract.signature}
+        if not old.regions[0] or not _has_tensors(old):
+            return new
+        function, built = prepare(old)
+        remove_dead_ops(function, built.sizes)
+        close_blocks(function, built.sizes)
+        schedule(
+            function, {arg for index, arg in roles.dense(function.body.args) if index not in contract.written}
+        )
+        plan = plan_function(function, built, contract, callees, written_values([function], {}))
+        storage = assign_storage(plan, built.indices, contract, self.stack_room)
+        self.stack_room -= storage.stack_bytes
+        self.reporter.explain(plan, storage)
+        new.regions = [
+            Emitter(plan, storage, built.indices, callees, constants.name).function(function, contract)
+        ]
+        remove_dead_ops(new, {})
+        return new
+
+
+class _Constants:
+    """The constant globals that stand for a module's tensor constants."""
+
+    def __init__(self, module: Op) -> None:
+        self.globals: list[Op] = []
+        self.names: dict[Hashable, str] = {}
+        self.taken = {_symbol_of(op) for op in module.body.ops}
+
+    def name(self, constant: Op) -> str:
+        value = constant.attrs["value"]
+        key = value if isinstance(value, Dense) else constant  # elided resources look alike, but are not
+        if key not in self.names:
+            name = f"constant_{len(self.globals)}"
+            while name in self.taken:
+                name += "_"
+            attrs = {"sym_name": name, "sym_visibility": "private", "constant": UNIT, "alignment": ALIGNMENT}
+            attrs |= {"type": plain_type(constant.result.type), "initial_value": value}
+            self.globals.append(Op("memref.global", attrs=attrs, loc=constant.loc))
+            self.names[key] = name
+        return self.names[key]
+
+
+def _symbol_of(op: Op) -> str | None:
+    if op.foreign is not None and "sym_name" in op.foreign.attributes:
+        return getattr(op.foreign.attributes["sym_name"], "value", None)
+    return op.attrs.get("sym_name")
+
+
+def _symbols_in(op: Op) -> Iterator[str]:
+    """The symbols that a foreign op names, where it is an op that checks their type."""
+    for inner in (op.foreign, *nested_ops(op.foreign)):
+        for key in ("callee", "value") if inner.name.startswith("func.") else ():
+            if key in inner.attributes:
+                yield inner.attributes[key].value
+
+
+def _boundary(function: Op) -> tuple:
+    return (*function.attrs["function_type"].inputs, *function.attrs["function_type"].results)
+
+
+def _has_tensors(function: Op) -> bool:
+    values = (value for op in walk(function) for value in (*op.operands, *op.results))
+    return any(map(is_tensor, _boundary(function))) or any(is_tensor(value.type) for value in values)
+
+
+def _has_unknown_jump(function: Op) -> bool:
+    return any(op.successors and op.foreign is not None for op in walk(function)) and _has_tensors(function)
+
+
+def _callees(function: Op) -> list[str]:
+    return [op.attrs["callee"].name for op in walk(function) if op.name == "func.call" and op.foreign is None]
+
+
+def _callees_first(functions: dict[str, Op]) -> Iterator[str]:
+    """The functions in postorder. In a cycle, a caller sees the worst case of a callee that comes later."""
+    seen: set[str] = set()
+    path: list[tuple[str, list[str]]] = [("", list(reversed(functions)))]
+    while len(path) > 1 or path[0][1]:
+        if not path[-1][1]:
+            yield path.pop()[0]
+        elif (name := path[-1][1].pop()) in functions and name not in seen:
+            seen.add(name)
+            path.append((name, _callees(functions[name])))

@@ -1,0 +1,130 @@
+"""Which ops of a function stay, and in what order."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+
+from egraph_ir.bufferize import roles
+from egraph_ir.ir.affine import Apply, Expr
+from egraph_ir.ir.nodes import Block, Op, Value, walk
+from egraph_ir.ir.parts import Mixed
+from egraph_ir.ir.table import has_own_effect, info, is_removable
+from egraph_ir.ir.types import Int, element_bytes, element_count, element_of, shape_of
+
+TYPICAL_SIZE = 32  # stands for a dynamic size where buffers are weighed
+
+
+def remove_dead_ops(function: Op, sizes: Mapping[Value, Sequence[Mixed]]) -> None:
+    """Drop what nothing needs. A tensor that stays needs its `sizes`."""
+    live: set[Op] = set()
+    waiting = [function]
+    while waiting:
+        if (op := waiting.pop()) in live:
+            continue
+        live.add(op)
+        defined = list(op.results)
+        for block in (block for region in op.regions for block in region):
+            defined += block.args
+            waiting += (inner for inner in block.ops if _must_stay(inner, op))
+        needed = (*op.operands, *(size for value in defined for size in sizes.get(value, ())))
+        waiting += (value.op for value in needed if isinstance(value, Value) and value.op)
+    for block in roles.blocks_of(function):
+        block.ops[:] = [op for op in block.ops if op in live]
+
+
+def _must_stay(op: Op, parent: Op) -> bool:
+    if op.name == roles.MATERIALIZE:
+        return True
+    return bool(op.tags) or parent.name == "scf.forall.in_parallel" or not is_removable(op)
+
+
+def schedule(function: Op, constant: set[Value]) -> None:
+    """Compute offsets early, so that values can go straight to their slices, and tensors late.
+
+    An op is only delayed if that keeps no other buffer alive: it reads `constant` values, which nothing
+    writes or frees, and the results of delayed ops that have no other user.
+    """
+    users = Counter(operand for op in walk(function) for operand in op.operands)
+    for block in list(roles.blocks_of(function)):
+        if block.ops:
+            block.ops[:] = _delayed(_advanced(block), users, constant)
+
+
+def _advanced(block: Block) -> list[Op]:
+    anchors: dict[Value, int] = {}
+    groups: dict[int, list[Op]] = defaultdict(list)
+    for position, op in enumerate(block.ops):
+        if _is_index_arithmetic(op):
+            position = max((anchors.get(operand, -1) for operand in op.operands), default=-1)
+        groups[position].append(op)
+        anchors.update(dict.fromkeys(op.results, position))
+    return [op for position in sorted(groups) for op in groups[position]]
+
+
+def _is_index_arithmetic(op: Op) -> bool:
+    if op.foreign is not None or len(op.results) != 1 or not isinstance(op.result.type, Int):
+        return False
+    if op.name in ("affine.apply", "affine.min", "affine.max"):
+        return not any(map(_may_trap, op.attrs["map"].results))
+    return op.name == "arith.constant" or (info(op).elementwise and not info(op).traps)
+
+
+def _may_trap(expr: Expr) -> bool:
+    if not isinstance(expr, Apply):
+        return False
+    divides = expr.operator not in "+*" and not (isinstance(expr.right, int) and expr.right > 0)
+    return divides or _may_trap(expr.left) or _may_trap(expr.right)
+
+
+def _delayed(ops: list[Op], users: Counter[Value], constant: set[Value]) -> list[Op]:
+    order: list[Op] = []
+    room: dict[Op, int] = {}  # the ops that still wait, and the most bytes that computing each one holds
+    for op in ops:
+        tensors = [operand for _, operand in roles.dense(op.operands) if operand not in constant]
+        if _is_constant(op, tensors):
+            constant.update(op.results)
+        elif _may_wait(op) and all(one.op in room and users[one] == 1 for one in tensors):
+            held = room[op] = 0
+            for before in _awaited(op, room):
+                room[op] = max(room[op], held + room[before])
+                held += _weight(before)
+            room[op] = max(room[op], held, _weight(op))
+            continue
+        path = [(op, _awaited(op, room)[::-1])]
+        while path:
+            if not path[-1][1]:
+                order.append(path.pop()[0])
+            elif room.pop(before := path[-1][1].pop(), None) is not None:
+                path.append((before, _awaited(before, room)[::-1]))
+    return order[:-1] + list(room) + order[-1:]
+
+
+def _is_constant(op: Op, tensors: list[Value]) -> bool:
+    return op.name in ("tensor.empty", "arith.constant") or (roles.is_view(op) and not tensors)
+
+
+def _may_wait(op: Op) -> bool:
+    if len(op.results) != 1 or roles.is_bridged(op) or not roles.is_dense(op.result.type):
+        return False
+    if op.maps is None:
+        return op.name in ("tensor.insert_slice", "tensor.insert")
+    inner = [one for outer in op.body.ops[:-1] for one in walk(outer)]
+    is_scalar = (info(one).elementwise or one.name in ("linalg.index", "arith.constant") for one in inner)
+    return (
+        all(is_scalar) and not has_own_effect(op) and not any(any(roles.dense(one.results)) for one in inner)
+    )
+
+
+def _awaited(op: Op, room: dict[Op, int]) -> list[Op]:
+    """The waiting ops that `op` needs, with those first that give back the most room when done."""
+    needed = dict.fromkeys(value.op for inner in walk(op) for value in inner.operands if value.op in room)
+    makers = [maker for maker in needed if maker is not None]
+    if op.name == "tensor.insert_slice":
+        return makers[::-1]  # the source can only be computed in a destination that is already there
+    return sorted(makers, key=lambda maker: _weight(maker) - room[maker])
+
+
+def _weight(op: Op) -> int:
+    of = op.result.type
+    return element_count(shape_of(of), TYPICAL_SIZE) * element_bytes(element_of(of))

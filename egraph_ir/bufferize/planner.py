@@ -1,0 +1,212 @@
+"""Places for the results of each op."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+from egraph_ir.bufferize import calls, flow, roles
+from egraph_ir.bufferize.contracts import Contract
+from egraph_ir.bufferize.layouts import BufferType, fits, is_plain
+from egraph_ir.bufferize.memrefs import Memrefs
+from egraph_ir.bufferize.placer import Placer, Plan
+from egraph_ir.bufferize.places import Kind, Place, Regroup
+from egraph_ir.bufferize.report import Cause
+from egraph_ir.bufferize.roles import dense, is_undefined
+from egraph_ir.bufferize.sizes import SizedBuilder
+from egraph_ir.bufferize.targets import regroup
+from egraph_ir.bufferize.timeline import Timeline
+from egraph_ir.ir.nodes import Op, Region, Value
+from egraph_ir.ir.types import Tensor
+
+
+def plan_function(
+    function: Op,
+    built: SizedBuilder,
+    contract: Contract,
+    callees: Mapping[str, Contract],
+    written: set[Value],
+) -> Plan:
+    """Decide where each tensor lives. `written` are the values that some op names as a destination."""
+    timeline = Timeline(function)
+    memrefs = Memrefs(timeline)
+    while True:
+        guarded = len(memrefs.guarded)
+        p = Placer(function, built, timeline, contract, memrefs)
+        calls.receive_arguments(p, function)
+        _Planner(p, callees, written).region(function.regions[0])
+        if len(memrefs.guarded) == guarded:
+            calls.narrowed(p, function)
+            return p.plan
+
+
+class _Planner:
+    def __init__(self, placer: Placer, callees: Mapping[str, Contract], written: set[Value]) -> None:
+        self.p, self.callees, self.written = placer, callees, written
+
+    def region(self, region: Region) -> None:
+        for block in region:
+            if block is not region[0]:
+                flow.receive_jump(self.p, block, region[0])
+            for op in block.ops:
+                self.p.enter(op)
+                self.op(op)
+
+    def op(self, op: Op) -> None:
+        p = self.p
+        if roles.is_bridged(op) or (op.name == "func.call" and op.attrs["callee"].name not in self.callees):
+            _bridge(p, op)
+        elif op.name in roles.LOOPS:
+            flow.Loop(p, op, self.written).plan(self.region)
+            return
+        elif op.name in roles.BRANCHES:
+            flow.branches(p, op, self.region)
+            return
+        elif op.name == "scf.forall.in_parallel":
+            return
+        elif op.name in roles.JUMPS:
+            flow.jump(p, op)
+        elif op.name == "func.call":
+            calls.call(p, op, self.callees[op.attrs["callee"].name])
+        elif op.name == "func.return":
+            calls.hand_back(p, op)
+        elif op.name not in roles.YIELDS and any(dense([*op.operands, *op.results])):
+            _PLANNERS.get(op.name, _view if roles.is_view(op) else _compute)(p, op)
+        for region in op.regions:
+            self.region(region)
+
+
+def _bridge(p: Placer, op: Op) -> None:
+    """An op that stays on tensors only reads our buffers, but its results may be views of them."""
+    sources = [p.use(index).buffer for index, _ in dense(op.operands)]
+    args = [arg for region in op.regions for block in region[:1] for arg in block.args]
+    for _, value in dense([*op.results, *args]):
+        p.derive(p.own(value, Kind.EXTERNAL, writable=False).buffer, sources)
+
+
+def _compute(p: Placer, op: Op) -> None:
+    outs = roles.destinations(op)
+    for result, out in zip(op.results, outs):
+        place = _update(p, result, out) if roles.reads(op, out) else _overwrite(p, result, out)
+        p.taken.append(p.use(out, place))
+    for index, _ in dense(op.operands):
+        if index not in outs:
+            p.use(index)
+    for result, place in zip(op.results, p.taken):
+        p.settle(result, place)
+
+
+def _harmless(p: Placer, out: int, place: Place) -> list[int]:
+    """The operands that lie exactly in `place`, and that the op can overwrite as it reads them."""
+    homes = ((index, p.plan.places.get(p.op.operands[index])) for index in roles.in_step(p.op, out))
+    return [index for index, home in homes if home and home.equals(place)]
+
+
+def _update(p: Placer, result: Value, out: int) -> Place:
+    old = p.op.operands[out]
+    if is_undefined(old):
+        return p.choose(result, Cause("the result needs a buffer", p.op))
+    home = p.source(old)
+    cause = p.obstacle(home, [out, *_harmless(p, out, home)])
+    return p.copy(old, home, p.choose(result, cause), cause) if cause else home
+
+
+def _overwrite(p: Placer, result: Value, out: int) -> Place:
+    """After the target come the input's own destination and the inputs that die here."""
+    op, homes = p.op, p.plan.places
+    inputs = (homes.get(op.operands[index]) for index in roles.in_step(op, out) if index != out)
+    others = [home for home in inputs if home and home.is_whole]
+    if hint := homes.get(op.operands[out]):
+        others.insert(len(others) if hint.buffer.kind is Kind.NEW else 0, hint)
+    target = p.targets.of.get(result)
+    if target and isinstance(target.goal, int):
+        others = [place for place in others if calls.can_return(p.contract, place)]
+    cause = Cause("the result needs a buffer, and no input that it could overwrite dies here", op)
+    return p.choose(result, cause, others, lambda place: _harmless(p, out, place))
+
+
+def _view(p: Placer, op: Op) -> None:
+    value, place = op.operands[0], p.source(op.operands[0])
+    is_ranked = isinstance(value.type, Tensor) and isinstance(op.result.type, Tensor)
+    cause = Cause("a strided view cannot take the new shape", op)
+    if op.name == "tensor.extract_slice":
+        place = place.window(p.memory.window(op))
+    elif op.name == "tensor.cast" or not is_ranked:
+        if (op.name != "tensor.cast" or not is_ranked) and not is_plain(place.type):
+            place = p.copied(value, cause)
+        if op.name != "tensor.cast":
+            p.use(1)
+            p.derive(p.own(op.result, Kind.MERGED).buffer, [p.use(0, place).buffer])
+            return
+    elif isinstance(place.step, Regroup) and place.step.undoes is op and place.parent:
+        place = place.parent
+    else:
+        step = regroup(op, value, op.result, p.sizes[op.result], p.memory)
+        reshaped = place.then(step) or p.copied(value, cause).then(step)
+        assert reshaped
+        place = reshaped
+    p.settle(op.result, place)
+
+
+def _insert(p: Placer, op: Op) -> None:
+    (piece, into), window, run = op.operands[:2], p.memory.window(op), p.targets.run_of[op]
+    source = p.source(piece)
+    place = (p.assembly(run) if is_undefined(into) else None) or p.source(into)
+    if not source.equals(place.window(window)) and (cause := p.obstacle(place.window(window), (0, 1))):
+        if place.window(window) is place and piece.type == op.result.type:
+            p.assembling[run] = p.settle(op.result, source)
+            return
+        place = p.copy(into, place, p.choose(op.result, cause), cause)
+    p.move_all([(piece, place.window(window))], "it could not be computed in the slice that it goes to")
+    p.assembling[run] = p.settle(op.result, place)
+
+
+def _constant(p: Placer, op: Op) -> None:
+    p.own(op.result, Kind.CONSTANT, writable=False)
+
+
+def _in_memory_space(p: Placer, op: Op) -> None:
+    space = op.attrs["memory_space"]
+    text = str(getattr(space, "attribute", space)).removesuffix(" : i64")
+    cause = Cause("the input asks for this memory space", op)
+    p.settle(op.result, p.fresh(op.result, cause, space="" if text == "0" else text))
+
+
+def _to_tensor(p: Placer, op: Op) -> None:
+    place = p.external(op.operands[0])
+    if p.memrefs.is_stable(op):
+        p.settle(op.result, place)
+        return
+    cause = Cause("the memref may change while the tensor is needed", op)
+    p.plan.places[op.result] = place
+    p.settle(op.result, p.copied(op.result, cause))
+
+
+def _to_buffer(p: Placer, op: Op) -> None:
+    (value,), wanted, place = op.operands, op.result.type, p.source(op.operands[0])
+    assert isinstance(wanted, BufferType)
+    cause = None if "read_only" in op.attrs else p.obstacle(place, [0])
+    if op.result in p.memrefs.handed_on:
+        place = calls.copied_as(p, value, wanted, Cause("the input keeps or frees this memref itself", op))
+        place.buffer.kind = Kind.GIVEN
+    elif cause or not fits(place.type, wanted):
+        place = calls.copied_as(p, value, wanted, cause or Cause("the memref has another layout", op))
+        p.memory.settle(value, place)
+    p.use(0, place).buffer.touch(p.scope.until)
+
+
+def _materialize(p: Placer, op: Op) -> None:
+    value, memref = op.operands
+    if p.memory.conflict(p.external(memref), op, [0]):
+        p.memrefs.guarded.add(p.memrefs.root(memref))
+    p.move_all([(value, p.external(memref))], "it could not be computed in the memref that it goes to")
+
+
+_PLANNERS = {
+    "tensor.empty": lambda p, op: None,
+    "tensor.insert_slice": _insert,
+    "arith.constant": _constant,
+    "bufferization.alloc_tensor": _in_memory_space,
+    "bufferization.to_tensor": _to_tensor,
+    "bufferization.to_buffer": _to_buffer,
+    roles.MATERIALIZE: _materialize,
+}

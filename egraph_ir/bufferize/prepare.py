@@ -1,0 +1,187 @@
+"""A private copy of a function, in the few kinds of op that the planner knows.
+
+Sizes become index values, ops that make a tensor become writes into an empty one, and each writer of a
+shared fill gets a fill of its own.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+
+from egraph_ir.bufferize import roles
+from egraph_ir.bufferize.expand import EXPANSIONS, elementwise
+from egraph_ir.bufferize.remake import Remaker
+from egraph_ir.bufferize.roles import dense, is_dense, is_undefined
+from egraph_ir.bufferize.sizes import SizedBuilder
+from egraph_ir.ir.nodes import Block, Op, Region, Value
+from egraph_ir.ir.parts import Mixed, constant_of, segments, sizes_of
+from egraph_ir.ir.table import info
+from egraph_ir.ir.types import Tensor, element_of, shape_of
+
+Known = Mapping[Value, Sequence[Mixed | None]]  # sizes of block arguments that need no measuring
+
+
+def prepare(function: Op) -> tuple[Op, SizedBuilder]:
+    """The copy, and the builder that knows its sizes."""
+    copier = _Copier(function)
+    return function.like([], [], [copier.region(function.regions[0])]), copier.b
+
+
+class _Copier:
+    def __init__(self, function: Op) -> None:
+        self.b = SizedBuilder()
+        self.values: dict[Value, Value] = {}
+        self.remaker = Remaker(function, self.b)
+        self.changing: set[tuple[Value, int]] = set()  # carried sizes that an iteration may change
+
+    def region(self, region: Region, known: Known | None = None, loop: Op | None = None) -> Region:
+        b, outer = self.b, (self.b.ops, self.b.loc)
+        copies = {block: Block([Value(arg.type, loc=arg.loc) for arg in block.args]) for block in region}
+        for block, copy in copies.items():
+            b.ops = copy.ops
+            self.values.update(zip(block.args, copy.args))
+            if loop is not None and loop.name == "scf.for" and "unsignedCmp" not in loop.attrs:
+                low, high = b.indices.forms(loop.operands[:2])
+                b.indices.bound(copy.args[0], low.low, high.high - 1)
+            for index, arg in dense(block.args):
+                b.sized(copy.args[index], (known or {}).get(arg, ()))
+            for op in block.ops:
+                b.loc = op.loc
+                self.values.update(zip(op.results, self.op(op)))
+            if copy.ops:
+                copy.terminator.successors = [copies[target] for target in copy.terminator.successors]
+        b.ops, b.loc = outer
+        return list(copies.values())
+
+    def op(self, op: Op) -> Sequence[Value]:
+        operands = [self.values[operand] for operand in op.operands]
+        for index, _ in dense(operands):
+            operands[index] = self.remaker.operand(op, index, operands[index])
+        new = op.like(operands, [result.type for result in op.results])
+        if op.foreign is None and op.name in roles.LOOPS:
+            return self.loop(op, new)
+        new.regions = [self.region(region) for region in op.regions]
+        has_tensors = any(is_dense(value.type) for value in (*operands, *op.results))
+        if has_tensors and not roles.is_bridged(new) and (results := self.replaced(new)) is not None:
+            return results
+        sizes = {result: self.b.sizes_from(new, index) for index, result in dense(new.results)}
+        if sizes and roles.is_view(new) and is_undefined(operands[0]) and isinstance(new.result.type, Tensor):
+            return [self.b.empty(new.result.type, sizes[new.result])]  # type: ignore[arg-type]
+        if (
+            new.name == "tensor.reshape"
+            and sizes
+            and all(isinstance(v.type, Tensor) for v in (*operands, *sizes))
+        ):
+            new.operands.pop()
+        self.b.ops.append(new)
+        for result, known in sizes.items():
+            self.b.sized(result, known)
+        if op.foreign is None and op.name in roles.BRANCHES:
+            self.join_sizes(new.results, roles.exits(new))
+        return new.results
+
+    def replaced(self, op: Op) -> Sequence[Value] | None:
+        """The results of simpler ops that stand for `op`, if it is not kept."""
+        b, first = self.b, op.operands[0] if op.operands else op.result
+        if op.name in EXPANSIONS:
+            return [EXPANSIONS[op.name](b, op)]
+        if roles.is_choice(op):
+            arms = [[Block([], [Op("scf.yield", [value], loc=op.loc)])] for value in op.operands[1:]]
+            choice = b.op("scf.if", [first], [op.result.type], arms)
+            self.join_sizes([b.sized(choice.result)], roles.exits(choice))
+            return choice.results
+        if info(op).elementwise or op.name == "tensor.bitcast":
+            return elementwise(b, op)
+        if _is_plain_copy(op) and is_undefined(op.operands[1]) and first.type == op.result.type:
+            return [first]
+        match op.name:
+            case "tensor.dim" if (dim := constant_of(op.operands[1])) in range(len(b.sizes[first])):
+                return [b.index(b.sizes[first][dim or 0])]
+            case "tensor.rank" if isinstance(first.type, Tensor):
+                return [b.index(len(first.type.shape))]
+            case "tensor.insert_slice" if is_undefined(first):
+                return [op.operands[1]]
+            case "ub.poison" if None not in shape_of(first.type):
+                return [b.empty(first.type, sizes_of(shape_of(first.type), []))]
+            case "bufferization.dealloc_tensor":
+                return []
+            case "bufferization.alloc_tensor":
+                return [self.allocated(op)]
+            case "linalg.copy" | roles.MATERIALIZE if op.results and (op.maps is None or _is_plain_copy(op)):
+                if isinstance(first.type, Tensor) and isinstance(op.result.type, Tensor):
+                    return [b.inserted(first, op.operands[1], [0] * len(b.sizes[first]))]
+                return [b.sized(b.value("tensor.cast", [first], op.result.type))]
+        return None
+
+    def allocated(self, op: Op) -> Value:
+        b, (dynamic, copied, _) = self.b, segments(op)
+        sizes = b.sizes[copied[0]] if copied else sizes_of(shape_of(op.result.type), dynamic)
+        if "memory_space" not in op.attrs:
+            return copied[0] if copied else b.empty(op.result.type, sizes)
+        operands = [size for size in sizes if isinstance(size, Value)]
+        result = b.sized(
+            b.value(op.name, operands, op.result.type, memory_space=op.attrs["memory_space"]), sizes
+        )
+        return b.inserted(copied[0], result, [0] * len(sizes)) if copied else result
+
+    def loop(self, op: Op, new: Op) -> Sequence[Value]:
+        """Copy a loop on the guess that it keeps its sizes, and again without each guess that fails."""
+        b, tensors = self.b, [one for one in roles.carried(op) if is_dense(one.arg.type)]
+        while True:
+            known: dict[Value, Sequence[Mixed | None]] = {
+                one.arg: [
+                    None if (one.arg, dim) in self.changing else size
+                    for dim, size in enumerate(b.sizes[new.operands[one.operand]])
+                ]
+                for one in tensors
+            }
+            new.regions = [self.region(op.regions[0], known, new)]
+            passed = {one.position: known[one.arg] for one in tensors}
+            if op.name == "scf.while":
+                passed = self.forwarded_sizes(new.body, list(known.values()))
+                args = op.regions[1][0].args
+                new.regions.append(self.region(op.regions[1], {args[at]: passed[at] for at in passed}))
+            last = new.regions[-1][0].terminator
+            failed = {
+                (one.arg, dim)
+                for one in (tensors if op.name != "scf.forall" else ())
+                for dim, (size, after) in enumerate(zip(known[one.arg], b.sizes[last.operands[one.position]]))
+                if size is not None and b.indices.form(size) != b.indices.form(after)
+            }
+            if not failed:
+                break
+            self.changing |= failed
+        b.ops.append(new)
+        for position, sizes in passed.items():
+            b.sized(new.results[position], sizes)
+        return new.results
+
+    def forwarded_sizes(
+        self, before: Block, outer: list[Sequence[Mixed | None]]
+    ) -> dict[int, Sequence[Mixed | None]]:
+        """The sizes that an `scf.while` forwards, where they are sizes from outside the loop."""
+        form = self.b.indices.form
+        visible = {form(size): size for sizes in outer for size in sizes if size is not None}
+        return {
+            position: [visible.get(form(size)) for size in self.b.sizes[value]]
+            for position, value in dense(roles.yielded(before))
+        }
+
+    def join_sizes(self, results: Sequence[Value], exits: list[Block]) -> None:
+        """A size on which all branches agree is the size of the result."""
+        indices, sizes = self.b.indices, self.b.sizes
+        for position, result in dense(results):
+            for size, *given in zip(sizes[result], *(sizes[roles.yielded(one)[position]] for one in exits)):
+                forms = indices.forms(given)
+                if isinstance(size, Value) and len(set(forms)) == 1:
+                    indices.equate(size, forms[0])
+                elif isinstance(size, Value) and forms:
+                    indices.bound(size, 0, max(form.high for form in forms))
+
+
+def _is_plain_copy(op: Op) -> bool:
+    if op.name != "linalg.copy" or op.tags or not roles.only_moves(op):
+        return False
+    return isinstance(op.operands[0].type, Tensor) and element_of(op.operands[0].type) == element_of(
+        op.result.type
+    )

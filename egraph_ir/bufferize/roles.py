@@ -1,0 +1,166 @@
+"""What an op does with its tensors, in the terms that bufferization needs."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from egraph_ir.ir.info import Access, Effects
+from egraph_ir.ir.nodes import Block, Op, Value, walk
+from egraph_ir.ir.parts import body_reads, covers, structured
+from egraph_ir.ir.table import info
+from egraph_ir.ir.types import OtherType, Tensor, Type, Unranked, element_of, is_tensor, shape_of
+
+LOOPS = ("scf.for", "affine.for", "scf.forall", "scf.while")
+BRANCHES = ("scf.if", "affine.if", "scf.index_switch", "scf.execute_region")
+JUMPS = ("cf.br", "cf.cond_br", "cf.switch")
+YIELDS = ("scf.yield", "affine.yield", "scf.condition")
+INSERTS = ("tensor.insert_slice", "tensor.parallel_insert_slice")
+MATERIALIZE = "bufferization.materialize_in_destination"
+# These hand a tensor on whatever its encoding.
+_CONDUITS = frozenset((*LOOPS, *BRANCHES, *JUMPS, *YIELDS, "func.call", "func.return"))
+_STORABLE = re.compile(r"complex<|[su]i\d|vector<")
+
+
+def is_dense(of: Type) -> bool:
+    """Whether `of` is a tensor that a memref can hold."""
+    if not is_tensor(of) or (isinstance(of, Tensor) and of.encoding):
+        return False
+    element = element_of(of)
+    return not isinstance(element, OtherType) or bool(_STORABLE.match(element.text))
+
+
+def is_opaque(of: Type) -> bool:
+    return is_tensor(of) and not is_dense(of)
+
+
+def dense(values: Sequence[Value]) -> Iterator[tuple[int, Value]]:
+    return ((index, value) for index, value in enumerate(values) if is_dense(value.type))
+
+
+def is_undefined(value: Value) -> bool:
+    return value.op is not None and value.op.name == "tensor.empty" and value.op.foreign is None
+
+
+def is_bridged(op: Op) -> bool:
+    """Whether the op has to keep working on tensors."""
+    types = [value.type for value in (*op.operands, *op.results) if is_tensor(value.type)]
+    if not types or op.foreign is not None:
+        return bool(types)
+    if op.name in _CONDUITS:
+        return False
+    if op.name in ("scf.parallel", "scf.reduce", "scf.reduce.return") or not all(map(is_dense, types)):
+        return True
+    if op.name == "tensor.bitcast" and any(isinstance(element_of(of), OtherType) for of in types):
+        return True
+    is_computed = info(op).elementwise or op.name in ("tensor.bitcast", "ub.poison")
+    return is_computed and not is_choice(op) and any(isinstance(of, Unranked) for of in types)
+
+
+def is_choice(op: Op) -> bool:
+    """Whether the op selects one of two whole tensors."""
+    return op.name == "arith.select" and not is_tensor(op.operands[0].type) and is_dense(op.result.type)
+
+
+def is_view(op: Op) -> bool:
+    return info(op).access[:1] == (Access.VIEW,) and not is_bridged(op)
+
+
+def is_terminator(op: Op) -> bool:
+    return info(op).effects is Effects.TERMINATOR
+
+
+class Carried(NamedTuple):
+    """One value that a loop carries."""
+
+    position: int  # among the carried values
+    operand: int
+    init: Value
+    arg: Value
+
+
+def carried(loop: Op) -> list[Carried]:
+    count = len(loop.operands if loop.name == "scf.while" else loop.results)
+    operands, args = len(loop.operands) - count, len(loop.body.args) - count
+    return [
+        Carried(at, operands + at, loop.operands[operands + at], loop.body.args[args + at])
+        for at in range(count)
+    ]
+
+
+def yielded(block: Block) -> list[Value]:
+    """The values that a block hands to the op around it."""
+    last = block.terminator
+    return last.operands[1:] if last.name == "scf.condition" else last.operands
+
+
+def exits(op: Op) -> list[Block]:
+    """The blocks that give a branching op its results."""
+    return [block for region in op.regions for block in region if block.terminator.name in YIELDS]
+
+
+def destinations(op: Op) -> list[int]:
+    """For each result of an op in destination-passing style, the operand that it replaces."""
+    if op.maps is not None:
+        return list(range(len(op.operands) - len(op.results), len(op.operands)))
+    return [1] if op.results and info(op).access[1:] in ((Access.UPDATE,), (Access.OVERWRITE,)) else []
+
+
+def reads(op: Op, index: int) -> bool:
+    """Whether the elements of an operand matter to the op."""
+    if op.foreign is not None:
+        return True
+    if op.maps is not None:
+        if index < len(op.operands) - len(op.results):
+            return True
+        return body_reads(op, index) or not covers(op.maps[index], shape_of(op.operands[index].type))
+    if op.name == "vector.transfer_write" and index == 1:
+        return not _writes_everything(op)
+    return info(op).access[index : index + 1] not in ((Access.SHAPE,), (Access.OVERWRITE,))
+
+
+def _writes_everything(write: Op) -> bool:
+    shape = shape_of(write.operands[1].type)
+    is_masked = len(write.operands) > 2 + len(shape)
+    in_bounds = all(flag.bits for flag in write.attrs["in_bounds"].items)
+    fits = shape == shape_of(write.operands[0].type) and write.attrs["permutation_map"].is_identity
+    return fits and in_bounds and not is_masked
+
+
+def updates(op: Op, index: int) -> bool:
+    """Whether the op names an operand as a place to write."""
+    if op.foreign is not None:
+        return False
+    if op.name in LOOPS:
+        return True
+    if op.name == "bufferization.to_buffer":
+        return "read_only" not in op.attrs
+    return index in destinations(op) or (op.name in INSERTS and index == 1)
+
+
+def in_step(op: Op, out: int) -> list[int]:
+    """The operands of which the op reads each element only where, and just before, it writes `out`."""
+    if op.maps is None or not covers(op.maps[out], shape_of(op.operands[out].type)):
+        return []
+    element, shape = element_of(op.operands[out].type), shape_of(op.operands[out].type)
+    return [
+        index
+        for index, operand in dense(op.operands)
+        if op.maps[index] == op.maps[out]
+        and element_of(operand.type) == element
+        and all(a == b or None in (a, b) for a, b in zip(shape_of(operand.type), shape))
+    ]
+
+
+def only_moves(op: Op) -> bool:
+    """Whether a structured op stores its one input unchanged: a fill, copy, broadcast or transpose."""
+    if op.maps is None or len(op.operands) != 2 or len(op.results) != 1 or reads(op, 1):
+        return False
+    body = structured(op).body
+    return len(body.ops) == 1 and body.terminator.operands == body.args[:1]
+
+
+def blocks_of(op: Op) -> Iterator[Block]:
+    """Every block below `op`."""
+    return (block for inner in walk(op) for region in inner.regions for block in region)

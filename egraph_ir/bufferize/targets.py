@@ -1,0 +1,139 @@
+"""Destinations flow backwards: where each value would best be computed.
+
+A target is only a wish. The planner checks it like any other place, so a bad one costs a copy at most.
+"""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from egraph_ir.bufferize import roles
+from egraph_ir.bufferize.conflicts import Memory
+from egraph_ir.bufferize.indices import Indices
+from egraph_ir.bufferize.places import Regroup, Step
+from egraph_ir.bufferize.roles import dense
+from egraph_ir.ir.nodes import Op, Value
+from egraph_ir.ir.parts import Mixed, groups_of
+from egraph_ir.ir.types import Tensor, shape_of
+
+MOST_STEPS = 12  # views and nested insertions between a value and its goal
+
+
+class Target(NamedTuple):
+    """A view of a goal: a run of insertions, a carried value, a memref, or a result's position."""
+
+    goal: Op | Value | int
+    steps: tuple[Step, ...] = ()
+    depth: int = 0
+
+
+def regroup(op: Op, source: Value, result: Value, sizes: list[Mixed], memory: Memory) -> Regroup:
+    """The step that a reshaping op takes from `source` to `result`, which may be against its direction."""
+    groups = None if op.name == "tensor.reshape" else groups_of(op)
+    shapes = shape_of(source.type), shape_of(result.type)
+    return Regroup(groups, sizes, *shapes, memory.indices.forms(sizes), None if result is op.result else op)
+
+
+def same_sizes(one: Value, other: Value, sizes: dict[Value, list[Mixed]], indices: Indices) -> bool:
+    is_ranked = isinstance(one.type, Tensor) and roles.is_dense(one.type)
+    return is_ranked and indices.forms(sizes[one]) == indices.forms(sizes[other])
+
+
+class Targets:
+    def __init__(self, memory: Memory, sizes: dict[Value, list[Mixed]]) -> None:
+        self.memory, self.timeline, self.sizes = memory, memory.timeline, sizes
+        self.of: dict[Value, Target] = {}
+        self.run_of: dict[Op, Op] = {}  # the first of the insertions in a block that build on each other
+        ops = [op for op in self.timeline.start if not roles.is_bridged(op) and op.foreign is None]
+        for op in ops:
+            if op.name == "tensor.insert_slice":
+                before = op.operands[1].op
+                continues = before in self.run_of and self._dies_in(op, op.operands[1])
+                self.run_of[op] = self.run_of[before] if before and continues else op
+        for op in reversed(ops):
+            self._visit(op)
+
+    def _dies_in(self, op: Op, value: Value) -> bool:
+        uses, scopes = self.timeline.uses[value], self.timeline.scope_of
+        return bool(uses) and uses[0].op is op and scopes[value] is scopes[op]
+
+    def _wish(self, value: Value, target: Target | None, op: Op) -> None:
+        is_local = self.timeline.scope_of[value] is self.timeline.scope_of[op]
+        if target and target.depth <= MOST_STEPS and is_local:
+            self.of.setdefault(value, target)
+
+    def _pass_on(self, op: Op, operand: Value, result: Value) -> None:
+        if self._dies_in(op, operand):
+            self._wish(operand, self.of.get(result), op)
+
+    def _visit(self, op: Op) -> None:
+        if op.name == "func.return":
+            for position, value in dense(op.operands):
+                self._wish(value, Target(position), op)
+        elif op.name == roles.MATERIALIZE and self._dies_in(op, op.operands[0]):
+            self._wish(op.operands[0], Target(op.operands[1]), op)
+        elif op.name == "tensor.insert_slice":
+            self._insertion(op)
+        elif op.name in roles.LOOPS:
+            self._loop(op)
+        elif op.name in roles.YIELDS or op.name == "scf.forall.in_parallel":
+            self._exit(op)
+        elif roles.is_view(op):
+            self._view(op)
+        elif op.results and roles.is_dense(op.result.type):
+            self._writer(op)
+
+    def _insertion(self, op: Op) -> None:
+        source, into = op.operands[:2]
+        self._pass_on(op, into, op.result)
+        run, outer = self.run_of[op], self.of.get(op.result)
+        # In a tensor that is only assembled, a piece can stay for its other readers.
+        if self._dies_in(op, source) or (roles.is_undefined(run.operands[1]) and self._is_only_read(source)):
+            self._wish(source, Target(run, (self.memory.window(op),), outer.depth + 1 if outer else 1), op)
+
+    def _is_only_read(self, value: Value) -> bool:
+        uses = self.timeline.uses[value][:MOST_STEPS]
+        return not any(roles.is_terminator(use.op) or roles.updates(use.op, use.operand) for use in uses)
+
+    def _loop(self, op: Op) -> None:
+        for one in roles.carried(op):
+            if one.position < len(op.results) and self._is_like(one.init, op.results[one.position]):
+                self._pass_on(op, one.init, op.results[one.position])
+
+    def _exit(self, op: Op) -> None:
+        scope = self.timeline.scope_of[op]
+        if op.name == "scf.forall.in_parallel":
+            for insert in (one for one in op.body.ops if not roles.is_bridged(one)):
+                self._wish(insert.operands[0], Target(insert.operands[1], (self.memory.window(insert),)), op)
+        elif scope.owner.name in roles.LOOPS:
+            for value, one in zip(roles.yielded(scope.block), roles.carried(scope.owner)):
+                if self._is_like(value, one.arg):
+                    self._wish(value, Target(one.arg), op)
+        else:
+            for value, result in zip(op.operands, scope.owner.results):
+                self._wish(value, self.of.get(result), op)
+
+    def _is_like(self, one: Value, other: Value) -> bool:
+        return one.type == other.type and same_sizes(one, other, self.sizes, self.memory.indices)
+
+    def _view(self, op: Op) -> None:
+        source, target = op.operands[0], self.of.get(op.result)
+        is_ranked = isinstance(source.type, Tensor) and isinstance(op.result.type, Tensor)
+        if not target or not is_ranked or op.name == "tensor.extract_slice" or not self._dies_in(op, source):
+            return
+        if op.name != "tensor.cast":
+            step = regroup(op, op.result, source, self.sizes[source], self.memory)
+            target = Target(target.goal, (*target.steps, step), target.depth + 1)
+        self._wish(source, target, op)
+
+    def _writer(self, op: Op) -> None:
+        for result, out in zip(op.results, roles.destinations(op)):
+            if roles.reads(op, out):
+                self._pass_on(op, op.operands[out], result)
+                continue
+            # An input that is computed where the result goes is overwritten there, and needs no buffer.
+            inputs = (op.operands[index] for index in roles.in_step(op, out) if index != out)
+            for value in inputs if result in self.of else ():
+                if value.op and all(use.op is op for use in self.timeline.uses[value][:MOST_STEPS]):
+                    self._pass_on(op, value, result)
+                    break
