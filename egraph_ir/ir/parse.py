@@ -62,7 +62,7 @@ def _encoded(text: Iterable[str]) -> bytes:
 
 
 def _parse(data: bytes) -> Any:
-    context = ir.Context()
+    context = ir.Context(load_on_create_dialects=[])  # loading them all takes 18 ms, so each loads on demand
     context.allow_unregistered_dialects = True
     context.enable_multithreading(False)
     return ir.Module.parse(data, context)

@@ -66,6 +66,7 @@ class _Writer:
         self.attributes: dict[Any, Any] = {}
         self.values: dict[Value, Any] = {}
         self.blocks: dict[Block, Any] = {}
+        self.loaded: set[str] = set()  # the ops whose dialects the context has
         self.clones: list[tuple[Op, Any]] = []
         self.patterns: list[Any] = []  # modules that must outlive their clones' first operands
 
@@ -119,6 +120,9 @@ class _Writer:
             key: ir.DenseI32ArrayAttr.get(value) if key in I32_ARRAYS else self.attribute(value)
             for key, value in (op.attrs | op.tags).items()
         }
+        if op.name not in self.loaded:  # or MLIR would take the op for an unknown one, and not verify it
+            ir.Context.current.get_dialect_descriptor(op.name.partition(".")[0])
+            self.loaded.add(op.name)
         new = ir.Operation.create(
             op.name,
             [self.type(result.type) for result in op.results],

@@ -3,7 +3,7 @@
 import pytest
 
 from egraph_ir.ir.attributes import FLOAT_DTYPES
-from egraph_ir.ir.nodes import walk
+from egraph_ir.ir.nodes import Op, walk
 from egraph_ir.ir.parse import parse
 from egraph_ir.ir.reader import read
 from egraph_ir.ir.writer import InvalidOutput, write, write_bytecode
@@ -175,6 +175,13 @@ def test_writing_twice_gives_the_same_text():
 
 def test_an_unreachable_block_is_dropped():
     assert "dead" not in write(read('func.func @f() { return ^unused: "my.dead"() : () -> () return }'))
+
+
+def test_an_op_of_a_dialect_that_the_input_lacks_is_verified():
+    module = read("func.func @f() { return }")
+    next(module.functions()).body.ops.insert(0, Op("memref.dealloc"))
+    with pytest.raises(InvalidOutput, match=r"memref\.dealloc"):
+        write(module)
 
 
 def test_ill_typed_ir_is_never_written():
