@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint
+.PHONY: demo test lint rule-table
 
 test: $(VENV)/.dev
 	$(BIN)/pytest -q -n 2
@@ -26,3 +26,6 @@ $(VENV)/.base: pyproject.toml | $(BIN)/python
 $(VENV)/.dev: pyproject.toml | $(BIN)/python
 	$(BIN)/pip install --quiet --editable ".[dev]"
 	touch $@ $(VENV)/.base
+
+rule-table: $(VENV)/.base
+	$(BIN)/egraph-ir rules --markdown > docs/rule-table.md

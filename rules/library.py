@@ -5,7 +5,7 @@ from __future__ import annotations
 import fnmatch
 import functools
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -93,12 +93,19 @@ def built_in() -> tuple[Command, ...]:
     return tuple(sorted(commands, key=lambda command: bool(command.name)))
 
 
+def selected(commands: Sequence[Command], globs: Sequence[str]) -> list[Command]:
+    """The rules that match a glob, or all of them if there is none."""
+    rules = [command for command in commands if command.name]
+    for glob in globs:
+        if not any(rule.matches(glob) for rule in rules):
+            raise Error(f"no rule or family matches '{glob}'; `egraph-ir rules` lists them")
+    return [rule for rule in rules if not globs or any(map(rule.matches, globs))]
+
+
 def without(commands: Iterable[Command], globs: Iterable[str]) -> tuple[Command, ...]:
     """The commands less the rules that match a glob. A glob that matches nothing is a mistake."""
     commands, globs = tuple(commands), tuple(globs)
-    for glob in globs:
-        if not any(command.name and command.matches(glob) for command in commands):
-            raise Error(f"no rule or family matches '{glob}'; `egraph-ir rules` lists them")
+    selected(commands, globs)
     return tuple(
         command
         for command in commands

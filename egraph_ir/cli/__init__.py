@@ -18,6 +18,7 @@ COMMANDS = {
     "opt": "optimize MLIR files, and bufferize them if asked",
     "bufferize": "lower tensors to memrefs, with no saturation",
     "extract": "choose the cheapest term from serialized e-graphs",
+    "rules": "list the rewrite rules, or check that they are sound",
 }
 
 EXAMPLES = """

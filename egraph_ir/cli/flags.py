@@ -12,9 +12,10 @@ _DEFAULT = Options()
 _NEEDS = {"results": "bufferize", "seed": "verify", "inputs": "verify"}
 
 
-def add_rules(parser: ArgumentParser) -> None:
+def add_rules(parser: ArgumentParser, *, fast_math: bool = True) -> None:
     add = parser.add_argument_group("rules").add_argument
-    add("--fast-math", action="store_true", help="allow rewrites that change floating-point rounding")
+    if fast_math:
+        add("--fast-math", action="store_true", help="allow rewrites that change floating-point rounding")
     add(
         "--rules",
         action="append",

@@ -249,7 +249,7 @@ _IN_NUMPY = """ceil floor trunc sqrt cbrt exp exp2 expm1 log log2 log10 log1p is
     sin cos tan asin acos atan atan2 sinh cosh tanh asinh acosh atanh"""
 
 # Each op of `index` computes what an op of `arith` does.
-_INDEX_OPS = {
+INDEX_OPS = {
     **{name: f"{name}i" for name in ("add", "sub", "mul", "and", "or", "xor", "shl", "cmp", "floordivs")},
     **{
         name + sign: f"{name}{sign}i"
@@ -269,5 +269,5 @@ def _index_row(name: str, twin: str) -> OpInfo:
 ELEMENTWISE = [
     *_ROWS,
     *(_float(f"math.{name}", _numpy(name)) for name in _IN_NUMPY.split()),
-    *(_index_row(name, twin) for name, twin in _INDEX_OPS.items()),
+    *(_index_row(name, twin) for name, twin in INDEX_OPS.items()),
 ]

@@ -13,7 +13,7 @@ from egraph_ir.ir.attributes import UNIT, Number, Verbatim, float_bits, float_dt
 from egraph_ir.ir.nodes import Op
 from egraph_ir.ir.types import I32, I64, INDEX, Float, Int, Type
 
-_PREDICATES = {
+PREDICATES = {
     "arith.cmpi": ["eq", "ne", "slt", "sle", "sgt", "sge", "ult", "ule", "ugt", "uge"],
     "arith.cmpf": "false oeq ogt oge olt ole one ord ueq ugt uge ult ule une uno true".split(),  # noqa: SIM905
 }
@@ -40,7 +40,7 @@ def spell_op(op: Op) -> tuple[str, int]:
     name, flags = op.name, 0
     for key, value in op.attrs.items():
         if key == "predicate":
-            name += " " + _PREDICATES[op.name][value.bits]
+            name += " " + PREDICATES[op.name][value.bits]
         elif key == "pred":
             name += " " + re.findall(r"\w+", value.text)[-1]
         elif key == "roundingmode":
@@ -61,8 +61,8 @@ def read_op(spelled: str, flags: int = 0) -> tuple[str, dict[str, Any], int]:
     spelled, _, result = spelled.partition("#")
     name, _, detail = spelled.partition(" ")
     attrs: dict[str, Any] = {}
-    if name in _PREDICATES:
-        attrs["predicate"] = Number(_PREDICATES[name].index(detail), I64)
+    if name in PREDICATES:
+        attrs["predicate"] = Number(PREDICATES[name].index(detail), I64)
     elif name == "index.cmp":
         attrs["pred"] = Verbatim(f"#index<cmp_predicate {detail}>")
     elif detail:

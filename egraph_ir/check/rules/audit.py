@@ -1,0 +1,197 @@
+"""Evaluating everything that an e-graph says, and describing the first thing that is false."""
+
+from __future__ import annotations
+
+import functools
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+import ml_dtypes
+import numpy as np
+
+from egraph_ir.check.rules.display import Display, spell_datum
+from egraph_ir.check.rules.meaning import Datum
+from egraph_ir.check.rules.samples import Batch
+from egraph_ir.check.rules.signatures import ARITIES, NSZ, ROUNDING
+from egraph_ir.check.rules.valuation import Graph, Node, Valuation, World, graph_of
+from egraph_ir.ir.elements import Undefined
+from egraph_ir.ir.types import Float, Int, element_of
+from egraph_ir.terms.engine import Engine
+from egraph_ir.terms.schema import SORTS, heads
+
+# For each function from a value to a number: what it says of every element, in words and as a test.
+FACTS = {
+    "lo": ("at least", lambda values, bound: values >= bound),
+    "hi": ("at most", lambda values, bound: values <= bound),
+}
+
+
+class Snapshot:
+    """The rows of an engine, with classes of every sort numbered together."""
+
+    def __init__(self, engine: Engine) -> None:
+        self.engine, self.tables = engine, engine.graph.freeze().functions
+        self.classes: dict[tuple[str, Any], int] = {}
+        self.class_of = {term: eclass for sort in SORTS for term, eclass in self.rows(f"Loaded{sort}")}
+        loaded = [
+            Node.of(self.class_of[node.eclass], node.head, node.arguments(self.class_of.__getitem__))
+            for node in graph_of(engine.terms).nodes
+        ]
+        found = [
+            Node.of(row[-1], name, row[:-1])
+            for name, head in heads().items()
+            if head.sort
+            for row in self.rows(name)
+        ]
+        self.graph = Graph(dict.fromkeys(loaded + found))
+        self.members: dict[int, list[Node]] = defaultdict(list)
+        for node in self.graph.nodes:
+            self.members[node.eclass].append(node)
+        self.constants = {node.eclass for node in self.graph.nodes if node.head in ("Const", "Data")}
+        self.refinements = [
+            (old, new) for old, new, *_ in self.rows("may-become") if old not in self.constants
+        ]
+        self.facts = [(name, *row[:2]) for name in ("has-type", *FACTS) for row in self.rows(name)]
+
+    def rows(self, name: str) -> Iterator[list[Any]]:
+        if table := self.tables.get(name):
+            sorts = (*table.input_sorts, table.output_sort)
+            for row in table.rows:
+                yield list(map(self._read, sorts, (*row.inputs, row.output)))
+
+    def _read(self, sort: str, value: Any) -> Any:
+        if sort in ("i64", "String"):
+            graph = self.engine.graph
+            return graph.value_to_i64(value) if sort == "i64" else graph.value_to_string(value)
+        return self.classes.setdefault((sort, value), len(self.classes))
+
+    def below(self, classes: Iterable[int]) -> set[int]:
+        """The classes that extraction could reach from these."""
+        offered = defaultdict(list)
+        for old, new in self.refinements:
+            offered[old].append(new)
+        reached, waiting = set(), list(classes)
+        while waiting:
+            if (eclass := waiting.pop()) not in reached:
+                reached.add(eclass)
+                waiting += offered[eclass]
+                waiting += (child for node in self.choices(eclass) for child in node.children)
+        return reached
+
+    def choices(self, eclass: int) -> list[Node]:
+        nodes = self.members[eclass]
+        return (
+            [node for node in nodes if node.head in ("Const", "Data")] if eclass in self.constants else nodes
+        )
+
+    @functools.cached_property
+    def flags(self) -> dict[int, int]:
+        """For each class, the flags on any op in it or below it."""
+        flags: dict[int, int] = defaultdict(int)
+        for node in self.graph.nodes:
+            flags[node.eclass] |= node.args[1] if node.head in ARITIES else 0
+            for child in node.children if node.eclass not in self.constants else ():
+                flags[node.eclass] |= flags[child]
+        return flags
+
+
+def differences(old: Datum, new: Datum, flags: int = 0) -> np.ndarray:
+    """Where two values of one type differ by more than fast-math `flags` allow."""
+    if not isinstance(element_of(old.type), Float):
+        return np.asarray(old.values != new.values)
+    a, b = old.values.astype(np.float64), new.values.astype(np.float64)
+    if flags & ROUNDING:
+        scale = np.max(np.abs(a), where=np.isfinite(a), initial=1.0)
+        tolerance = scale * max(float(ml_dtypes.finfo(old.values.dtype).eps), 1e-7) ** 0.5
+        return np.asarray(np.isfinite(a) & ~(np.abs(a - b) <= tolerance))
+    signs = (np.signbit(a) == np.signbit(b)) | bool(flags & NSZ)
+    return np.asarray(~((a == b) & signs | np.isnan(a) & np.isnan(b)))
+
+
+def _agree(a: Any, b: Any) -> bool:
+    if isinstance(a, Datum):
+        return a is b or (a.type == b.type and not differences(a, b).any())
+    if isinstance(a, tuple):
+        return len(a) == len(b) and all(map(_agree, a, b))
+    return bool(a == b)
+
+
+def first_fault(engine: Engine, batch: Batch, trials: Sequence[World], *, fast_math: bool) -> str | None:
+    snapshot = Snapshot(engine)
+    for world in trials:
+        audit = _Audit(snapshot, batch, world)
+        for fault in audit.faults(ROUNDING if fast_math else 0):
+            return fault + audit.display.inputs()
+    return None
+
+
+class _Audit:
+    """One snapshot in one trial."""
+
+    def __init__(self, snapshot: Snapshot, batch: Batch, world: World) -> None:
+        self.snapshot, self.world = snapshot, world
+        valuation = Valuation(snapshot.graph, batch.terms.named, world, batch.leaves[world.number])
+        self.results = dict(zip(snapshot.graph.nodes, valuation.run()))
+        self.values = valuation.values
+        self.needed = snapshot.below(snapshot.class_of[term] for term in batch.clean[world.number])
+        self.display = Display(snapshot.graph, self.results)
+
+    def faults(self, flags: int) -> Iterator[str]:
+        for node, result in self.results.items():
+            if isinstance(result, Undefined) or getattr(result, "traps", False):
+                yield from self.undefined(node, result)
+            if result is not None and not isinstance(result, Undefined):
+                yield from self.unequal(node, result)
+        for name, eclass, said in self.snapshot.facts:
+            if eclass in self.values:
+                yield from self.false_fact(name, eclass, said)
+        for old, new in self.snapshot.refinements:
+            if old in self.values and new in self.values:
+                yield from self.no_refinement(old, new, flags | self.snapshot.flags[old])
+
+    def undefined(self, node: Node, result: Any) -> Iterator[str]:
+        if node.eclass in self.needed and node in self.snapshot.choices(node.eclass):
+            reason = result if isinstance(result, Undefined) else "it divides by zero or overflows"
+            yield f"{self.display.node(node)} is undefined, though the input is not: {reason}"
+
+    def unequal(self, node: Node, result: Any) -> Iterator[str]:
+        say = self.display
+        if not _agree(self.values[node.eclass], result):
+            yield f"{say.valued(say.witness(node.eclass))}, but {say.valued(node)}"
+        if getattr(result, "created", None) is None or node.eclass in self.snapshot.constants:
+            return
+        for other in self.snapshot.members[node.eclass]:
+            given = self.results[other]
+            if (
+                isinstance(given, Datum)
+                and given.type == result.type
+                and (result.created & ~given.poison).any()
+            ):
+                if node.eclass not in self.snapshot.below(node.children):
+                    yield f"{say.valued(node)}, but {say.valued(other)}; a refinement needs may-become"
+                return
+
+    def false_fact(self, name: str, eclass: int, said: int) -> Iterator[str]:
+        value, say = self.values[eclass], self.display
+        if name == "has-type":
+            if self.values.get(said, value.type) != value.type:
+                yield f"{say.eclass(eclass)} is a {value.type}, but is said to be a {self.values[said]}"
+        elif isinstance(element_of(value.type), Int) and not np.all(FACTS[name][1](value.values, said)):
+            found = f"{say.eclass(eclass)} is {spell_datum(value, poison=False)}"
+            yield f"{found}, but is said to be {FACTS[name][0]} {said}"
+
+    def no_refinement(self, old: int, new: int, flags: int) -> Iterator[str]:
+        before, after, say = self.values[old], self.values[new], self.display
+        if before.type == after.type:
+            if flags & ROUNDING and self.world.wild:  # rounding errors have no bound there
+                return
+            known = [
+                result
+                for node in self.snapshot.members[old]
+                if isinstance(result := self.results[node], Datum)
+            ]
+            poison = np.logical_and.reduce([one.poison for one in known if one.type == before.type])
+            if not (~poison & (after.poison | differences(before, after, flags))).any():
+                return
+        yield f"{say.valued(say.witness(old))}, but may become {say.valued(say.witness(new), ', which is')}"

@@ -1,0 +1,115 @@
+"""The whole check: prove what can be proved, test the rest, and report on each rule."""
+
+from __future__ import annotations
+
+import functools
+import random
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from egraph_ir.check.rules import instances
+from egraph_ir.check.rules.instances import Program
+from egraph_ir.check.rules.prove import Proof, prove
+from egraph_ir.check.rules.report import NEVER_FIRED, PROVED, REFUTED, TESTED, Report
+from egraph_ir.check.rules.runs import run_program
+from egraph_ir.check.rules.samples import Instance, sampled, worlds
+from egraph_ir.check.rules.seeds import seed
+from egraph_ir.check.rules.syntax import Library
+from egraph_ir.check.rules.testing import Tester, batches
+from egraph_ir.check.rules.valuation import EVALUATED
+from egraph_ir.rules.library import Command, built_in, selected
+from egraph_ir.terms.encode import encode
+from egraph_ir.terms.engine import engine_for
+from egraph_ir.terms.table import Terms
+
+SEEDS, USERS_SEEDS = 6, 96  # for each rule; the built-in ones have instances as well
+ATTEMPTS = 12  # for each seed that is wanted
+NEAR_MISSES = 4  # for each instance
+
+
+@np.errstate(all="ignore")
+def check_rules(commands: Sequence[Command], only: Iterable[str] = ()) -> list[Report]:
+    """Check the rules that match one of the globs in `only`, or all of them.
+
+    `commands` are everything that the engine would run, the built-in library included. Any other rule that is
+    refuted on the way gets a report too.
+    """
+    commands = tuple(commands)
+    chosen = selected(commands, tuple(only))
+    engine_for(commands)  # egglog rejects malformed text, which nothing below expects
+    library, own = Library(commands), frozenset(built_in())
+    proofs = {rule: prove(rule, library) for rule in chosen}
+    refuted = {rule: proof.counterexample for rule, proof in proofs.items() if proof.counterexample}
+    unproved = [rule for rule in chosen if rule not in refuted and not proofs[rule].is_complete]
+    fired: dict[str, int] = {}
+    if unproved:
+
+        def suspicion(rule: Command) -> int:
+            if rule in proofs and proofs[rule].is_complete:
+                return 0
+            return 1 + (rule in proofs) + (rule not in own)
+
+        tester = Tester([command for command in commands if command not in refuted], suspicion)
+        seeds = [
+            one for rule in unproved for one in _seeds(rule, library, SEEDS if rule in own else USERS_SEEDS)
+        ]
+        for batch in batches(seeds):
+            tester.test_terms(batch)
+        _test_instances(tester, unproved, own)
+        refuted, fired = refuted | tester.refuted, tester.fired
+    return [
+        _report(rule, proofs.get(rule, Proof()), fired.get(rule.name, 0), refuted.get(rule, ""))
+        for rule in commands
+        if rule in proofs or rule in refuted
+    ]
+
+
+def _report(rule: Command, proof: Proof, fired: int, counterexample: str) -> Report:
+    if counterexample:
+        return Report(rule.full_name, rule.place, REFUTED, counterexample=counterexample)
+    status = PROVED if proof.is_complete else TESTED if fired else NEVER_FIRED
+    return Report(rule.full_name, rule.place, status, proof.widths, fired)
+
+
+def _seeds(rule: Command, library: Library, count: int) -> list[Instance]:
+    rng, clauses, trials = random.Random(rule.name), library.clauses(rule), worlds()
+    found: list[Instance] = []
+    for attempt in range(ATTEMPTS * count):
+        case = next(library.cases(rng.choice(clauses), 3, rng), None)
+        made = case and seed(case, rng, shaped=attempt % 2 == 1)
+        if made and (instance := sampled(made[0], trials, rng, hints=made[1])):
+            found.append(instance)
+        if len(found) == count:
+            break
+    return sorted(found, key=lambda instance: len(instance.terms.rows))
+
+
+def _test_instances(tester: Tester, rules: Sequence[Command], own: frozenset[Command]) -> None:
+    """Test on the instances of these rules' families, and on the others' if a rule has not fired by then."""
+    families = {rule.family for rule in rules if rule in own}
+    programs = list(instances.programs())
+    _test_programs(tester, [one for one in programs if one.family in families], NEAR_MISSES)
+    if any(not tester.fired[rule.name] and rule not in tester.refuted for rule in rules):
+        _test_programs(tester, [one for one in programs if one.family not in families], 0)
+
+
+def _test_programs(tester: Tester, programs: Sequence[Program], near_misses: int) -> None:
+    trials, plain = worlds(), []
+    for program in programs:
+        is_plain = _plain_terms(program) is not None
+        for one in (program, *instances.near_misses(program, near_misses if is_plain else near_misses // 2)):
+            if (terms := _plain_terms(one)) is None:
+                tester.test(functools.partial(run_program, one))
+            elif instance := sampled(terms, trials, random.Random(one.text), str(one)):
+                plain.append(instance)
+    for batch in batches(plain):
+        tester.test_terms(batch)
+
+
+def _plain_terms(program: Program) -> Terms | None:
+    """The terms of a function, if they say all that it does and each has a meaning here."""
+    encoded = encode(instances.function_of(program))
+    terms = encoded.terms
+    is_plain = len(encoded.roots) == 1 and all(row[0] in EVALUATED for row in terms.rows)
+    return terms if is_plain and not any(name.startswith("#") for name in terms.named) else None

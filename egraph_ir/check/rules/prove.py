@@ -1,0 +1,252 @@
+"""Proving a rule over integers with Z3, at each width, or finding a counterexample."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import z3
+
+from egraph_ir.check.rules.display import spell_op
+from egraph_ir.check.rules.integers import (
+    Bits,
+    Formula,
+    Symbolic,
+    Theory,
+    Unprovable,
+    Whole,
+    all_of,
+    any_of,
+    negated,
+)
+from egraph_ir.check.rules.signatures import ARITIES, INTS
+from egraph_ir.check.rules.symbolic import Malformed, Match
+from egraph_ir.check.rules.syntax import Atom, Case, Expr, Library, Var, subterms
+from egraph_ir.check.rules.typings import Typing, Typings, is_term
+from egraph_ir.rules.library import Command
+
+EFFORT = 300_000  # Z3's own count of steps for one query, which unlike time is repeatable
+NARROW = 8  # a proof must cover every width up to this; wider ones count as far as Z3 gets
+MOST_CASES = 2_000
+_CLAIMS = ("union", "may-become", "lo", "hi")
+_NONLINEAR = ("mul", "div", "rem", "*", "/", "%")
+
+
+@dataclass(frozen=True)
+class Proof:
+    widths: tuple[str, ...] = ()
+    is_complete: bool = False  # whether it covers every case of the rule
+    counterexample: str = ""
+
+
+class _Refuted(Exception):
+    pass
+
+
+def prove(rule: Command, library: Library) -> Proof:
+    cases = list(
+        itertools.islice((case for one in library.clauses(rule) for case in library.cases(one)), MOST_CASES)
+    )
+    prover = _Prover()
+    try:
+        done = [prover.prove_case(case) for case in cases]
+    except _Refuted as refuted:
+        return Proof(counterexample=str(refuted))
+    widths = [of for of in INTS if of in prover.proved and of.width < prover.too_wide]
+    names = tuple(map(str, sorted(widths, key=lambda of: of.width))) * prover.can_match
+    return Proof(names, bool(names) and all(done) and len(cases) < MOST_CASES)
+
+
+def _solve(formula: Formula, theory: Theory) -> Any:
+    """A model, False if there is none, or None if Z3 gives up."""
+    if formula is False or z3.is_false(
+        formula := z3.simplify(z3.BoolVal(True) if formula is True else formula)
+    ):
+        return False
+    solver = z3.SolverFor("QF_BV") if isinstance(theory, Bits) else z3.SimpleSolver()
+    solver.set(rlimit=EFFORT)
+    solver.add(formula)
+    outcome = solver.check()
+    return solver.model() if outcome == z3.sat else False if outcome == z3.unsat else None
+
+
+def _widest(typing: Typing) -> int:
+    return max((of.width for key, of in typing.items() if isinstance(key, Var)), default=0)
+
+
+class _Prover:
+    def __init__(self) -> None:
+        self.proved: set[Any] = set()
+        self.too_wide, self.can_match = 1 << 30, False
+
+    def prove_case(self, case: Case) -> bool:
+        claims = [action for action in case.actions if action[0] in _CLAIMS]
+        if not claims or any(action[0] not in (*_CLAIMS, "ask") for action in case.actions):
+            return False
+        try:
+            typings = Typings(case)
+            for typing in sorted(typings, key=lambda typing: (_widest(typing) == 1, _widest(typing))):
+                if _widest(typing) >= self.too_wide:
+                    continue
+                if not self.prove_typing(case, typing):
+                    if _widest(typing) <= NARROW or not self.proved:
+                        return False
+                    self.too_wide = _widest(typing)
+            return all(_keeps_shape(typings, claim) for claim in claims)
+        except (Unprovable, z3.Z3Exception):  # the latter where a rule mixes flags with other numbers
+            return False
+
+    def prove_typing(self, case: Case, typing: Typing) -> bool:
+        failures = 0
+        for theory in (theories := _theories(case, typing)):
+            try:
+                if self.prove_in(Match(case, typing, theory)):
+                    return True
+            except (Unprovable, z3.Z3Exception):
+                if (failures := failures + 1) == len(theories):
+                    raise
+        return False
+
+    def prove_in(self, match: Match) -> bool:
+        try:
+            match.assume_query()
+        except Malformed:
+            return True
+        try:
+            goals = [
+                goal
+                for action in match.case.actions
+                if action[0] in _CLAIMS
+                for goal in _goals(match, action)
+            ]
+        except Malformed as malformed:
+            goals = [(False, str(malformed))]
+        goals, hypotheses = match.needs + goals, all_of(*match.hypotheses)
+        model = _solve(all_of(hypotheses, negated(all_of(*(goal for goal, _ in goals)))), match.theory)
+        if model is False:
+            self.can_match = self.can_match or _solve(hypotheses, match.theory) not in (False, None)
+            if hypotheses is not False:
+                self.proved |= {value.type for value in match.known.values() if isinstance(value, Symbolic)}
+            return True
+        if model is not None and match.is_exact:
+            raise _Refuted(_Model(match, model).counterexample(goals))
+        if model is not None:
+            raise Unprovable
+        return False
+
+
+def _theories(case: Case, typing: Typing) -> list[Theory]:
+    """The theories to try, the more promising first."""
+    wholes = (*case.conditions, *case.actions, *(one for ones in case.definitions.values() for one in ones))
+    calls = [part for whole in wholes for part in subterms(whole) if isinstance(part, tuple)]
+    names = [str(call[1] if call[0] in ARITIES else call[0]) for call in calls]
+    if any(name.startswith("affine.") for name in names):
+        return [Whole(wraps=False)]
+    is_nonlinear = any(word in name for name in names for word in _NONLINEAR)
+    prefers_whole = is_nonlinear and (_widest(typing) > NARROW or "*" in names)
+    return [Bits(), Whole(wraps=True)][:: -1 if prefers_whole else 1]
+
+
+def _keeps_shape(typings: Typings, claim: Atom) -> bool:
+    parts = [part for part in subterms(claim) if is_term(part) and part[0] in ARITIES]
+    groups = [(part, *part[4:]) for part in parts] + [claim[1:]] * (claim[0] in ("union", "may-become"))
+    return all(len({typings.shape(one) for one in group}) == 1 for group in groups)
+
+
+def _parts(case: Case, expr: Expr) -> set[Expr]:
+    """The term, and everything in it and in the definitions of its variables."""
+    found, waiting = set(), [expr]
+    while waiting:
+        for part in subterms(waiting.pop()):
+            waiting += case.definitions.get(part, []) if part not in found else []
+            found.add(part)
+    return found
+
+
+def _goals(match: Match, claim: Atom) -> Iterator[tuple[Formula, Any]]:
+    """Each condition that the claim needs, with words, terms and values that say how it fails."""
+    head, left, right = claim
+    if head in ("lo", "hi"):
+        words = " is said to be at least " if head == "lo" else " is said to be at most "
+        yield (
+            match.fact(*claim),
+            [left, words, (match.number(right),), ", but is ", (match.value(left).value,)],
+        )
+        return
+    if head == "union" and left in _parts(match.case, right) and right in _parts(match.case, left):
+        return
+    if head == "union" and not (isinstance(left, Var) or left in match.known):
+        left, right = right, left
+    old, new = match.value(left), match.value(right)
+    if old.type != new.type:
+        raise Malformed(f"one side is {old.type} and the other {new.type}")
+    both = [left, " is ", (old,), ", but ", right, " is ", (new,)]
+    lapses = any_of(old.undefined, old.poison)
+    yield all_of(_no_worse(old, new), any_of(lapses, old.value == new.value)), both
+    if head == "union":
+        hint = "; a refinement needs may-become"
+        yield old.value == new.value, [*both, f"{hint}, since without poison the left side is ", (old.value,)]
+        inside, kept = _parts(match.case, left), _parts(match.case, right)
+        is_constant = not any(
+            isinstance(match.inputs.get(part), Symbolic) and match.inputs[part].poison is not False
+            for part in kept
+        )
+        if right not in inside and not (is_constant and new.poison is False):
+            dropped = [
+                x.poison for var, x in match.inputs.items() if isinstance(x, Symbolic) and var not in kept
+            ]
+            yield any_of(*dropped, _no_worse(new, old)), [*both, hint]
+
+
+def _no_worse(old: Symbolic, new: Symbolic) -> Formula:
+    return any_of(old.undefined, all_of(negated(new.undefined), any_of(old.poison, negated(new.poison))))
+
+
+class _Model:
+    def __init__(self, match: Match, model: Any) -> None:
+        self.match, self.model = match, model
+
+    def counterexample(self, goals: list[tuple[Formula, Any]]) -> str:
+        words = next(words for goal, words in goals if not self.holds(goal))
+        pieces = [words] if isinstance(words, str) else words
+        lines = ["".join(piece if isinstance(piece, str) else self.term(piece) for piece in pieces)]
+        for var, value in self.match.inputs.items():
+            if isinstance(value, Symbolic):
+                lines.append(f"{_name(var)} = {self.shown(value)} : {value.type}")
+            elif var.name[0] != "_" and var not in self.match.flags:
+                lines.append(f"{var.name} = {self.shown(value)}")
+        facts = (atom for atom in self.match.case.conditions if atom[0] in ("lo", "hi"))
+        lines += [f"{name}({self.term(x)}) = {self.shown(self.match.primitive(n))}" for name, x, n in facts]
+        return "\n".join(lines)
+
+    def holds(self, condition: Formula) -> bool:
+        return condition if isinstance(condition, bool) else z3.is_true(self.model.eval(condition, True))
+
+    def shown(self, value: Any) -> str:
+        if isinstance(value, Symbolic):
+            lapse = "undefined" if self.holds(value.undefined) else "poison" * self.holds(value.poison)
+            return lapse or self.shown(value.value)
+        if isinstance(value, int):
+            return str(value)
+        number = self.model.eval(value, True)
+        return str(number.as_signed_long() if z3.is_bv(number) else number.as_long())
+
+    def term(self, expr: Any) -> str:
+        """A term of the rule, or a formula wrapped in a tuple."""
+        match = self.match
+        if isinstance(expr, Var):
+            return (
+                self.term(match.case.definitions[expr][0]) if expr in match.case.definitions else _name(expr)
+            )
+        if not isinstance(expr[0], str):
+            return self.shown(expr[0])
+        if expr[0] not in ARITIES:
+            return self.shown(match.value(expr))
+        name = spell_op(match.primitive(expr[1]), int(self.shown(match.primitive(expr[2]))))
+        return f"{name}({', '.join(map(self.term, expr[4:]))})"
+
+
+def _name(var: Var) -> str:
+    return var.name.rpartition(".")[2]

@@ -1,0 +1,77 @@
+"""One run of the engine on instances: which rules fired, and whether the outcome is wrong."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from egraph_ir import pipeline
+from egraph_ir.check.rules.audit import first_fault
+from egraph_ir.check.rules.instances import Program, function_of
+from egraph_ir.check.rules.samples import Batch, Instance, worlds
+from egraph_ir.check.verify import verify
+from egraph_ir.optimizer import Optimizer, Stopwatch
+from egraph_ir.options import Options
+from egraph_ir.pricing.costs import cost_model
+from egraph_ir.terms.engine import Engine, Limits
+
+MOST_ITERATIONS = 60
+MOST_ROWS = 100_000
+INPUTS = 10  # for each program
+
+
+class Run(NamedTuple):
+    fired: Counter[str]  # matches by rule, in the order in which the rules first matched
+    fault: str | None
+
+
+class CountingEngine(Engine):
+    fired: Counter[str]
+
+    def step(self, *args: Any) -> Any:
+        outcome = super().step(*args)
+        for name, count in sorted(outcome[-1].num_matches_per_rule.items()):
+            if count:
+                self.fired[name.removesuffix("=>").removesuffix("<=")] += count
+        return outcome
+
+
+def _stopped(error: Exception) -> str:
+    return f"egglog stops: {str(error).strip().splitlines()[-1]}"
+
+
+def run_terms(instances: Sequence[Instance], engine: CountingEngine) -> Run:
+    """Saturate and audit, first with exact floats and then with fast-math."""
+    batch, trials, limits = Batch(instances), worlds(), Limits(MOST_ROWS, MOST_ITERATIONS, float("inf"))
+    engine.fired = Counter()
+    with engine.holding(batch.terms):
+        try:
+            engine.saturate(limits)
+            if (fault := first_fault(engine, batch, trials, fast_math=False)) is None:
+                engine.run("(fast-math)")
+                if engine.step()[0]:
+                    engine.saturate(limits)
+                    fault = first_fault(engine, batch, trials, fast_math=True)
+        except engine.failure as error:
+            fault = _stopped(error)
+    if fault and len(instances) == 1 and instances[0].source:
+        fault += f"\nin {instances[0].source}"
+    return Run(engine.fired, fault)
+
+
+def run_program(program: Program, engine: CountingEngine) -> Run:
+    """Optimize a function and run both forms. What fired counts only if they could be run."""
+    options = Options(cost="ops", node_limit=MOST_ROWS, time_limit=float("inf"))
+    function, engine.fired = function_of(program), Counter()
+    try:
+        optimized = Optimizer(engine, options).optimize(function, cost_model(options.cost))
+    except engine.failure as error:
+        return Run(engine.fired, f"{_stopped(error)}\nin {program}")
+    result = pipeline.finish(program.module, {function: optimized}, options, Stopwatch())
+    if result.warnings:
+        return Run(engine.fired, f"{result.warnings[0]}\nin {program}")
+    verification = verify(program.module, result.module, trials=INPUTS)
+    if verification.counterexample:
+        return Run(engine.fired, f"{verification.counterexample}\nin {program}\nwhich becomes\n{result.text}")
+    return Run(engine.fired if verification.status == "passed" else Counter(), None)

@@ -1,0 +1,261 @@
+"""The query of a scalar rule as Z3 formulas."""
+
+from __future__ import annotations
+
+import functools
+import re
+from typing import Any
+
+import z3
+
+from egraph_ir.check.rules import primitives
+from egraph_ir.check.rules.integers import (
+    Bits,
+    Formula,
+    Symbolic,
+    Theory,
+    Unprovable,
+    all_of,
+    any_of,
+    apply,
+    greatest,
+    least,
+    negated,
+    within,
+)
+from egraph_ir.check.rules.signatures import ARITIES, ELEMENTS, allowed_flags, fits
+from egraph_ir.check.rules.syntax import Atom, Case, Expr, Var, subterms
+from egraph_ir.check.rules.typings import Typing, is_term, slot
+from egraph_ir.ir.types import I64
+
+_FIRST = ("element", "width", "literal")  # their results are known, not symbolic
+_WITHOUT_MEANING = ("has-type", "element", "fast-math", "ask", "Scalar")
+
+
+class Malformed(Exception):
+    """A term that no input could hold."""
+
+
+class Match:
+    """One case of a rule at one typing.
+
+    What a term needs in order to exist goes to `needs`: hypotheses in a query, goals in an action.
+    """
+
+    def __init__(self, case: Case, typing: Typing, theory: Theory) -> None:
+        self.case, self.typing, self.theory = case, typing, theory
+        self.hypotheses: list[Formula] = []
+        self.needs: list[tuple[Formula, str]] = []
+        self.known: dict[Expr, Any] = {}
+        self.inputs: dict[Var, Any] = {}  # the variables that nothing defines
+        self.spliced: list[Formula] = []  # the numbers inside strings, which say `<position>` there
+        self.is_exact = True  # False once a condition is left out: then a model is no counterexample
+        self._open: set[Var] = set()
+        wholes = (*case.conditions, *(one for ones in case.definitions.values() for one in ones))
+        self.flags = {
+            part[2] for whole in wholes for part in subterms(whole) if is_term(part) and part[0] in ARITIES
+        }
+
+    def assume_query(self) -> None:
+        for atom in sorted(self.case.conditions, key=lambda atom: atom[0] not in _FIRST):
+            self.assume(atom)
+        for var, definitions in self.case.definitions.items():
+            for definition in definitions:
+                self.assume(("=", var, definition))
+        self.hypotheses += [condition for condition, _ in self.needs]
+        self.needs = []
+
+    def assume(self, atom: Atom) -> None:
+        head, *args = atom
+        if head in ("width", "literal"):
+            self.bind(args[1], self.type(args[0]).width if head == "width" else self.literal(args[0]))
+        elif head in ("lo", "hi"):
+            self.hypotheses.append(self.fact(*atom))
+        elif head == "induction":
+            self.hypotheses.append(self.induction(*(self.wide(self.value(arg)) for arg in args[1:])))
+        elif head == "number" and str(question := self.primitive(args[0])).startswith("fold|"):
+            self.bind(args[1], self.as_number(self.fold(question)))
+        elif head in primitives.COMPARISONS:
+            self.compare(head, *args)
+        elif is_term(atom) and head != "Scalar":
+            self.value(atom)
+        elif head not in _WITHOUT_MEANING:
+            self.is_exact = False
+
+    def compare(self, head: str, a: Expr, b: Expr) -> None:
+        if any(is_term(side) and side[0] == "Scalar" for side in (a, b)):
+            self.is_exact &= head == "="
+        elif head == "=" and (is_term(a) or is_term(b)):
+            self.hypotheses.append(self.value(a).value == self.value(b).value)
+        elif head == "!=" and any(
+            is_term(side) or (isinstance(side, Var) and side in self.typing) for side in (a, b)
+        ):
+            self.is_exact = False  # two classes may have one value
+        else:
+            self.relate(head, self.primitive(a), self.primitive(b))
+
+    def relate(self, head: str, a: Any, b: Any) -> None:
+        if isinstance(a, str) != isinstance(b, str) or any("<" in x for x in (a, b) if isinstance(x, str)):
+            self.is_exact &= a is b  # a string that is not known
+        else:
+            self.hypotheses.append(primitives.COMPARISONS[head](a, b))
+
+    def bind(self, result: Expr, value: Any) -> None:
+        if isinstance(result, Var) and result not in self.known:
+            self.known[result] = value
+        else:
+            self.relate("=", self.primitive(result), value)
+
+    def fact(self, name: str, subject: Expr, bound: Expr) -> Formula:
+        """What `lo` or `hi` says. It holds of the fixed values too, because rules turn ranges into unions."""
+        value = self.value(subject)
+        room = max(value.type.width, 64)
+        number = self.theory.signed(self.number(bound), 64, room)
+        wide = self.theory.signed(value.value, value.type.width, room)
+        return number <= wide if name == "lo" else number >= wide
+
+    def induction(self, variable: Formula, lower: Formula, upper: Formula, step: Formula) -> Formula:
+        """A loop that never runs still has a variable, which is its lower bound."""
+        on_a_step = self.theory.truncated(variable - lower, step)[1] == 0
+        return any_of(variable == lower, all_of(step > 0, lower < variable, variable < upper, on_a_step))
+
+    def wide(self, value: Symbolic) -> Formula:
+        return self.theory.signed(value.value, value.type.width, value.type.width + 1)
+
+    def type(self, expr: Expr) -> Any:
+        if (of := self.typing.get(slot(expr))) is None:
+            raise Unprovable
+        return of
+
+    def value(self, expr: Expr) -> Symbolic:
+        if expr not in self.known:
+            self.known[expr] = self.variable(expr, self.value) if isinstance(expr, Var) else self.term(*expr)
+        if not isinstance(found := self.known[expr], Symbolic):
+            raise Unprovable
+        return found
+
+    def variable(self, var: Var, evaluate: Any) -> Any:
+        if var in self.case.definitions and var not in self._open:
+            self._open.add(var)
+            return evaluate(self.case.definitions[var][0])
+        if var in self._open:
+            raise Unprovable
+        is_value = evaluate == self.value
+        theory = Bits() if var in self.flags else self.theory
+        value, fitting = theory.variable(var.name, self.type(var).width if is_value else 64)
+        self.hypotheses.append(fitting)
+        if is_value:
+            is_constant = self.case.on("literal", var)
+            value = Symbolic(self.type(var), value, not is_constant and z3.Bool(f"{var.name} is poison"))
+        self.inputs[var] = value
+        return value
+
+    def term(self, head: str, *args: Expr) -> Symbolic:
+        if head in ARITIES:
+            name, flags, of = self.primitive(args[0]), self.primitive(args[1]), self.type(args[2])
+            self.needs.append((flags & ~allowed_flags(name) == 0, f"{name} takes no such flags"))
+            return self.op(name, flags, of, list(map(self.value, args[3:])))
+        if head == "Const":
+            return self.constant(self.type(args[0]), self.primitive(args[1]))
+        if head == "Poison":
+            of = self.type(args[0])
+            garbage, fitting = self.theory.variable(f"garbage of {of}", of.width)
+            self.hypotheses.append(fitting)
+            return Symbolic(of, garbage, True)
+        if head == "Computed" and (result := self.fold(self.primitive(args[1]))).type == self.type(args[0]):
+            return result
+        raise Unprovable
+
+    def op(self, name: str, flags: Formula, of: Any, operands: list[Symbolic]) -> Symbolic:
+        if not fits(name, types := tuple(x.type for x in operands), of):
+            raise Malformed(f"there is no {name} from {', '.join(map(str, types))} to {of}")
+        return apply(self.theory, name, flags, of, operands)
+
+    def constant(self, of: Any, number: Formula) -> Symbolic:
+        if of.width < 64:
+            self.needs.append((within(number, of.width), f"a constant does not fit {of} as a signed number"))
+        if isinstance(number, int):
+            return Symbolic(of, self.theory.constant(number, of.width))
+        wide = self.theory.signed(number, 64, of.width)
+        return Symbolic(of, self.theory.wrapped(wide, of) if z3.is_bv(wide) else wide)
+
+    def literal(self, expr: Expr) -> str:
+        value = self.value(expr)
+        return f"{value.type}:{self.splice(value)}"
+
+    def splice(self, number: Any) -> str:
+        self.spliced.append(number)
+        return f"<{len(self.spliced) - 1}>"
+
+    def fold(self, question: str) -> Symbolic:
+        """The answer to a `fold` question. There is one only where the op is defined."""
+        kind, *parts = str(question).split("|")
+        if kind != "fold" or not all(re.fullmatch(r"\w+:(<\d+>|-?\d+)", part) for part in parts[2:]):
+            raise Unprovable
+        operands = []
+        for of, _, text in (part.partition(":") for part in parts[2:]):
+            number = self.spliced[int(text[1:-1])] if text[0] == "<" else int(text)
+            operands.append(number if isinstance(number, Symbolic) else self.constant(self.type(of), number))
+            if operands[-1].type != ELEMENTS[of]:
+                raise Unprovable
+        result = self.op(parts[0], 0, self.type(parts[1]), operands)
+        self.hypotheses.append(negated(any_of(result.poison, result.undefined)))
+        return Symbolic(result.type, result.value)
+
+    def as_number(self, value: Symbolic) -> Formula:
+        if value.type.width <= 64:
+            return self.theory.signed(value.value, value.type.width, 64)
+        self.hypotheses.append(within(value.value, 64))
+        return self.theory.wrapped(value.value, I64)
+
+    def number(self, expr: Expr) -> Formula:
+        found = self.primitive(expr)
+        return self.theory.constant(found, 64) if isinstance(found, int) else found
+
+    def primitive(self, expr: Expr) -> Any:
+        """A string, or a number that is known or symbolic."""
+        if isinstance(expr, Var) and expr in self.typing and expr not in self.known:
+            return str(self.typing[expr])
+        if isinstance(expr, Var | tuple) and expr not in self.known:
+            is_variable = isinstance(expr, Var)
+            self.known[expr] = self.variable(expr, self.primitive) if is_variable else self.call(*expr)
+        return self.known.get(expr, expr)
+
+    def call(self, name: str, *exprs: Expr) -> Any:
+        if name not in primitives.FUNCTIONS:
+            raise Unprovable
+        args = list(map(self.primitive, exprs))
+        if all(isinstance(arg, int | str) for arg in args):
+            result = primitives.call(name, *args)
+            self.needs.append((result is not None, f"`{name}` has no result, which stops egglog"))
+            return 0 if result is None else result
+        if any(isinstance(arg, str) for arg in args):
+            raise Unprovable
+        if name == "to-string":
+            return self.splice(args[0])
+        theory = Bits() if any(map(z3.is_bv, args)) else self.theory
+        result, has_result = _call(
+            theory, name, *(theory.constant(x, 64) if isinstance(x, int) else x for x in args)
+        )
+        self.needs.append((has_result, f"`{name}` has no result, which stops egglog"))
+        return result
+
+
+def _call(theory: Theory, name: str, *args: Formula) -> tuple[Formula, Formula]:
+    """A primitive of egglog on 64-bit numbers, and whether it has a result."""
+    a, b, function = args[0], args[-1], primitives.FUNCTIONS[name]
+    if name in ("min", "max"):
+        return functools.reduce(least if name == "min" else greatest, args), True
+    if name in ("+", "-", "*"):
+        exact = function(*(theory.signed(arg, 64, 128 if name == "*" else 65) for arg in args))
+        return function(*args), within(exact, 64)
+    if name in ("/", "%"):
+        return theory.truncated(a, b)[name == "%"], all_of(b != 0, any_of(a != -(1 << 63), b != -1))
+    if name == "abs":
+        return greatest(a, -a), a != -(1 << 63)
+    a = theory.bits(a)
+    if name in ("<<", ">>"):
+        return a << b if name == "<<" else a >> b, z3.ULT(b, 64)
+    if name == "log2":
+        return functools.reduce(lambda low, n: z3.If(a >= 1 << n, n, low), range(1, 63), a & 0), a > 0
+    return function(*args), True

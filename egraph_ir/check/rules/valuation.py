@@ -1,0 +1,194 @@
+"""Giving every class of an e-graph a value, from values for its leaves."""
+
+from __future__ import annotations
+
+import itertools
+import math
+import random
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from egraph_ir.check.rules import meaning
+from egraph_ir.check.rules.draws import draw
+from egraph_ir.check.rules.meaning import MEANINGS, Datum, require
+from egraph_ir.ir.elements import Undefined, Unsupported, dtype_of
+from egraph_ir.ir.types import Tensor, Type, element_of
+from egraph_ir.terms.schema import SORTS, heads
+from egraph_ir.terms.spelling import element_named, read_loops, read_numbers
+from egraph_ir.terms.table import Terms
+
+EVALUATED = {*MEANINGS, "Scalar", "Tensor", "Leaf", "Empty", "Poison", "Acc", "Reduce"}
+MOST_STEPS = 200  # of a Reduce
+
+
+class Node(NamedTuple):
+    eclass: int
+    head: str
+    args: tuple[Any, ...]
+    children: tuple[int, ...]  # the arguments that are classes
+
+    @staticmethod
+    def of(eclass: int, head: str, args: Sequence[Any]) -> Node:
+        children = tuple(arg for arg, sort in zip(args, heads()[head].args) if sort in SORTS)
+        return Node(eclass, head, tuple(args), children)
+
+    def arguments(self, value_of: Callable[[int], Any]) -> tuple[Any, ...]:
+        return tuple(
+            value_of(x) if sort in SORTS else x for x, sort in zip(self.args, heads()[self.head].args)
+        )
+
+
+class Graph:
+    """Nodes in an order in which they can be evaluated. Each class's first node is its witness."""
+
+    def __init__(self, nodes: Iterable[Node]) -> None:
+        self.nodes: list[Node] = []
+        self.witness: dict[int, Node] = {}
+        self.accumulating: set[int] = set()  # the classes whose witness depends on an Acc
+        waiting: dict[int, list[Node]] = defaultdict(list)
+        for first in nodes:
+            ready = [first]
+            for node in ready:
+                if missing := [child for child in node.children if child not in self.witness]:
+                    waiting[missing[0]].append(node)
+                    continue
+                self.nodes.append(node)
+                if self.witness.setdefault(node.eclass, node) is node:
+                    ready += waiting.pop(node.eclass, ())
+                    if node.head == "Acc" or (
+                        node.head != "Reduce" and self.accumulating & set(node.children)
+                    ):
+                        self.accumulating.add(node.eclass)
+
+
+def graph_of(terms: Terms) -> Graph:
+    return Graph(Node.of(term, row[0], row[1:]) for term, row in enumerate(terms.rows))
+
+
+class World:
+    """What all terms share in one trial: the garbage in unset elements, and the results computed so far."""
+
+    def __init__(self, number: int, *, wild: bool) -> None:
+        self.number, self.wild = number, wild
+        self.results: dict[tuple, Any] = {}
+        self.scalars: dict[tuple, Datum] = {}
+
+    def arbitrary(self, of: Type, purpose: object) -> Datum:
+        return draw(of, random.Random(f"{self.number} {of} {purpose}"), wild=self.wild)
+
+    def unset(self, of: Type) -> Datum:
+        garbage = meaning.defined(of, self.arbitrary(element_of(of), "unset").values)
+        return Datum(of, garbage.values, np.asarray(~garbage.poison))
+
+    def shared(self, value: Any) -> Any:
+        """One object for equal scalars, so that what is computed from them is found again."""
+        if (
+            not isinstance(value, Datum)
+            or value.values.ndim
+            or value.poison
+            or value.values.dtype != np.int64
+        ):
+            return value
+        return self.scalars.setdefault((value.type, int(value.values)), value)
+
+
+class Valuation:
+    """The values of one graph's classes in one trial. A class with no value is missing from `values`."""
+
+    def __init__(
+        self, graph: Graph, named: Mapping[str, Any], world: World, leaves: Mapping[int, Datum]
+    ) -> None:
+        self.graph, self.named, self.world, self.leaves = graph, named, world, leaves
+        self.values: dict[int, Any] = {}
+
+    def run(self) -> list[Any]:
+        return [self.visit(node) for node in self.graph.nodes]
+
+    def visit(self, node: Node) -> Any:
+        """The node's value, the `Undefined` that it raises itself, or None if nothing is known."""
+        try:
+            key = (node.head, node.arguments(self.values.__getitem__))
+        except KeyError:
+            return None
+        if node.head == "Leaf":
+            result = self.leaves.get(node.args[0])
+        elif (result := self.world.results.get(key)) is None:
+            try:
+                result = self.world.shared(self.compute(node, key[1]))
+            except Undefined as fault:
+                result = fault.with_traceback(None)
+            except Unsupported:
+                return None
+            self.world.results[key] = result
+        if result is not None and not isinstance(result, Undefined):
+            self.values.setdefault(node.eclass, result)
+        return result
+
+    def compute(self, node: Node, args: tuple[Any, ...]) -> Any:
+        match node.head:
+            case "Scalar":
+                dtype_of(element_of(of := self.element(args[0])))
+                return of
+            case "Tensor":
+                return meaning.tensor_type(self.element(args[0]), *args[1:])
+            case "Empty" | "Poison":
+                return self.world.unset(*args)
+            case "Acc":
+                return self.world.arbitrary(*args)
+            case "Reduce":
+                return self.reduce(node.args[-1], *args[:-1])
+        if node.head not in MEANINGS:
+            raise Unsupported(node.head)
+        return MEANINGS[node.head](*args)
+
+    def element(self, name: str) -> Type:
+        try:
+            return element_named(name, self.named)
+        except ValueError:
+            raise Undefined(f"the function has no type {name}") from None
+
+    def reduce(
+        self, bodies: int, of: Type, spelled: str, order: str, k: int, sizes: tuple, inits: tuple[Datum, ...]
+    ) -> Datum:
+        """Run the loops that some result revisits one step at a time, and all the others at once."""
+        maps, loops = read_loops(spelled).maps, tuple(map(int, sizes))
+        require(len(maps) == len(inits) > k and inits[k].type == of, "its inits do not fit")
+        keys = [meaning.positions(one, loops, init) for one, init in zip(maps, inits)]
+        dims = read_numbers(order) or range(len(loops))
+        serial = [dim for dim in dims if not all(dim in one.positions for one in maps)]
+        if math.prod(loops[dim] for dim in serial) > MOST_STEPS:
+            raise Unsupported("so many steps")
+        results = list(inits)
+        types = [Tensor(loops, element_of(init.type)) for init in inits]
+        for point in itertools.product(*(range(loops[dim]) for dim in serial)):
+            now = (*(dict(zip(serial, point)).get(dim, slice(None)) for dim in range(len(loops))), ...)
+            computed = self.given(bodies, list(map(meaning.view, types, maps, results)), {})
+            require([body.type for body in computed] == types, "its bodies do not have the loops' sizes")
+            for n, (body, key) in enumerate(zip(computed, keys)):
+                step = Datum(body.type, body.values[now], body.poison[now])
+                results[n] = meaning.updated(inits[n].type, step, results[n], tuple(at[now] for at in key))
+        return results[k]
+
+    def given(self, eclass: int, accumulators: Sequence[Datum], done: dict[int, Any]) -> Any:
+        """The value of part of a Reduce's body, for these results so far."""
+        if eclass not in self.graph.accumulating:
+            if eclass not in self.values:
+                raise Unsupported("part of a body")
+            return self.values[eclass]
+        if eclass not in done:
+            node = self.graph.witness[eclass]
+            if node.head == "Acc":
+                require(node.args[1] < len(accumulators), "there is no such accumulator")
+                return accumulators[node.args[1]]
+            done[eclass] = self.compute(node, node.arguments(lambda x: self.given(x, accumulators, done)))
+        return done[eclass]
+
+
+def is_sound(result: Any) -> bool:
+    """Whether a node has a value, and neither traps nor makes poison."""
+    if isinstance(result, Datum):
+        return result.created is None and not result.traps
+    return result is not None and not isinstance(result, Undefined)
