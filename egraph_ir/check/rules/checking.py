@@ -15,7 +15,7 @@ from egraph_ir.check.rules.report import NEVER_FIRED, PROVED, REFUTED, TESTED, R
 from egraph_ir.check.rules.runs import run_program
 from egraph_ir.check.rules.samples import Instance, sampled, worlds
 from egraph_ir.check.rules.seeds import seed
-from egraph_ir.check.rules.syntax import Library
+from egraph_ir.check.rules.syntax import Library, claims
 from egraph_ir.check.rules.testing import Tester, batches
 from egraph_ir.check.rules.valuation import EVALUATED
 from egraph_ir.rules.library import Command, built_in, selected
@@ -51,12 +51,7 @@ def check_rules(commands: Sequence[Command], only: Iterable[str] = ()) -> list[R
             return 1 + (rule in proofs) + (rule not in own)
 
         tester = Tester([command for command in commands if command not in refuted], suspicion)
-        seeds = [
-            one for rule in unproved for one in _seeds(rule, library, SEEDS if rule in own else USERS_SEEDS)
-        ]
-        for batch in batches(seeds):
-            tester.test_terms(batch)
-        _test_instances(tester, unproved, own)
+        _test(tester, unproved, library, own)
         refuted, fired = refuted | tester.refuted, tester.fired
     return [
         _report(rule, proofs.get(rule, Proof()), fired.get(rule.name, 0), refuted.get(rule, ""))
@@ -85,11 +80,20 @@ def _seeds(rule: Command, library: Library, count: int) -> list[Instance]:
     return sorted(found, key=lambda instance: len(instance.terms.rows))
 
 
-def _test_instances(tester: Tester, rules: Sequence[Command], own: frozenset[Command]) -> None:
-    """Test on the instances of these rules' families, and on the others' if a rule has not fired by then."""
+def _test(tester: Tester, rules: Sequence[Command], library: Library, own: frozenset[Command]) -> None:
+    """Test on the instances of these rules' families, on seeds, and on other instances if a rule is left."""
     families = {rule.family for rule in rules if rule in own}
     programs = list(instances.programs())
     _test_programs(tester, [one for one in programs if one.family in families], NEAR_MISSES)
+    seeds = (
+        one
+        for rule in rules
+        if not tester.fired[rule.name] or any(map(claims, library.clauses(rule)))
+        for one in _seeds(rule, library, SEEDS if rule in own else USERS_SEEDS)
+        if rule not in tester.refuted
+    )
+    for batch in batches(seeds):
+        tester.test_terms(batch)
     if any(not tester.fired[rule.name] and rule not in tester.refuted for rule in rules):
         _test_programs(tester, [one for one in programs if one.family not in families], 0)
 

@@ -16,7 +16,7 @@ from typing import Any
 from egraph_ir.check.rules.draws import draw_bits
 from egraph_ir.check.rules.signatures import ELEMENTS, allowed_flags, arities, fits
 from egraph_ir.ir import affine
-from egraph_ir.ir.types import I64, Float, Type, Vector, element_of
+from egraph_ir.ir.types import I1, I64, Float, Type, Vector, element_of
 from egraph_ir.terms.schema import heads
 from egraph_ir.terms.spelling import Loops, read_groups, spell_numbers
 
@@ -123,18 +123,18 @@ def _scalar(of: Tree) -> Hole:
 
 @functools.cache
 def _signatures(name: str, arity: int, result: Type) -> list[tuple[Type, ...]]:
-    return [
-        operands
-        for operands in itertools.product(ELEMENTS.values(), repeat=arity)
-        if fits(name, operands, result)
-    ]
+    firsts = (result, I1)  # all that the first operand can be, if it is not as the last
+    likely = ((first, *[last] * (arity - 1)) for last in ELEMENTS.values() for first in (last, *firsts))
+    return [operands for operands in dict.fromkeys(likely) if fits(name, operands, result)]
+
+
+@functools.cache
+def _names(arity: int, result: Type) -> list[str]:
+    return [name for name, count in arities().items() if count == arity and _signatures(name, arity, result)]
 
 
 def _elementwise(arity: int, rng: random.Random, of: Tree, take: Take) -> None:
-    names = [
-        name for name, count in arities().items() if count == arity and _signatures(name, arity, lane(of))
-    ]
-    name = take(0, rng.choice(names or [""]))
+    name = take(0, rng.choice(_names(arity, lane(of))))
     take(
         1,
         rng.getrandbits(10) & allowed_flags(name) & rng.choice((0, -1))

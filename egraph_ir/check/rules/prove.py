@@ -23,14 +23,14 @@ from egraph_ir.check.rules.integers import (
 )
 from egraph_ir.check.rules.signatures import ARITIES, INTS
 from egraph_ir.check.rules.symbolic import Malformed, Match
-from egraph_ir.check.rules.syntax import Atom, Case, Expr, Library, Var, subterms
+from egraph_ir.check.rules.syntax import Atom, Case, Expr, Library, Var, claims, subterms
 from egraph_ir.check.rules.typings import Typing, Typings, is_term
 from egraph_ir.rules.library import Command
 
 EFFORT = 300_000  # Z3's own count of steps for one query, which unlike time is repeatable
 NARROW = 8  # a proof must cover every width up to this; wider ones count as far as Z3 gets
 MOST_CASES = 2_000
-_CLAIMS = ("union", "may-become", "lo", "hi")
+
 _NONLINEAR = ("mul", "div", "rem", "*", "/", "%")
 
 
@@ -82,8 +82,7 @@ class _Prover:
         self.too_wide, self.can_match = 1 << 30, False
 
     def prove_case(self, case: Case) -> bool:
-        claims = [action for action in case.actions if action[0] in _CLAIMS]
-        if not claims or any(action[0] not in (*_CLAIMS, "ask") for action in case.actions):
+        if not claims(case):
             return False
         try:
             typings = Typings(case)
@@ -94,7 +93,7 @@ class _Prover:
                     if _widest(typing) <= NARROW or not self.proved:
                         return False
                     self.too_wide = _widest(typing)
-            return all(_keeps_shape(typings, claim) for claim in claims)
+            return all(_keeps_shape(typings, claim) for claim in claims(case))
         except (Unprovable, z3.Z3Exception):  # the latter where a rule mixes flags with other numbers
             return False
 
@@ -115,12 +114,7 @@ class _Prover:
         except Malformed:
             return True
         try:
-            goals = [
-                goal
-                for action in match.case.actions
-                if action[0] in _CLAIMS
-                for goal in _goals(match, action)
-            ]
+            goals = [goal for action in claims(match.case) for goal in _goals(match, action)]
         except Malformed as malformed:
             goals = [(False, str(malformed))]
         goals, hypotheses = match.needs + goals, all_of(*match.hypotheses)

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import random
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 from egraph_ir.check.rules.draws import draw
 from egraph_ir.check.rules.meaning import Datum, constant
@@ -17,13 +18,14 @@ from egraph_ir.terms.table import Term, Terms
 
 # A trial is clean if no term of the instance is undefined or makes poison. The last ones need not be.
 TAME, CLEAN, TRIALS = 2, 5, 8
-FIRST_ATTEMPTS, LATER_ATTEMPTS = 60, 4
+BLIND_ATTEMPTS, GUIDED_ATTEMPTS = 60, 3  # to find a clean trial, without and with a layout that should do
 
 Layout = dict[Term, int]  # the value of each index leaf and of each dynamic size
 
 
 def worlds() -> list[World]:
-    return [World(number, wild=number >= TAME) for number in range(TRIALS)]
+    results: dict[tuple, Any] = {}
+    return [World(number, results, wild=number >= TAME) for number in range(TRIALS)]
 
 
 @dataclass(eq=False)
@@ -39,11 +41,11 @@ def sampled(
     trials: Sequence[World],
     rng: random.Random,
     source: str = "",
-    hints: Mapping[Term, int] = {},
+    hints: Layout | None = None,
 ) -> Instance | None:
     """The terms with inputs, or None if none were found for which they are defined."""
     instance, sampler = Instance(terms, source), _Sampler(terms, rng)
-    good: Layout = dict(hints)
+    good: Layout = dict(hints or {})
     for world in trials:
         first = world.number == 0
         if world.number >= CLEAN:
@@ -52,7 +54,7 @@ def sampled(
         else:
             start = good if first else sampler.changed(good, wild=world.wild)
             layout, leaves, reached = sampler.search(
-                start, world, FIRST_ATTEMPTS if first else LATER_ATTEMPTS
+                start, world, BLIND_ATTEMPTS if first and hints is None else GUIDED_ATTEMPTS
             )
             if reached == len(terms.rows):
                 good = layout
@@ -113,21 +115,23 @@ class _Sampler:
         return leaves, reached
 
     def leaf(self, term: Term, valuation: Valuation, layout: Layout, wild: bool) -> Datum | None:
-        sizes = Valuation(self.graph, self.terms.named, valuation.world, valuation.leaves)
+        """A value of the leaf's type, whose dynamic sizes are the leaf's own `Dim` terms."""
 
         def visit(part: Term) -> None:
             node = self.graph.witness[part]
+            if part in valuation.values:
+                return
             if node.head == "Dim" and node.args[0] == term:
-                sizes.values[part] = valuation.world.shared(
+                valuation.values[part] = valuation.world.shared(
                     constant(INDEX, [layout.setdefault(part, self.usual)])
                 )
             else:
                 for child in node.children:
                     visit(child)
-                sizes.visit(node)
+                valuation.visit(node)
 
         visit(self.types[term])
-        if (of := sizes.values.get(self.types[term])) == INDEX:
+        if (of := valuation.values.get(self.types[term])) == INDEX:
             return constant(INDEX, [layout.setdefault(term, self.rng.choice((0, 1, self.usual)))])
         try:
             return of and draw(of, self.rng, wild=wild)
@@ -151,8 +155,8 @@ class Batch:
     def _add(self, instance: Instance) -> None:
         placed: list[Term] = []
 
-        def moved(head: str, *args: object) -> tuple:
-            return (head, *(placed[x] if sort in SORTS else x for x, sort in zip(args, heads()[head].args)))  # type: ignore[call-overload]
+        def moved(head: str, *args: Any) -> tuple:
+            return (head, *(placed[x] if sort in SORTS else x for x, sort in zip(args, heads()[head].args)))
 
         for row in instance.terms.rows:
             if row[0] == "Leaf":

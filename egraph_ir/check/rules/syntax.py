@@ -49,6 +49,11 @@ class Case:
         return [atom for atom in self.conditions if atom[0] == table and atom[1] == subject]
 
 
+def claims(rule: Clause | Case) -> list[Atom]:
+    """The actions that can be false. The others only feed helper tables."""
+    return [action for action in rule.actions if action[0] in ("union", "may-become", "lo", "hi")]
+
+
 def subterms(expr: Expr) -> Iterator[Expr]:
     yield expr
     for arg in expr[1:] if isinstance(expr, tuple) else ():

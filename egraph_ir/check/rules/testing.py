@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from egraph_ir.check.rules.runs import CountingEngine, Run, run_terms
 from egraph_ir.check.rules.samples import Instance
@@ -15,7 +15,7 @@ BATCH_ROWS = 2_500
 Attempt = Callable[[CountingEngine], Run]
 
 
-def batches(instances: Sequence[Instance]) -> Iterator[list[Instance]]:
+def batches(instances: Iterable[Instance]) -> Iterator[list[Instance]]:
     batch, rows = [], 0
     for instance in instances:
         batch.append(instance)

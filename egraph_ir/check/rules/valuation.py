@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import itertools
 import math
 import random
@@ -20,8 +21,14 @@ from egraph_ir.terms.schema import SORTS, heads
 from egraph_ir.terms.spelling import element_named, read_loops, read_numbers
 from egraph_ir.terms.table import Terms
 
-EVALUATED = {*MEANINGS, "Scalar", "Tensor", "Leaf", "Empty", "Poison", "Acc", "Reduce"}
+_BY_TRIAL = {"Empty", "Poison", "Acc", "Reduce"}
+EVALUATED = {*MEANINGS, *_BY_TRIAL, "Scalar", "Tensor", "Leaf"}
 MOST_STEPS = 200  # of a Reduce
+
+
+@functools.cache
+def _are_classes(head: str) -> tuple[bool, ...]:
+    return tuple(sort in SORTS for sort in heads()[head].args)
 
 
 class Node(NamedTuple):
@@ -32,12 +39,11 @@ class Node(NamedTuple):
 
     @staticmethod
     def of(eclass: int, head: str, args: Sequence[Any]) -> Node:
-        children = tuple(arg for arg, sort in zip(args, heads()[head].args) if sort in SORTS)
-        return Node(eclass, head, tuple(args), children)
+        return Node(eclass, head, tuple(args), tuple(itertools.compress(args, _are_classes(head))))
 
     def arguments(self, value_of: Callable[[int], Any]) -> tuple[Any, ...]:
         return tuple(
-            value_of(x) if sort in SORTS else x for x, sort in zip(self.args, heads()[self.head].args)
+            [value_of(x) if is_class else x for x, is_class in zip(self.args, _are_classes(self.head))]
         )
 
 
@@ -69,12 +75,10 @@ def graph_of(terms: Terms) -> Graph:
 
 
 class World:
-    """What all terms share in one trial: the garbage in unset elements, and the results computed so far."""
+    """What all terms share in one trial: the garbage in unset elements. Trials share `results`."""
 
-    def __init__(self, number: int, *, wild: bool) -> None:
-        self.number, self.wild = number, wild
-        self.results: dict[tuple, Any] = {}
-        self.scalars: dict[tuple, Datum] = {}
+    def __init__(self, number: int, results: dict[tuple, Any], *, wild: bool) -> None:
+        self.number, self.results, self.wild = number, results, wild
 
     def arbitrary(self, of: Type, purpose: object) -> Datum:
         return draw(of, random.Random(f"{self.number} {of} {purpose}"), wild=self.wild)
@@ -92,7 +96,7 @@ class World:
             or value.values.dtype != np.int64
         ):
             return value
-        return self.scalars.setdefault((value.type, int(value.values)), value)
+        return self.results.setdefault((value.type, int(value.values)), value)
 
 
 class Valuation:
@@ -110,7 +114,7 @@ class Valuation:
     def visit(self, node: Node) -> Any:
         """The node's value, the `Undefined` that it raises itself, or None if nothing is known."""
         try:
-            key = (node.head, node.arguments(self.values.__getitem__))
+            key = (node.head, node.arguments(self.values.__getitem__), node.head in _BY_TRIAL and self.world)
         except KeyError:
             return None
         if node.head == "Leaf":
