@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import contextlib
 import time
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
@@ -28,13 +27,13 @@ ROUNDS = 16
 
 class Stopwatch:
     def __init__(self) -> None:
-        self.seconds: Counter[str] = Counter()
+        self.seconds: dict[str, float] = {}
 
     @contextlib.contextmanager
     def __call__(self, stage: str) -> Iterator[None]:
         start = time.perf_counter()
         yield
-        self.seconds[stage] += time.perf_counter() - start  # type: ignore[assignment]
+        self.seconds[stage] = self.seconds.get(stage, 0) + time.perf_counter() - start
 
 
 @dataclass
@@ -82,14 +81,14 @@ class Optimizer:
             return Saturated(Market(Sites(encoded, graph, Sample(function))), stop_reason)
 
     def rebuild(self, saturated: Saturated, cost: Cost) -> tuple[Op, bool]:
-        """The cheapest function in the e-graph, and whether it holds something that the rules have not seen."""
+        """The cheapest function in the e-graph, and whether it holds anything new to the rules."""
         market = saturated.market
-        if not market.is_complete:
-            return market.sites.encoded.function, False
         with self.timed("extract"):
+            if not market.is_complete(cost):
+                return market.sites.encoded.function, False
             choice = market.choose(cost, self.options.extractor, self.deadline)
         with self.timed("rebuild"):
-            rebuilt = Rebuilder(market, choice)
+            rebuilt = Rebuilder(market.scopes(cost), choice)
             changed = carry_out(market.sites.graph.decisions, rebuilt)
             changed |= prune(rebuilt.function)
         return rebuilt.function, changed or any(offer.kind is Kind.REFINED for offer in choice.values())

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-COSTS = ("memory", "ops")
+COSTS = ("memory", "ops", "speed")
 RESULTS = ("alias", "owned", "out-params")
 
 

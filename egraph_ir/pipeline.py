@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from egraph_ir.errors import Error
+from egraph_ir.errors import Error, Mismatch
 from egraph_ir.ir.bindings import place
 from egraph_ir.ir.nodes import Block, Module, Op, walk
 from egraph_ir.ir.reader import Source, read
@@ -69,7 +69,41 @@ def finish(module: Module, optimized: dict[Op, Optimized], options: Options, tim
     result = Result(module, unknown_ops=dict(unknown), seconds=timed.seconds)
     with timed("rebuild"):
         _take_valid(result, optimized)
+    if options.bufferize:
+        with timed("bufferize"):
+            _bufferize(result, module, options)
+    if options.verify:
+        with timed("verify"):
+            _verify(result, module, options)
     return result
+
+
+def _bufferize(result: Result, original: Module, options: Options) -> None:
+    from egraph_ir.bufferize import bufferize, read_only_arguments
+
+    lowered = bufferize(result.module, results=options.results, read_only=read_only_arguments(original))
+    result.module = lowered.module
+    result.warnings += map(str, lowered.warnings)
+
+
+def _verify(result: Result, original: Module, options: Options) -> None:
+    from egraph_ir.check.verify import verify
+
+    outcome = verify(
+        original,
+        result.module,
+        seed=options.seed,
+        inputs=options.inputs,
+        fast_math=options.fast_math,
+        results=options.results if options.bufferize else "alias",
+    )
+    if outcome.counterexample:
+        raise Mismatch(f"the output differs from the input\n{outcome}", original.name)
+    result.verified = outcome.status
+    result.warnings += [
+        f"{original.name}: warning: @{name} is not verified: {reason}"
+        for name, reason in outcome.skipped.items()
+    ]
 
 
 def _take_valid(result: Result, optimized: dict[Op, Optimized]) -> None:

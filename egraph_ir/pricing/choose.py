@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import Any
 
 from egraph_ir.extract import Graph, extract
-from egraph_ir.pricing.costs import Cost
+from egraph_ir.pricing.costs import Cost, memory, ops
 from egraph_ir.pricing.offer import Choice, Key, Kind, Mode, Offer
 from egraph_ir.pricing.offers import find_offers
 from egraph_ir.pricing.scopes import Scopes, has_point
@@ -23,15 +23,27 @@ class Market:
 
     def __init__(self, sites: Sites) -> None:
         self.sites = sites
+        self._scopes: dict[bool, Scopes] = {}
         encoded, class_of = sites.encoded, sites.graph.class_of
-        uses = [
+        self._uses = [
             ((class_of[term], Mode.VALUE), encoded.points[op])
             for op, terms in encoded.roots.items()
             for term in terms
         ]
-        self.roots: list[Key] = list(dict.fromkeys(key for key, _ in uses))
-        self.scopes = Scopes(sites, find_offers(sites, self.roots))
-        self.is_complete = all(has_point(self.scopes.of.get(key, ()), point) for key, point in uses)
+        self.roots: list[Key] = list(dict.fromkeys(key for key, _ in self._uses))
+
+    def scopes(self, cost: Cost) -> Scopes:
+        reorders = cost not in (memory, ops)
+        if reorders not in self._scopes:
+            self._scopes[reorders] = Scopes(
+                self.sites, find_offers(self.sites, self.roots, reorders=reorders)
+            )
+        return self._scopes[reorders]
+
+    def is_complete(self, cost: Cost) -> bool:
+        """Whether each operand of the skeleton has an offer that is good where it is used."""
+        scopes = self.scopes(cost).of
+        return all(has_point(scopes.get(key, ()), point) for key, point in self._uses)
 
     def choose(self, cost: Cost, extractor: str | Callable[..., Any], deadline: float) -> Choice:
         """Extract. A part that would be computed twice is withdrawn, and extraction goes on from there."""
@@ -49,34 +61,21 @@ class Market:
 
     def priced(self, cost: Cost) -> tuple[Graph, list[Key], list[Offer]]:
         """The graph, with the key of each class and the offer of each node."""
-        graph, offers, start = Graph(), [], self._input_choice()
-        classes = {key: graph.add_class() for key in self.scopes.offers}
-        for key, listed in self.scopes.offers.items():
-            for offer in listed:
-                price = sum(map(cost, offer.operations)) + _CHANGE * (offer is not start[key])
-                price += _LEAF * (offer.node[:1] == ("Leaf",))
-                node = graph.add_node(
-                    classes[key], price, [classes[need] for need in offer.needs], _label(offer)
+        graph, offers, good = Graph(), [], self.scopes(cost).offers
+        classes = {key: graph.add_class() for key in good}
+        for key, listed in good.items():
+            # The first offer is the input's own node, and for a part it is fused: the search starts there.
+            graph.start[classes[key]] = len(offers)
+            for n, offer in enumerate(listed):
+                price = (
+                    sum(map(cost, offer.operations))
+                    + _CHANGE * (n > 0)
+                    + _LEAF * (offer.node[:1] == ("Leaf",))
                 )
-                offers.append(offer)
-                if offer is start[key]:
-                    graph.start[classes[key]] = node
+                graph.add_node(classes[key], price, [classes[need] for need in offer.needs], _label(offer))
+            offers += listed
         graph.roots = [classes[root] for root in self.roots]
         return graph, list(classes), offers
-
-    def _input_choice(self) -> Choice:
-        """The input's own form. What it does not reach starts inline, so that one move fuses a chain."""
-        offers = self.scopes.offers
-        choice = {key: listed[0] for key, listed in offers.items()}
-        waiting, seen = list(self.roots), set(self.roots)
-        while waiting:
-            eclass, mode = key = waiting.pop()
-            if mode in (Mode.INLINE, Mode.ACCESS) and self.sites.ops.get(eclass):
-                choice[key] = next((offer for offer in offers[key] if offer.kind is Kind.LOAD), choice[key])
-            new = [need for need in choice[key].needs if need not in seen]
-            seen.update(new)
-            waiting += new
-        return choice
 
 
 def _withdraw(graph: Graph, eclass: int, offers: list[Offer]) -> bool:

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from egraph_ir.errors import Error
 from egraph_ir.ir.table import OPS
-from egraph_ir.ir.types import Type
+from egraph_ir.ir.types import INDEX, Type
 from egraph_ir.options import CostFile
+from egraph_ir.pricing.loops import Loop
+from egraph_ir.pricing.speed import speed
 
 
 class Operation(NamedTuple):
@@ -19,8 +21,9 @@ class Operation(NamedTuple):
     operands: tuple[Type, ...]
     results: tuple[Type, ...]
     runs: float = 1  # how often it runs in one call, by estimate
-    allocated: int = 0  # bytes, each time that it runs
-    written: int = 0
+    allocated: int = 0  # bytes, which later runs use again
+    written: int = 0  # bytes, each time that it runs
+    loops: Sequence[Loop] = ()  # of a linalg op
 
 
 Cost = Callable[[Operation], float]
@@ -38,6 +41,11 @@ def plain_operation(
     return Operation(name, operands, results, runs, size * allocates, size * makes)
 
 
+def affine_operator(name: str, runs: float) -> Operation:
+    """An operator of an affine map, as the `arith` op that does the same."""
+    return Operation(name, (INDEX, INDEX), (INDEX,), runs)
+
+
 def ops(op: Operation) -> float:
     """The size of the program."""
     return 1
@@ -46,12 +54,14 @@ def ops(op: Operation) -> float:
 def memory(op: Operation) -> float:
     """Bytes allocated and written."""
     if op.name == "tensor.empty":
-        return op.runs * op.allocated
-    loops = op.written and op.name != "tensor.from_elements"
-    return op.runs * (op.allocated + op.written + (_ONE_LOOP_NEST if loops else _ONE_OP))
+        return op.allocated
+    overhead = _ONE_LOOP_NEST if op.written and op.name != "tensor.from_elements" else _ONE_OP
+    # A splat moves what a fill moves, but names no destination for a later pass to use.
+    overhead += bool(op.written) and op.name in ("arith.constant", "tensor.splat")
+    return op.allocated + op.runs * (op.written + overhead)
 
 
-BUILT_IN: dict[str, Cost] = {"memory": memory, "ops": ops}
+BUILT_IN: dict[str, Cost] = {"memory": memory, "ops": ops, "speed": speed}
 
 
 def cost_model(given: str | CostFile | Cost) -> Cost:

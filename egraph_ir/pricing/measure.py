@@ -10,17 +10,14 @@ from egraph_ir.ir.attributes import Dense
 from egraph_ir.ir.info import Effects
 from egraph_ir.ir.nodes import Op, Value, walk
 from egraph_ir.ir.table import info
-from egraph_ir.ir.types import INDEX, Tensor, element_bytes, element_of
-from egraph_ir.pricing.costs import Cost, Operation, plain_operation
+from egraph_ir.ir.types import Tensor, element_bytes, element_of
+from egraph_ir.pricing.costs import Cost, Operation, affine_operator, plain_operation
+from egraph_ir.pricing.loops import LoopNest
 from egraph_ir.pricing.sample import Sample
 from egraph_ir.terms.spelling import AFFINE
 
+_RESHAPES = ("tensor.expand_shape", "tensor.collapse_shape")
 _OPERATORS = dict(AFFINE.values())
-
-
-def affine_operator(name: str, runs: float) -> Operation:
-    """An operator of an affine map, as the `arith` op that does the same."""
-    return Operation(name, (INDEX, INDEX), (INDEX,), runs)
 
 
 def measure(function: Op, cost: Cost, sample: Sample | None = None) -> float:
@@ -29,6 +26,7 @@ def measure(function: Op, cost: Cost, sample: Sample | None = None) -> float:
 
 def operations(function: Op, sample: Sample) -> Iterator[Operation]:
     buffers = {operand for op in walk(function) for operand in _used_as_buffers(op)}
+    last_runs = {x: runs for block, runs in sample.runs.items() for op in block.ops for x in op.operands}
     for block, runs in sample.runs.items():
         for op in block.ops:
             if info(op).effects is Effects.TERMINATOR and not op.successors:
@@ -36,11 +34,13 @@ def operations(function: Op, sample: Sample) -> Iterator[Operation]:
             types = tuple(x.type for x in op.operands), tuple(x.type for x in op.results)
             size = sum(map(sample.bytes, op.results))
             if op.maps is not None:
-                yield Operation(op.name, *types, runs, *_traffic(op, sample))
+                yield Operation(op.name, *types, runs, *_traffic(op, sample), _loops(op, sample))
             elif op.name == "arith.constant":
                 value = op.attrs.get("value")
                 size *= isinstance(value, Dense) and len(value.bits) == 1
-                yield Operation(op.name, *types, 1, size, size)
+                yield Operation(op.name, *types, last_runs.get(op.result, 1) if size else 1, size, size)
+            elif op.name in _RESHAPES and _is_unset(op.result):
+                yield Operation(op.name, *types, runs, size)
             else:
                 is_scratch = op.name == "tensor.empty" and op.result not in buffers
                 yield plain_operation(op.name, *types, runs, 0 if is_scratch else size)
@@ -56,11 +56,25 @@ def _used_as_buffers(op: Op) -> list[Value]:
     return [] if op.maps is not None or op.name == "tensor.dim" else op.operands
 
 
+def _is_unset(value: Value) -> bool:
+    op = value.op
+    while op and op.name in (*_RESHAPES, "tensor.cast", "tensor.extract_slice"):
+        op = op.operands[0].op
+    return op is not None and op.name == "tensor.empty"
+
+
 def _traffic(op: Op, sample: Sample) -> tuple[int, int]:
     outs = parts.structured(op).outs
     fresh = [out for out in outs if isinstance(out.type, Tensor) and out.op and out.op.name == "tensor.empty"]
     width = sum(element_bytes(element_of(out.type)) for out in outs)
     return sum(map(sample.bytes, fresh)), sample.iterations(op) * width
+
+
+def _loops(op: Op, sample: Sample) -> LoopNest:
+    nest = parts.structured(op)
+    given = [(one, sample.shape(operand)) for operand, one in zip(op.operands, nest.maps)]
+    reads = [given[n] for n in range(len(nest.ins)) if isinstance(op.operands[n].type, Tensor)]
+    return LoopNest(sample.loop_sizes(op), reads, given[len(nest.ins) :])
 
 
 def _operators(expr: Expr) -> Iterator[str]:

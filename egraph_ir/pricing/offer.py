@@ -39,6 +39,7 @@ class Offer:
     node: Node
     needs: tuple[Key, ...] = ()  # a parallel kernel's destination comes last
     operations: tuple[Operation, ...] = ()
+    parts: Choice | None = None  # of a kernel whose body is not left to the extractor
 
 
 Choice = dict[Key, Offer]  # each after those that it needs

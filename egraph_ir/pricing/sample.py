@@ -58,11 +58,14 @@ class Sample:
 
     def iterations(self, op: Op) -> int:
         """How often the body of a structured op runs."""
+        return math.prod(self.loop_sizes(op))
+
+    def loop_sizes(self, op: Op) -> list[int]:
         sizes: dict[int | None, int] = {}
         for operand, one in zip(op.operands, op.maps or ()):
             for dim, size, static in zip(one.positions, self.shape(operand), shape_of(operand.type)):
                 sizes[dim] = sizes.get(dim, size) if static is None else size
-        return math.prod(size for dim, size in sizes.items() if dim is not None)
+        return [sizes.get(dim, 1) for dim in range(parts.structured(op).rank)]
 
     def _regions(self, op: Op, runs: float) -> None:
         for region in op.regions:

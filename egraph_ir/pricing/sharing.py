@@ -32,7 +32,7 @@ def repeated_parts(choice: Choice, sites: Sites) -> list[Key]:
     depths: dict[Key, list[int]] = defaultdict(list)
     repeated = []
     for key, offer in reversed(choice.items()):
-        if key[1] is Mode.SCRATCH or offer.kind is Kind.LOAD and key[1] is not Mode.INLINE:
+        if key[1] is Mode.SCRATCH or (offer.kind is Kind.LOAD and key[1] is not Mode.INLINE):
             continue
         of = sites.graph.types.get(key[0])
         own = sites.loops(key[0])

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections import defaultdict
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 
 from egraph_ir.ir.nodes import Op
 from egraph_ir.ir.types import Tensor, element_bytes, element_of
@@ -40,6 +40,7 @@ class Sites:
                 for size, guess in zip(encoded.terms.sizes[term], sample.shape(value)):
                     self.numbers.setdefault(graph.class_of[size], guess)
         self._loops = {op: loop for block, loop in encoded.loops.items() for op in block.ops}
+        self._useful: dict[EClass, list[Node]] = {}
         self.open = _open_classes(graph)
 
     def runs(self, eclass: EClass) -> float | None:
@@ -50,11 +51,37 @@ class Sites:
         """The innermost loops around the input's ops for a class."""
         return frozenset(self._loops[op] for op in self.ops.get(eclass, ()))
 
-    def count(self, sizes: tuple[EClass, ...]) -> int:
+    def nodes(self, eclass: EClass) -> list[Node]:
+        """The nodes worth offering: a constant alone, and one of each commuted pair. The input's is first."""
+        nodes = self.graph.nodes[eclass]
+        if len(nodes) > 1 and eclass not in self._useful:
+            first, distinct = self.first_node.get(eclass), dict[Node, Node]()
+            constants = [node for node in nodes if node[0] in ("Const", "Data")]
+            for node in constants or sorted(
+                nodes, key=lambda node: (node != first, node not in self.node_points)
+            ):
+                commutes = node[0] == "Binary" and ("commutative", node[1]) in self.encoded.terms.facts
+                if eclass not in operands(node) and (eclass in self.open or not _is_open(node, self.open)):
+                    distinct.setdefault((*node[:4], *sorted(node[4:])) if commutes else node, node)
+            self._useful[eclass] = list(distinct.values())
+        return self._useful.get(eclass, nodes)
+
+    def is_unset(self, eclass: EClass) -> bool:
+        refined = self.graph.refinements.get(eclass, ())
+        return any(node[0] == "Empty" for new in refined for node in self.graph.nodes[new])
+
+    def dynamic(self, indices: Iterable[EClass]) -> list[EClass]:
+        return [index for index in indices if index not in self.graph.constants]
+
+    def shape(self, sizes: Iterable[EClass]) -> list[int]:
         constants = self.graph.constants
-        return math.prod(
-            max(constants.get(size, self.numbers.get(size, GUESS)), size not in constants) for size in sizes
-        )
+        return [
+            max(constants[size], 0) if size in constants else max(self.numbers.get(size, GUESS), 1)
+            for size in sizes
+        ]
+
+    def count(self, sizes: Iterable[EClass]) -> int:
+        return math.prod(self.shape(sizes))
 
     def bytes(self, of: Sized) -> int:
         return self.count(of.sizes) * element_bytes(element_of(of.type)) if isinstance(of.type, Tensor) else 0
@@ -75,13 +102,13 @@ def _open_classes(graph: EGraph) -> set[EClass]:
     waiting = sorted(found)
     while waiting:
         eclass = waiting.pop()
-        if eclass in found and any(not is_open(node, found) for node in graph.nodes[eclass]):
+        if eclass in found and any(not _is_open(node, found) for node in graph.nodes[eclass]):
             found.remove(eclass)
             waiting += users[eclass]
     return found
 
 
-def is_open(node: Node, open_classes: set[EClass]) -> bool:
+def _is_open(node: Node, open_classes: set[EClass]) -> bool:
     return node[0] == "Acc" or not open_classes.isdisjoint(_outer_operands(node))
 
 

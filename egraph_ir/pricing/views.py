@@ -4,19 +4,21 @@ from __future__ import annotations
 
 from egraph_ir.ir.affine import AffineMap, Expr, Var, combine, parse_map
 from egraph_ir.ir.types import Shape, Tensor, shape_of
-from egraph_ir.terms.graph import EGraph, Node
-from egraph_ir.terms.spelling import read_groups
+from egraph_ir.terms.graph import EGraph, Node, operands
+from egraph_ir.terms.spelling import read_groups, read_numbers
 
 
 def source_map(node: Node, graph: EGraph) -> AffineMap | None:
-    """From an index of the node to one of its last operand, if the node is such a view of a plain tensor."""
-    if node[0] not in ("View", "Cast", "Expand", "Collapse"):
+    """From an index of the node to one of its source, if the node is such a view of a plain tensor."""
+    if node[0] not in ("View", "Cast", "Expand", "Collapse", "ExtractSlice"):
         return None
-    own, source = node[1].type, graph.types[node[-1]].type
+    own, source = node[1].type, graph.types[next(operands(node))].type
     if not isinstance(own, Tensor) or not isinstance(source, Tensor) or own.encoding or source.encoding:
         return None
     if node[0] == "View":
         return parse_map(node[2])
+    if node[0] == "ExtractSlice":
+        return _slicing(node, graph)
     if node[0] == "Cast":
         return AffineMap.identity(len(own.shape))
     groups, wide = read_groups(node[2]), own.shape if node[0] == "Expand" else source.shape
@@ -24,6 +26,24 @@ def source_map(node: Node, graph: EGraph) -> AffineMap | None:
     if any(wide[dim] in (None, 0) for group in spread for dim in group[1:]):
         return None
     return _linearizing(spread, wide) if node[0] == "Expand" else _delinearizing(spread, wide)
+
+
+def _slicing(node: Node, graph: EGraph) -> AffineMap | None:
+    """A slice whose dimensions are each static and in bounds, or whole."""
+    results: list[Expr] = []
+    kept, known = 0, graph.constants.get
+    for entry, extent in zip(node[3], graph.types[node[2]].sizes):
+        offset, size, stride = (1 if index is None else known(index) for index in entry)
+        if offset is None or stride is None or offset < 0 or stride <= 0:
+            return None
+        if entry.size != extent or (offset, stride) != (0, 1):
+            if not size or size < 0 or offset + (size - 1) * stride >= (known(extent) or 0):
+                return None
+        results.append(
+            offset if entry.size is None else combine("+", combine("*", Var(kept), stride), offset)
+        )
+        kept += entry.size is not None
+    return AffineMap(kept, tuple(results))
 
 
 def _linearizing(groups: list[list[int]], shape: Shape) -> AffineMap:
@@ -62,3 +82,9 @@ def without_unit_loops(through: AffineMap, loops: Shape) -> AffineMap:
     return through.after(
         AffineMap(len(loops), tuple(0 if size == 1 else Var(dim) for dim, size in enumerate(loops)))
     )
+
+
+def loop_order(node: Node) -> tuple[list[int], AffineMap]:
+    """The loops of a Reduce from the outermost in, and the map from those to its own numbering."""
+    order = read_numbers(node[3]) or list(range(len(node[5])))
+    return order, AffineMap.picking(len(order), [order.index(dim) for dim in range(len(order))])

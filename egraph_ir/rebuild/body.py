@@ -6,10 +6,11 @@ from egraph_ir.ir.affine import AffineMap, Expr, Var, variables
 from egraph_ir.ir.attributes import Number
 from egraph_ir.ir.builder import Builder
 from egraph_ir.ir.nodes import Op, Value
-from egraph_ir.ir.types import I64, INDEX, Shape, Type, element_of
-from egraph_ir.pricing.offer import ELEMENTWISE, Key, Kind, Mode, Offer
+from egraph_ir.ir.parts import Slice
+from egraph_ir.ir.types import I64, INDEX, Shape, Tensor, Type, element_of, shape_of
+from egraph_ir.pricing.offer import ELEMENTWISE, Choice, Key, Kind, Mode, Offer
 from egraph_ir.pricing.views import source_map, without_unit_loops
-from egraph_ir.rebuild.emitter import Emitter
+from egraph_ir.rebuild.emitter import Emitter, most_static
 from egraph_ir.rebuild.maps import affine_op
 from egraph_ir.rebuild.ops import result_types
 from egraph_ir.terms.graph import EClass
@@ -19,8 +20,9 @@ _PARTS = (Mode.INLINE, Mode.ACCESS)
 
 
 class Body:
-    def __init__(self, e: Emitter, loops: Shape) -> None:
-        self.e, self.loops = e, loops
+    def __init__(self, e: Emitter, loops: Shape, parts: Choice | None = None) -> None:
+        self.e, self.loops, self.choice = e, loops, parts or e.choice
+        self._is_sliced = False
         self.builder = Builder([], e.loc)
         self.loads: dict[Value, tuple[Value, AffineMap]] = {}  # each block argument's tensor and map
         self.accumulators: dict[int, Value] = {}
@@ -43,9 +45,10 @@ class Body:
                 waiting.pop()
                 continue
             view = source_map(current.node, self.e.graph) if current.node else None
+            self._is_sliced |= current.node[:1] == ("ExtractSlice",)
             inner = view.after(through) if view else through
             inner_same = without_unit_loops(inner, self.loops) if view else same
-            parts = [(need[0], self.e.choice[need]) for need in current.needs if need[1] in _PARTS]
+            parts = [(need[0], self.choice[need]) for need in current.needs if need[1] in _PARTS]
             if missing := [(*part, inner, inner_same) for part in parts if (part[1], inner_same) not in done]:
                 waiting += reversed(missing)
                 continue
@@ -55,7 +58,7 @@ class Body:
         return done[offer, root]
 
     def part(self, key: Key, through: AffineMap) -> Value:
-        return self.element(key[0], self.e.choice[key], through)
+        return self.element(key[0], self.choice[key], through)
 
     def _part(
         self, eclass: EClass, offer: Offer, given: list[Value], through: AffineMap, same: AffineMap
@@ -93,8 +96,26 @@ class Body:
     def _load(self, tensor: Value, through: AffineMap, same: AffineMap) -> Value:
         arg = self._made.setdefault((tensor, same), Value(element_of(tensor.type), loc=self.e.loc))
         assert isinstance(arg, Value)
-        self.loads.setdefault(arg, (tensor, through))
+        if arg not in self.loads:
+            self.loads[arg] = self._trimmed(tensor, through) if self._is_sliced else tensor, through
         return arg
+
+    def _trimmed(self, tensor: Value, through: AffineMap) -> Value:
+        """linalg wants a dimension that one loop indexes to be just as long as that loop."""
+        e, shape = self.e, shape_of(tensor.type)
+        wanted = most_static(
+            tuple(None if dim is None else self.loops[dim] for dim in through.positions), shape
+        )
+        if wanted == shape:
+            return tensor
+        sizes = [
+            e.value("tensor.dim", [tensor, e.index(dim)], INDEX) if size is None else size
+            for dim, size in enumerate(wanted)
+        ]
+        part = Slice([0] * len(sizes), [*sizes], [1] * len(sizes))
+        return e.sliced(
+            "tensor.extract_slice", [tensor], part, [Tensor(wanted, element_of(tensor.type))]
+        ).result
 
     def _index(self, expr: Expr) -> Value:
         if isinstance(expr, int):

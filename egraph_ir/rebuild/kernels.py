@@ -10,11 +10,12 @@ from egraph_ir.ir.parts import static_shape
 from egraph_ir.ir.types import INDEX, element_of, shape_of
 from egraph_ir.pricing.offer import Kind, Mode, Offer
 from egraph_ir.pricing.sharing import nest_of
+from egraph_ir.pricing.views import loop_order
 from egraph_ir.rebuild.body import Body
 from egraph_ir.rebuild.emitter import Emitter
 from egraph_ir.rebuild.named import as_named, shape_operand
 from egraph_ir.terms.graph import EClass, Node
-from egraph_ir.terms.spelling import read_loops, read_numbers
+from egraph_ir.terms.spelling import read_loops
 
 
 class Kernels:
@@ -31,7 +32,7 @@ class Kernels:
             return self._parallel(eclass, offer, patterns[:4])
         nest, placement = nest_of(offer.node), self.e.placement
         if nest not in placement.known:
-            placement.remember(nest, self._updates(offer.node, patterns[:4]))
+            placement.remember(nest, self._updates(offer, patterns[:4]))
         result: Value = placement.known[nest][offer.node[4]]
         return result
 
@@ -58,28 +59,28 @@ class Kernels:
         return _generic(body, {0: value}, [out], [identity], of.sizes, ()).result
 
     def _overwritten_input(self, body: Body, patterns: list[Op]) -> Value | None:
-        """The operand that the input's op both read and wrote over, if the kernel still reads it."""
-        e = self.e
-        for op in (op for op in patterns if op.maps is not None):
-            out = e.placement.known.get(
-                (e.graph.class_of[e.sites.encoded.lifter.of[op.operands[-1]]], Mode.VALUE)
-            )
-            is_own = out is not None and out.op is not None and out.op.maps is not None
+        """The result of another kernel that the input's op wrote over, if this kernel still reads it."""
+        e, identity = self.e, AffineMap.identity(len(body.loops))
+        for op in (op for op in patterns if op.maps is not None and len(op.results) == 1):
+            eclass = e.graph.class_of[e.sites.encoded.lifter.of[op.operands[-1]]]
+            out: Value | None = e.placement.known.get((eclass, Mode.VALUE))
             if (
-                is_own
-                and out.type == op.results[0].type
-                and (out, AffineMap.identity(len(body.loops))) in body.loads.values()
+                out
+                and out.op
+                and out.op.maps
+                and out.type == op.result.type
+                and (out, identity) in body.loads.values()
             ):
-                return out if len(op.results) == 1 else None
+                return out
         return None
 
-    def _updates(self, node: Node, patterns: list[Op]) -> dict[int, Value]:
+    def _updates(self, offer: Offer, patterns: list[Op]) -> dict[int, Value]:
         """A Reduce, with only the results that are used and those that they read."""
-        e, (_, _, spelled, ordered, _, sizes, inits, bodies) = self.e, node
-        loops, order = read_loops(spelled), read_numbers(ordered) or list(range(len(sizes)))
-        reordered = AffineMap.picking(len(order), [order.index(dim) for dim in range(len(order))])
+        e, node = self.e, offer.node
+        _, _, spelled, ordered, _, sizes, inits, bodies = node
+        loops, (order, reordered) = read_loops(spelled), loop_order(node)
         sizes = [sizes[dim] for dim in order]
-        body, yielded = Body(e, static_shape(map(e.mixed, sizes))), dict[int, Value]()
+        body, yielded = Body(e, static_shape(map(e.mixed, sizes)), offer.parts), dict[int, Value]()
         while missing := (self.wanted[nest_of(node)] | body.accumulators.keys()) - yielded.keys():
             yielded[min(missing)] = body.part((bodies[min(missing)], Mode.INLINE), reordered)
         yielded = dict(sorted(yielded.items()))

@@ -80,7 +80,7 @@ def slice_operands(
     """A slice of `whole` and its shape. Sizes that are `known` to be static are written so."""
     part, shape, static = Slice([], [], []), [], iter(known)
     for entry, extent in zip(ranges, shape_of(whole.type)):
-        offset, size, stride = e.mixed(entry.offset), 1, 1
+        offset, (size, stride) = e.mixed(entry.offset), list[Mixed]((1, 1))
         if entry.size is not None and entry.stride is not None:
             size, stride = e.mixed(entry.size), e.mixed(entry.stride, least=-(1 << 62))
             size = size if (given := next(static, None)) is None else given

@@ -6,9 +6,8 @@ from egraph_ir.ir import parts
 from egraph_ir.ir.flow import BRANCHES, in_dominance_order
 from egraph_ir.ir.nodes import Block, Op, Region, Value, clone_region
 from egraph_ir.ir.types import shape_of
-from egraph_ir.pricing.choose import Market
 from egraph_ir.pricing.offer import Choice, Key, Kind, Mode, Offer
-from egraph_ir.pricing.scopes import has_point
+from egraph_ir.pricing.scopes import Scopes, has_point
 from egraph_ir.rebuild.emitter import Emitter
 from egraph_ir.rebuild.kernels import Kernels
 from egraph_ir.rebuild.maps import emit_map
@@ -22,10 +21,10 @@ _VALUES = (Mode.VALUE, Mode.SCRATCH)
 class Rebuilder:
     """`function` is the result. `ops`, `blocks` and `values` map the input's skeleton to its copy."""
 
-    def __init__(self, market: Market, choice: Choice) -> None:
-        self.encoded, self.class_of = market.sites.encoded, market.sites.graph.class_of
-        self.scopes, self.choice = market.scopes.of, choice
-        self.e = Emitter(market.sites, choice)
+    def __init__(self, scopes: Scopes, choice: Choice) -> None:
+        self.encoded, self.class_of = scopes.sites.encoded, scopes.sites.graph.class_of
+        self.scopes, self.choice = scopes.of, choice
+        self.e = Emitter(scopes.sites, choice)
         self.kernels, self.placement, self.values = Kernels(self.e), self.e.placement, self.e.copies
         self.ops: dict[Op, Op] = {}
         self.blocks: dict[Block, Block] = {}
@@ -106,8 +105,8 @@ class Rebuilder:
                 waiting += [(key, True), *((need, False) for need in reversed(self.choice[key].needs))]
             elif key[1] in _VALUES:
                 own = self.e.sites.ops.get(key[0], ())
-                self.e.loc = site.loc if key == root and site in own[:8] or not own else own[0].loc
-                self.placement.remember(key, *self.e.finish([self._emit(key, self.choice[key])]))
+                self.e.loc = site.loc if (key == root and site in own[:8]) or not own else own[0].loc
+                self.placement.remember(key, self.e.finish([self._emit(key, self.choice[key])])[0])
             else:
                 parts_seen.add(key)
         value: Value = known[root]

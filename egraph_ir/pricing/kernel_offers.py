@@ -1,0 +1,123 @@
+"""Offers for kernels, and for the parts of their bodies."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from egraph_ir.ir.affine import AffineMap, Apply
+from egraph_ir.ir.types import Vector, element_bytes, element_of
+from egraph_ir.pricing.costs import Operation, affine_operator
+from egraph_ir.pricing.loops import LoopNest
+from egraph_ir.pricing.offer import COMPUTING, OP_NAMES, Key, Kind, Mode, Offer
+from egraph_ir.pricing.sites import Sites
+from egraph_ir.pricing.views import loop_order, reads_once, source_map
+from egraph_ir.terms.graph import EClass, Node, operands
+from egraph_ir.terms.spelling import read_loops, read_op
+
+SOURCES = ("Const", "Splat", "Iota", "Acc")  # the parts of a kernel that need no other part
+_MOST_DESTINATIONS = 4
+
+
+def kernel_part(sites: Sites, node: Node, mode: Mode, runs: float) -> Offer | None:
+    head, types = node[0], sites.graph.types
+    if head in SOURCES:
+        return _source(sites, node, runs)
+    if through := source_map(node, sites.graph):
+        return _view(sites, node, through, mode, runs)
+    if head not in COMPUTING or mode is Mode.ACCESS:
+        return None
+    of, given = node[1 if head == "Extract" else 3], list(operands(node))
+    if isinstance(element_of(of.type), Vector) or not all(x in types for x in given):
+        return None
+    needs = tuple(
+        (x, Mode.VALUE if head == "Extract" and n == 0 else Mode.INLINE) for n, x in enumerate(given)
+    )
+    name, elements = (
+        OP_NAMES.get(head) or read_op(node[1])[0],
+        tuple(element_of(types[x].type) for x in given),
+    )
+    operation = Operation(name, elements, (element_of(of.type),), runs * sites.count(of.sizes))
+    return Offer(Kind.PART, node, needs, (operation,))
+
+
+def _source(sites: Sites, node: Node, runs: float) -> Offer:
+    results = (element_of(node[1].type),)
+    if node[0] == "Const":
+        return Offer(Kind.PART, node, (), (Operation("arith.constant", (), results),))
+    if node[0] == "Iota":
+        return Offer(
+            Kind.PART, node, (), (Operation("linalg.index", (), results, runs * sites.count(node[1].sizes)),)
+        )
+    return Offer(Kind.PART, node, ((node[2], Mode.VALUE),) if node[0] == "Splat" else ())
+
+
+def _view(sites: Sites, node: Node, through: AffineMap, mode: Mode, runs: float) -> Offer:
+    needs = ((next(operands(node)), mode if reads_once(node) else Mode.ACCESS),)
+    if node[0] in ("View", "Cast"):
+        return Offer(Kind.PART, node, needs)
+    # A reshape or a slice in a map hides which op the kernel was, so it must save more than that op.
+    operations = [affine_operator("arith.addi", runs)] * 2
+    if work := sum(isinstance(result, Apply) for result in through.results):
+        operations.append(affine_operator("arith.muli", runs * work * sites.count(node[1].sizes) / 8))
+    return Offer(Kind.PART, node, needs, tuple(operations))
+
+
+def parallel_kernels(sites: Sites, eclass: EClass, node: Node, runs: float) -> Iterator[Offer]:
+    """The node at the root of a kernel that writes each destination that the input has, or a new one."""
+    if part := kernel_part(sites, node, Mode.INLINE, runs):
+        of = sites.graph.types[eclass]
+        size, shape = sites.bytes(of), sites.shape(of.sizes)
+        name = "linalg.fill" if node[0] in ("Const", "Splat") else _kernel_name(sites, eclass)
+        out = (AffineMap.identity(len(shape)), shape)
+        read = source_map(node, sites.graph) if node[0] == "View" else None
+        nest = LoopNest(shape, [(read, sites.shape(sites.graph.types[node[3]].sizes))] if read else [], [out])
+        for dest in (*_destinations(sites, eclass), (of, Mode.SCRATCH)):
+            whole = Operation(name, (), (of.type,), runs, size * (dest[1] is Mode.SCRATCH), size, nest)
+            yield Offer(Kind.KERNEL, node, (*part.needs, dest), (whole, *part.operations))
+
+
+def _destinations(sites: Sites, eclass: EClass) -> list[Key]:
+    graph, hints = sites.graph, sites.encoded.lifter.destinations
+    found = dict.fromkeys(graph.class_of[hints[op]] for op in sites.ops.get(eclass, ()) if op in hints)
+    return [
+        (dest, Mode.VALUE)
+        for dest in list(found)[:_MOST_DESTINATIONS]
+        if graph.types[dest].sizes == graph.types[eclass].sizes
+        and all(node[0] != "Empty" for node in graph.nodes[dest])
+    ]
+
+
+def _kernel_name(sites: Sites, eclass: EClass) -> str:
+    return next((op.name for op in sites.ops.get(eclass, ()) if op.maps is not None), "linalg.generic")
+
+
+def reduction(sites: Sites, eclass: EClass, node: Node, runs: float) -> Offer:
+    """A Reduce, whose body is chosen apart from it. Its operands are priced as one tensor of its loops."""
+    sizes, inits, bodies = node[5:]
+    needs = [
+        *((body, Mode.INLINE) for body in bodies),
+        *((x, Mode.VALUE) for x in (*inits, *sites.dynamic(sizes))),
+    ]
+    whole = reduction_operation(
+        sites, eclass, node, runs, [(AffineMap.identity(len(sizes)), sites.shape(sizes))]
+    )
+    return Offer(Kind.KERNEL, node, tuple(needs), (whole,))
+
+
+def reduction_operation(
+    sites: Sites, eclass: EClass, node: Node, runs: float, reads: list[tuple[AffineMap, list[int]]]
+) -> Operation:
+    """`reads` holds the map and the shape of each operand."""
+    _, of, loops, _, n, sizes, _, _ = node
+    order, reordered = loop_order(node)
+    shape = sites.shape(sizes)
+    nest = LoopNest(
+        [shape[dim] for dim in order],
+        [(through.after(reordered), extents) for through, extents in reads],
+        [(read_loops(loops).maps[n].after(reordered), sites.shape(of.sizes))],
+    )
+    given = next((op.operands for op in sites.ops.get(eclass, ()) if op.maps is not None), ())
+    written = sites.count(sizes) * element_bytes(element_of(of.type))
+    return Operation(
+        _kernel_name(sites, eclass), tuple(x.type for x in given), (of.type,), runs, 0, written, nest
+    )

@@ -1,0 +1,90 @@
+"""Offers for a Reduce in one loop order with one layout of each operand, which can only be priced together."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Iterator
+
+from egraph_ir.ir.affine import AffineMap
+from egraph_ir.pricing.kernel_offers import kernel_part, reduction, reduction_operation
+from egraph_ir.pricing.offer import COMPUTING, Choice, Key, Kind, Mode, Offer
+from egraph_ir.pricing.sites import Sites
+from egraph_ir.pricing.views import reads_once, source_map
+from egraph_ir.terms.graph import EClass, Node, operands
+
+_MOST_LAYOUTS, _MOST_PARTS, _DEEPEST_VIEW = 4, 32, 4
+
+# The parts that read one operand, the tensor at their end, and the map from the loops to that tensor.
+Layout = tuple[Choice, EClass, AffineMap]
+
+
+def ordered_kernels(sites: Sites, eclass: EClass, node: Node, runs: float) -> Iterator[Offer]:
+    """Such an offer holds its whole body. A reduction that reads nothing twice is left free to fuse."""
+    body, views = _body(sites, node[7], runs)
+    if len(body) > _MOST_PARTS or all(reads_once(sites.nodes(view)[0]) for view in views):
+        yield reduction(sites, eclass, node, runs)
+        return
+    identity = AffineMap.identity(len(node[5]))
+    choices = [
+        list(itertools.islice(_layouts(sites, (view, Mode.INLINE), identity, runs), _MOST_LAYOUTS))
+        for view in views
+    ]
+    for layouts in itertools.islice(itertools.product(*choices), _MOST_LAYOUTS**2):
+        parts = body | {key: offer for chain, _, _ in layouts for key, offer in chain.items()}
+        if any(parts[key] is not offer for chain, _, _ in layouts for key, offer in chain.items()):
+            continue  # two operands read one view in different ways
+        reads = [(through, sites.shape(sites.graph.types[tensor].sizes)) for _, tensor, through in layouts]
+        values = [need for part in parts.values() for need in part.needs if need[1] is Mode.VALUE]
+        values += [(x, Mode.VALUE) for x in (*node[6], *sites.dynamic(node[5]))]
+        operations = [operation for part in parts.values() for operation in part.operations]
+        whole = reduction_operation(sites, eclass, node, runs, reads)
+        yield Offer(Kind.KERNEL, node, tuple(values), (whole, *operations), parts)
+    if not node[3]:
+        yield _as_last_resort(reduction(sites, eclass, node, runs))
+
+
+def _as_last_resort(offer: Offer) -> Offer:
+    """The open offer keeps the class computable. Its strides are unknown, so it is priced twice."""
+    return Offer(offer.kind, offer.node, offer.needs, offer.operations * 2)
+
+
+def _body(sites: Sites, roots: tuple[EClass, ...], runs: float) -> tuple[Choice, list[EClass]]:
+    """The parts that the input's body computes, and the classes that they read from memory."""
+    parts: Choice = {}
+    views, waiting = list[EClass](), list(roots)
+    while waiting and len(parts) <= _MOST_PARTS:
+        eclass = waiting.pop()
+        if (eclass, Mode.INLINE) in parts or eclass in views or not sites.nodes(eclass):
+            continue
+        node = sites.nodes(eclass)[0]
+        is_read = (node[0] in COMPUTING and eclass in sites.ops) or source_map(node, sites.graph)
+        if is_read or not (part := kernel_part(sites, node, Mode.INLINE, runs)):
+            views.append(eclass)
+        else:
+            parts[eclass, Mode.INLINE] = part
+            waiting += [need[0] for need in part.needs if need[1] is Mode.INLINE]
+    return parts, views
+
+
+def _layouts(
+    sites: Sites, key: Key, through: AffineMap, runs: float, path: tuple[EClass, ...] = ()
+) -> Iterator[Layout]:
+    """A tensor from memory, or through a view from the memory of its source."""
+    eclass, nodes = key[0], sites.nodes(key[0])
+    if path or all(map(reads_once, nodes)):
+        yield {key: Offer(Kind.LOAD, (), ((eclass, Mode.VALUE),))}, eclass, through
+    # Composed views are nodes of one class, so a View's source is only looked into if it is a reshape.
+    for node in nodes if len(path) < _DEEPEST_VIEW else ():
+        view, source = source_map(node, sites.graph), next(operands(node), None)
+        if (
+            view is None
+            or source in path
+            or (node[0] == "View" and path and sites.nodes(path[-1])[0][0] == "View")
+        ):
+            continue
+        part = kernel_part(sites, node, Mode.ACCESS, runs)
+        assert part is not None
+        for chain, tensor, inner in _layouts(
+            sites, part.needs[0], view.after(through), runs, (*path, eclass)
+        ):
+            yield {key: part} | chain, tensor, inner
