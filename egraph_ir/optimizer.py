@@ -67,12 +67,14 @@ class Optimizer:
     def __post_init__(self) -> None:
         self.deadline = time.monotonic() + self.options.time_limit
 
-    def saturate(self, function: Op) -> Saturated:
+    def saturate(self, function: Op, *, is_first: bool = True) -> Saturated:
         with self.timed("encode"):
             prune(function := clone(function, {}))
             encoded = encode(function)
             if self.options.fast_math:
                 encoded.terms.fact("fast-math")
+            if is_first:
+                encoded.terms.fact("first-round")
         limits = Limits(self.options.node_limit, self.options.iteration_limit, self.deadline)
         with self.timed("saturate"), self.engine.holding(encoded.terms):
             stop_reason = self.engine.saturate(limits)
@@ -110,6 +112,6 @@ class Optimizer:
             if round_ == ROUNDS:
                 best.stop_reason = "iteration_limit"
                 break
-            saturated = self.saturate(function)
+            saturated = self.saturate(function, is_first=False)
             best.stop_reason, best.nodes = saturated.stop_reason, max(best.nodes, saturated.nodes)
         return best

@@ -61,7 +61,7 @@ class Market:
 
     def priced(self, cost: Cost) -> tuple[Graph, list[Key], list[Offer]]:
         """The graph, with the key of each class and the offer of each node."""
-        graph, offers, good = Graph(), [], self.scopes(cost).offers
+        graph, offers, good = Graph(), list[Offer](), self.scopes(cost).offers
         classes = {key: graph.add_class() for key in good}
         for key, listed in good.items():
             # The first offer is the input's own node, and for a part it is fused: the search starts there.

@@ -36,7 +36,7 @@ def _offers(sites: Sites, eclass: EClass, mode: Mode, runs: float, reorders: boo
     is_tensor, is_closed = of is not None and isinstance(of.type, Tensor), eclass not in sites.open
     part_of = kernel_offers.kernel_part if is_tensor else op_offers.affine_part
     for node in sites.nodes(eclass):
-        if node[0] == "Within":
+        if node[0] in ("Within", "Factor"):
             yield Offer(Kind.SAME, node, ((node[2], mode),))
         elif mode is not Mode.VALUE:
             yield from filter(None, [part_of(sites, node, mode, runs)])
@@ -59,6 +59,8 @@ def _values(sites: Sites, eclass: EClass, node: Node, runs: float, is_tensor: bo
         return [Offer(Kind.OP, node)]
     if head == "Reduce":
         return [] if node[3] else [kernel_offers.reduction(sites, eclass, node, runs)]
+    if head == "Product":
+        return [kernel_offers.product(sites, node, runs)]
     if head == "Binary" and node[1] in AFFINE:
         return [op_offers.affine_map(sites, node, runs)]
     if not is_tensor or head not in (*COMPUTING, *kernel_offers.SOURCES, "View"):

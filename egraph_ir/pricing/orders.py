@@ -1,4 +1,4 @@
-"""Offers for a Reduce in one loop order with one layout of each operand, which can only be priced together."""
+"""Offers for a Reduce in one loop order with one layout of each operand: they are priced together."""
 
 from __future__ import annotations
 

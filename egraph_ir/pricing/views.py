@@ -36,9 +36,9 @@ def _slicing(node: Node, graph: EGraph) -> AffineMap | None:
         offset, size, stride = (1 if index is None else known(index) for index in entry)
         if offset is None or stride is None or offset < 0 or stride <= 0:
             return None
-        if entry.size != extent or (offset, stride) != (0, 1):
-            if not size or size < 0 or offset + (size - 1) * stride >= (known(extent) or 0):
-                return None
+        is_whole = entry.size == extent and (offset, stride) == (0, 1)
+        if not is_whole and not (size and size > 0 and offset + (size - 1) * stride < (known(extent) or 0)):
+            return None
         results.append(
             offset if entry.size is None else combine("+", combine("*", Var(kept), stride), offset)
         )

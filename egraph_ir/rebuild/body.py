@@ -22,7 +22,7 @@ _PARTS = (Mode.INLINE, Mode.ACCESS)
 class Body:
     def __init__(self, e: Emitter, loops: Shape, parts: Choice | None = None) -> None:
         self.e, self.loops, self.choice = e, loops, parts or e.choice
-        self._is_sliced = False
+        self._sliced: dict[int | None, int | None] = {}  # the size of each loop that runs over a slice
         self.builder = Builder([], e.loc)
         self.loads: dict[Value, tuple[Value, AffineMap]] = {}  # each block argument's tensor and map
         self.accumulators: dict[int, Value] = {}
@@ -45,7 +45,9 @@ class Body:
                 waiting.pop()
                 continue
             view = source_map(current.node, self.e.graph) if current.node else None
-            self._is_sliced |= current.node[:1] == ("ExtractSlice",)
+            if current.node[:1] == ("ExtractSlice",):
+                sizes = zip(through.positions, current.node[1].type.shape)
+                self._sliced = {dim: size for dim, size in sizes if dim is not None and size} | self._sliced
             inner = view.after(through) if view else through
             inner_same = without_unit_loops(inner, self.loops) if view else same
             parts = [(need[0], self.choice[need]) for need in current.needs if need[1] in _PARTS]
@@ -97,15 +99,13 @@ class Body:
         arg = self._made.setdefault((tensor, same), Value(element_of(tensor.type), loc=self.e.loc))
         assert isinstance(arg, Value)
         if arg not in self.loads:
-            self.loads[arg] = self._trimmed(tensor, through) if self._is_sliced else tensor, through
+            self.loads[arg] = self._trimmed(tensor, through), through
         return arg
 
     def _trimmed(self, tensor: Value, through: AffineMap) -> Value:
         """linalg wants a dimension that one loop indexes to be just as long as that loop."""
         e, shape = self.e, shape_of(tensor.type)
-        wanted = most_static(
-            tuple(None if dim is None else self.loops[dim] for dim in through.positions), shape
-        )
+        wanted = most_static(tuple(map(self._sliced.get, through.positions)), shape)
         if wanted == shape:
             return tensor
         sizes = [

@@ -9,7 +9,7 @@ from egraph_ir.ir.affine import parse_map
 from egraph_ir.ir.attributes import Number
 from egraph_ir.ir.table import OPS
 from egraph_ir.ir.types import I1, element_of
-from egraph_ir.terms.spelling import element_named, read_numbers, read_op, spell_numbers
+from egraph_ir.terms.spelling import element_named, read_loops, read_numbers, read_op, spell_numbers
 
 Answer = int | str | None  # sets `number`, sets `answer`, or leaves the question open
 Named = Mapping[str, Any]
@@ -58,7 +58,26 @@ def _is_identity(named: Named, spelled: str) -> Answer:
     return int(parse_map(spelled).is_identity)
 
 
-KINDS: dict[str, Callable[..., Answer]] = {"fold": _fold, "compose": _compose, "is-identity": _is_identity}
+def _loop_order(named: Named, maps: str, reductions: str, position: str) -> Answer:
+    """loop-order|maps|reductions|n: the n-th other order of a Reduce's loops that keeps the order of each sum."""
+    loops = read_loops(f"{maps}|{reductions}")
+    rank, summed = loops.maps[0].dims, list(loops.reductions)
+    parallel = [dim for dim in range(rank) if dim not in summed]
+    # Each result element must belong to one iteration of the parallel loops, or its updates would be reordered.
+    if not summed or not all(set(one.positions) >= set(parallel) for one in loops.maps):
+        return None
+    innermost = [[dim] for dim in reversed(parallel)] + [parallel[-2:], []]
+    orders = [[dim for dim in parallel if dim not in inner] + summed + inner for inner in innermost]
+    others = list(dict.fromkeys(spell_numbers(order) for order in orders if order != list(range(rank))))
+    return others[int(position)] if int(position) < len(others) else None
+
+
+KINDS: dict[str, Callable[..., Answer]] = {
+    "fold": _fold,
+    "compose": _compose,
+    "is-identity": _is_identity,
+    "loop-order": _loop_order,
+}
 
 
 def answer(question: str, named: Named) -> Answer:
