@@ -23,6 +23,12 @@ from egraph_ir.ir.types import I1, INDEX, Float, Int, Tensor, Type, element_of, 
 from egraph_ir.terms.spelling import AFFINE, read_groups, read_numbers, read_op
 
 MOST_ELEMENTS = 20_000
+_AFFINE_OPERATORS: dict[str, Any] = {
+    "-": np.subtract,
+    "min": np.minimum,
+    "max": np.maximum,
+    **affine.OPERATORS,
+}
 
 
 @dataclass(eq=False, slots=True)
@@ -73,7 +79,7 @@ def constant(of: Type, bits: Sequence[int]) -> Datum:
 
 def _affine(name: str, a: np.ndarray, b: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     operator, a, b = AFFINE[name][0], a.astype(object), b.astype(object)
-    plain = {"-": np.subtract, "min": np.minimum, "max": np.maximum, **affine.OPERATORS}[operator]
+    plain = _AFFINE_OPERATORS[operator]
     divides = operator in ("floordiv", "ceildiv", "mod")
     exact = plain(a, np.where(b == 0, 1, b) if divides else b)
     if (abs(exact) >= 1 << 63).any():

@@ -44,7 +44,11 @@ def index(value: int) -> Tree:
 
 
 def _chain(items: Iterable[Tree]) -> Tree:
-    return functools.reduce(lambda rest, item: ("Cons", item, rest), reversed(list(items)), ("Nil",))
+    return _linked([("Cons", item) for item in items], "Nil")
+
+
+def _linked(links: Sequence[Tree], end: str) -> Tree:
+    return (*links[0], _linked(links[1:], end)) if links else (end,)
 
 
 def _links(chain: Tree) -> list[Tree]:
@@ -214,18 +218,14 @@ def _cast(rng: random.Random, of: Tree, take: Take) -> None:
     )
 
 
-def _slice(entries: Sequence[Tree]) -> Tree:
-    return functools.reduce(lambda rest, entry: (*entry, rest), reversed(entries), ("End",))
-
-
 def _extract_slice(rng: random.Random, of: Tree, take: Take) -> None:
     of, shape = _ranked(rng, of, take)
-    entries = [
+    entries: list[Tree] = [
         ("Keep", _number(rng, rng.randint(0, 2)), size, index(rng.choice((1, 1, 2)))) for size in shape
     ]
     if rng.random() < 0.2:
         entries.insert(rng.randint(0, len(entries)), ("Drop", index(rng.randint(0, 2))))
-    spans = [[*map(_meant, entry[1:]), 1, 1][:3] for entry in _links(take(2, _slice(entries)))]
+    spans = [[*map(_meant, entry[1:]), 1, 1][:3] for entry in _links(take(2, _linked(entries, "End")))]
     take(
         1,
         Hole(
@@ -244,7 +244,7 @@ def _insert_slice(rng: random.Random, of: Tree, take: Take) -> None:
         count = rng.randint(1, max(1, (size - offset + stride - 1) // stride))
         kept = ("Keep", _number(rng, offset), _number(rng, count), index(stride))
         entries.append(("Drop", index(offset)) if rng.random() < 0.15 else kept)
-    part = _links(take(3, _slice(entries)))
+    part = _links(take(3, _linked(entries, "End")))
     take(1, Hole(_tensor(of, (entry[2] for entry in part if entry[0] == "Keep"))))
     take(2, Hole(of))
 

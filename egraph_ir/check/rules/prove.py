@@ -140,7 +140,7 @@ def _theories(case: Case, typing: Typing) -> list[Theory]:
         return [Whole(wraps=False)]
     is_nonlinear = any(word in name for name in names for word in _NONLINEAR)
     prefers_whole = is_nonlinear and (_widest(typing) > NARROW or "*" in names)
-    return [Bits(), Whole(wraps=True)][:: -1 if prefers_whole else 1]
+    return [Whole(wraps=True), Bits()] if prefers_whole else [Bits(), Whole(wraps=True)]
 
 
 def _keeps_shape(typings: Typings, claim: Atom) -> bool:

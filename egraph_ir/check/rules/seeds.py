@@ -7,7 +7,6 @@ variable takes the default, and a constructor takes its type and proposes defaul
 from __future__ import annotations
 
 import random
-from collections.abc import Callable
 from typing import Any
 
 from egraph_ir.check.rules import primitives
@@ -64,7 +63,9 @@ class Filler:
         inner = {
             part for patterns in definitions.values() for pattern in patterns for part in subterms(pattern)
         }
-        outer = [var for var, patterns in definitions.items() if _is_term(patterns[0], ("Value",))]
+        outer: list[Expr] = [
+            var for var, patterns in definitions.items() if _is_term(patterns[0], ("Value",))
+        ]
         outer += [atom for atom in self.case.conditions if _is_term(atom, ("Value",))]
         outer += [atom[1] for atom in self.case.conditions if atom[0] in ("has-type", "literal", "lo", "hi")]
         named = [part for atom in self.case.conditions for part in atom[1:] if part in ELEMENTS]
@@ -152,7 +153,7 @@ class Filler:
         for var, patterns in list(self.unfilled.items()):
             if self.is_known(patterns[0]):
                 self.fill(var, 0)
-        tests: list[tuple[Callable, Expr, Expr]] = [
+        tests: list[tuple[Any, ...]] = [
             (primitives.COMPARISONS[atom[0]], *atom[1:])
             for atom in self.case.conditions
             if atom[0] in primitives.COMPARISONS

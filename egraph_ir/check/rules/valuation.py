@@ -118,7 +118,7 @@ class Valuation:
         except KeyError:
             return None
         if node.head == "Leaf":
-            result = self.leaves.get(node.args[0])
+            result: Any = self.leaves.get(node.args[0])
         elif (result := self.world.results.get(key)) is None:
             try:
                 result = self.world.shared(self.compute(node, key[1]))
