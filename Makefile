@@ -2,10 +2,14 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint rule-table
+.PHONY: demo test lint rule-table soak
 
 test: $(VENV)/.dev
 	$(BIN)/pytest -q -n 2
+
+# For example: make soak SOAK="--count 2000 --seed 7 --jobs 4"
+soak: $(VENV)/.dev
+	PYTHONPATH=tests $(BIN)/python -m generated.soak $(SOAK)
 
 # mypy does not follow package-dir, so it sees the installed layout as a tree of links.
 lint: $(VENV)/.dev

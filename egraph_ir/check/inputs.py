@@ -81,7 +81,7 @@ class Sampler:
             for at in pick.sample(
                 range(len(numbers)), pick.choice((1, 1, min(2, len(numbers)), len(numbers)))
             ):
-                larger = pick.choice((self._size(), numbers[at] * 2 + 1, max(plan.sizes, default=0)))
+                larger = pick.choice((self._size(), self._size() * 2 + 1, max(plan.sizes, default=0)))
                 numbers[at] = larger if at < count else pick.choice((0, 1, 1, 2, 3, self._size()))
         sizes = [size if 0 <= size <= 4096 else self._size() for size in numbers[:count]]
         return replace(plan, sizes=tuple(sizes), integers=tuple(numbers[count:]), seed=pick.getrandbits(32))
@@ -159,12 +159,14 @@ def _landmarks(function: Op) -> tuple[list[int], list[float], list[int]]:
     for op in walk(function):
         number = op.attrs.get("value")
         if isinstance(number, Number) and isinstance(number.type, Int):
-            integers.update(dict.fromkeys((number.bits, number.bits + 1, number.bits - 1)))
+            near = dict.fromkeys((number.bits, number.bits + 1, number.bits - 1))
+            integers |= near
+            sizes |= {size: None for size in near if number.type.is_index and 0 < size <= 65}
         elif isinstance(number, Number):
             floats[float(from_bits(number.bits, number.type))] = None
         for value in (*op.operands, *op.results):
             sizes.update({size: None for size in shape_of(value.type) if size is not None and size <= 256})
-    return list(integers), list(floats), [*sizes, *(number for number in integers if 0 < number <= 65)]
+    return list(integers), list(floats), list(sizes)
 
 
 def given_inputs(function: Op, arrays: Sequence[Any]) -> list[Elements]:

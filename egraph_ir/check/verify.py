@@ -24,8 +24,8 @@ TRIALS = 24  # valid inputs for each function
 FEWEST_TRIALS = 2
 ENOUGH_STEPS = 25_000  # after these, a function that had its fewest trials gets no more
 FIRST_LIMIT, LAST_LIMIT = 4_000, 4_000_000  # the steps of one run; the limit grows while no run ends
-REPAIRS = 12  # of one proposal, before the next
-PROPOSALS = 40  # beyond the trials
+REPAIRS = 10  # of one proposal, before the next
+RUNS_PER_TRIAL = 20  # valid or not
 
 
 @dataclass
@@ -150,11 +150,13 @@ class _Pair:
         self.first = Caller(path, self.function, self.function)
         self.second = Caller(path, replacement, self.function, convention)
         self.exact = exact and not _may_round_differently(old.module.op)
-        self.limit, self.spent, self.progress = FIRST_LIMIT, 0, 0
+        self.limit = FIRST_LIMIT
+        self.runs = self.spent = self.progress = 0  # `progress` is the steps of the latest run
 
     def compare(self, inputs: Sequence[Elements]) -> None:
         """Raise `_Differs`, or the first function's `Undefined` or `TooLong`, unless the two agree."""
         first = Machine(self.old, self.limit)
+        self.runs += 1
         self.spent += sum(argument.values.size for argument in inputs) // ELEMENTS_PER_STEP
         try:
             before = self.first.call(first, inputs)
@@ -192,10 +194,11 @@ class _Pair:
     def try_generated(self, seed: int, trials: int) -> int:
         sampler = Sampler(self.function, seed, STYLES if self.exact else EXACT_STYLES)
         agreed, fault = 0, None
-        for _ in range(trials + PROPOSALS if sampler.types else 1):
+        trials = trials if sampler.types else 1
+        while agreed < trials and self.runs < RUNS_PER_TRIAL * trials:
             outcome = self._try_proposal(sampler, patient=not agreed)
             agreed, fault = agreed + (outcome is None), outcome or fault
-            if agreed >= trials or self.spent > (ENOUGH_STEPS if agreed >= FEWEST_TRIALS else LAST_LIMIT):
+            if self.spent > (ENOUGH_STEPS if agreed >= FEWEST_TRIALS else LAST_LIMIT):
                 break
         if not agreed:
             raise _Inconclusive(f"no valid input was found; on the last one {_described(fault)}")
@@ -205,14 +208,15 @@ class _Pair:
         """Mend one proposal, keeping each change that gets as far. If all fail, return the fault."""
         plan = best = sampler.fresh()
         furthest, fault = -1, Exception()
-        for _ in range(REPAIRS * (3 if patient else 1)):
+        for _ in range(REPAIRS * (2 if patient else 1)):
             try:
                 self.compare(sampler.inputs(plan))
             except (Undefined, TooLong) as found:
                 progress = self.progress
                 if isinstance(found, TooLong):
                     progress = 0
-                    self.limit = min(4 * self.limit, LAST_LIMIT) if patient else self.limit
+                    if patient and plan.style == "tame":  # so the program is long, and not the input
+                        self.limit = min(4 * self.limit, LAST_LIMIT)
                 if progress >= furthest:
                     best, furthest, fault = plan, progress, found
                 if self.spent > LAST_LIMIT:

@@ -104,7 +104,8 @@ class _Reader:
             return False
         if "disjoint" in own and _is_disjoint(source):
             op.attrs["disjoint"] = UNIT
-        return True
+        # The bindings lack the index dialect, so they hide the properties of its ops.
+        return not (own and not op.attrs and op.name.startswith("index."))
 
     def region(self, source: Any, *, in_module: bool) -> Region:
         blocks = {block: Block() for block in source.blocks}

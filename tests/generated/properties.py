@@ -1,0 +1,68 @@
+"""What must hold for the output of every program."""
+
+from egraph_ir.bufferize import bufferize, read_only_arguments
+from egraph_ir.check.verify import verify
+from egraph_ir.ir.nodes import walk
+from egraph_ir.ir.reader import read
+from egraph_ir.ir.types import is_tensor
+from egraph_ir.ir.writer import write
+from egraph_ir.options import Options
+from egraph_ir.pipeline import run
+
+LIMITS = {
+    "node_limit": 50_000,
+    "iteration_limit": 60,
+    "time_limit": 20.0,
+}  # far more than a generated program needs
+
+
+class Broken(AssertionError):
+    """A property does not hold. `kind` says which, without the particulars."""
+
+    def __init__(self, kind, details=""):
+        super().__init__(f"{kind}\n{details}")
+        self.kind = kind
+
+
+def _optimized(source, cost):
+    result = run(source, Options(cost=cost, **LIMITS))
+    if result.warnings:
+        raise Broken("optimized with a warning", "\n".join(result.warnings))
+    if result.stop_reason != "saturated":
+        raise Broken("the rules do not saturate", result.stop_reason)
+    if result.cost_after > result.cost_before:
+        raise Broken("it costs more", f"{result.cost_before} became {result.cost_after}")
+    return result.module
+
+
+def _bufferized(original, module, results):
+    lowered = bufferize(module, results=results, read_only=read_only_arguments(original))
+    if any(is_tensor(value.type) for op in walk(lowered.module.op) for value in op.results):
+        raise Broken("a tensor is left", write(lowered.module))
+    return lowered.module
+
+
+def _compared(original, output, form, **options):
+    """Whether there were inputs to compare on. The output goes through text, and so past MLIR's verifier."""
+    text = write(output)
+    verification = verify(original, read(text), **options)
+    if verification.status == "passed":
+        return True
+    if verification.status == "skipped" and "no valid input" in str(verification):
+        return False
+    raise Broken(f"{form} wrongly", f"{verification}\n{text}")
+
+
+def check(source, *, cost="memory", results="alias", saturate=True, seed=0, trials=4):
+    """Raise `Broken` unless both forms are valid, refine the source, leak nothing and cost no more.
+
+    The result is False if no input was found on which the source is defined.
+    """
+    original = module = read(source)
+    if saturate:
+        module = _optimized(source, cost)
+        if not _compared(original, module, "optimized", seed=seed, trials=trials):
+            write(_bufferized(original, module, results))
+            return False
+    lowered = _bufferized(original, module, results)
+    return _compared(original, lowered, "bufferized", seed=seed + 1, trials=trials, results=results)
