@@ -15,7 +15,7 @@ from egraph_ir.pricing.measure import measure
 from egraph_ir.pricing.offer import Kind
 from egraph_ir.pricing.sample import Sample
 from egraph_ir.pricing.sites import Sites
-from egraph_ir.rebuild.decisions import carry_out
+from egraph_ir.rebuild.decisions import Decisions
 from egraph_ir.rebuild.prune import prune
 from egraph_ir.rebuild.skeleton import Rebuilder
 from egraph_ir.terms.encode import encode
@@ -82,18 +82,19 @@ class Optimizer:
         with self.timed("extract"):
             return Saturated(Market(Sites(encoded, graph, Sample(function))), stop_reason)
 
-    def rebuild(self, saturated: Saturated, cost: Cost) -> tuple[Op, bool]:
-        """The cheapest function in the e-graph, and whether it holds anything new to the rules."""
+    def rebuild(self, saturated: Saturated, cost: Cost) -> tuple[Op, Op | None]:
+        """The cheapest function in the e-graph, and one that holds something new to the rules, if any."""
         market = saturated.market
         with self.timed("extract"):
             if not market.is_complete(cost):
-                return market.sites.encoded.function, False
+                return market.sites.encoded.function, None
             choice = market.choose(cost, self.options.extractor, self.deadline)
         with self.timed("rebuild"):
             rebuilt = Rebuilder(market.scopes(cost), choice)
-            changed = carry_out(market.sites.graph.decisions, rebuilt)
-            changed |= prune(rebuilt.function)
-        return rebuilt.function, changed or any(offer.kind is Kind.REFINED for offer in choice.values())
+            decisions = Decisions(market.sites.graph.decisions, rebuilt)
+            if decisions.carry_out() or any(offer.kind is Kind.REFINED for offer in choice.values()):
+                return rebuilt.function, rebuilt.function
+            return decisions.venture()
 
     def optimize(self, function: Op, cost: Cost, saturated: Saturated | None = None) -> Optimized:
         """The cheapest function of any round. Prices are estimates, so each result is measured again."""
@@ -102,16 +103,16 @@ class Optimizer:
             before = measure(function, cost)
         best = Optimized(function, before, before, saturated.stop_reason, saturated.nodes)
         for round_ in range(1, ROUNDS + 1):
-            function, is_new = self.rebuild(saturated, cost)
+            function, following = self.rebuild(saturated, cost)
             with self.timed("extract"):
                 after = measure(function, cost)
             if after <= best.cost_after * (1 + 1e-12):
                 best.function, best.cost_after = function, min(after, best.cost_after)
-            if not is_new or best.stop_reason != "saturated":
+            if following is None or best.stop_reason != "saturated":
                 break
             if round_ == ROUNDS:
                 best.stop_reason = "iteration_limit"
                 break
-            saturated = self.saturate(function, is_first=False)
+            saturated = self.saturate(following, is_first=False)
             best.stop_reason, best.nodes = saturated.stop_reason, max(best.nodes, saturated.nodes)
         return best

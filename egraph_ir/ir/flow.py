@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from egraph_ir.ir.affine import AffineMap, parse_map
 from egraph_ir.ir.nodes import Block, Op, Region, Value
 from egraph_ir.ir.parts import Mixed, forall_ranges, passed_values, segments
 
@@ -96,3 +98,15 @@ def loop_ranges(op: Op) -> tuple[list[Mixed], ...]:
     if op.name == "scf.parallel":
         return tuple([*bounds] for bounds in segments(op)[:3])
     return [], [], []
+
+
+def affine_bounds(loop: Op) -> list[tuple[AffineMap, list[Value]]]:
+    """The lower and upper maps of an `affine.for`, each with its operands."""
+    return list(zip((loop.attrs["lowerBoundMap"], loop.attrs["upperBoundMap"]), segments(loop)))
+
+
+def affine_condition(branch: Op) -> tuple[AffineMap, list[bool]]:
+    """What an `affine.if` compares with zero, and for each whether by `==` and not by `>=`."""
+    header, _, body = branch.attrs["condition"].text.removeprefix("affine_set<")[:-1].partition(":")
+    sides = parse_map(f"{header} -> {re.sub('[>=]= 0', '', body)}")
+    return sides, [relation == "==" for relation in re.findall("[>=]=", body)]

@@ -1,53 +1,101 @@
-"""Carrying out what rules have decided about control flow. The next round tidies up after it."""
+"""Carrying out what rules have decided about control flow. The next round tidies up after it.
+
+An action checks that the ops around its subject fit, and says whether it changed anything. Each runs on all
+of its subjects, and its edits are made before the next one starts, so no two actions conflict.
+"""
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Callable
-from typing import Any
 
 from egraph_ir.ir.flow import Channel
-from egraph_ir.ir.nodes import Block, Op, Value
-from egraph_ir.ir.types import element_of
+from egraph_ir.ir.nodes import Op, clone
+from egraph_ir.rebuild.control import blocks, bounds, branches, jumps, loops, repeats, retype
 from egraph_ir.rebuild.edits import Edits
+from egraph_ir.rebuild.prune import prune
 from egraph_ir.rebuild.skeleton import Rebuilder
 
-
-def _scalarize(edits: Edits, channel: Channel, _: int) -> None:
-    """Pass the element of a rank-0 tensor through a channel, and not the tensor."""
-    owner, element = channel.owner, element_of(channel.targets[0].type)
-    for op, index in channel.sources:
-        op.operands[index] = edits.before(op).value("tensor.extract", [op.operands[index]], element)
-    for target in channel.targets:
-        scalar = Value(element, target.op, target.loc)
-        if target.op is owner:
-            values, builder = owner.results, edits.after(owner)
-        else:
-            block = next(block for region in owner.regions for block in region if target in block.args)
-            values, builder = block.args, edits.at_start(block)
-        values[values.index(target)] = scalar
-        edits.replaced[target] = builder.value("tensor.from_elements", [scalar], target.type)
-
-
-# Each takes the edits, the new form of its subject, and the number in its `decide` row.
-ACTIONS: dict[str, Callable[[Edits, Any, int], None]] = {"scalarize": _scalarize}
-
-
-def carry_out(decisions: list[tuple[str, int, int]], rebuilt: Rebuilder) -> bool:
-    """True if anything changed."""
-    edits, done = Edits(), set()
-    for action, number, argument in decisions:
-        if action in ACTIONS and number not in done:
-            done.add(number)
-            ACTIONS[action](edits, _new_form(rebuilt.encoded.subjects[number], rebuilt), argument)
-    if done:
-        edits.apply(rebuilt.function)
-    return bool(done)
+# These read the numbers in their `decide` rows, which describe the op as the rules saw it, so they run first.
+_WITH_NUMBERS: dict[str, Callable[[Edits, Op, list[int]], bool]] = {
+    "take": branches.take,
+    "run-once": loops.run_once,
+}
+_STRUCTURAL: dict[str, Callable[[Edits, Op], bool]] = {
+    "skip": loops.skip,
+    "drop-outputs": loops.drop_outputs,
+    "inline-forall": loops.inline_forall,
+    "merge-nest": loops.merge_nest,
+    "absorb-constants": bounds.absorb_constants,
+    "compose": bounds.compose,
+    "inline": blocks.inline,
+    "swap": branches.swap,
+    "take-any": repeats.take_any,
+    "sink-branch": loops.sink_branch,
+    "merge-following": branches.merge_following,
+    "select": branches.select,
+    "drop-else": branches.drop_else,
+    "merge-inner": branches.merge_inner,
+    "narrow-switch": jumps.narrow_switch,
+    "merge-blocks": blocks.merge,
+    "thread-jumps": blocks.thread_jumps,
+    "share-blocks": blocks.share,
+    "drop-cases": jumps.drop_cases,
+    "join-edges": jumps.join_edges,
+}
+# A tag asks for the op to stay. These actions leave it standing, with its meaning.
+_FOR_TAGGED = ("drop-outputs", "absorb-constants", "compose", "merge-blocks", "thread-jumps", "share-blocks")
 
 
-def _new_form(subject: Op | Block | Channel, rebuilt: Rebuilder) -> Op | Block | Channel:
-    if isinstance(subject, Channel):
-        sources = [(rebuilt.ops[op], index) for op, index in subject.sources]
-        return Channel(
-            sources, [rebuilt.values[target] for target in subject.targets], rebuilt.ops[subject.owner]
+class Decisions:
+    """The `decide` rows of one round, and the rebuilt function that they change."""
+
+    def __init__(self, rows: list[tuple[str, int, int]], rebuilt: Rebuilder) -> None:
+        self.rebuilt, self.edits = rebuilt, Edits(rebuilt.function)
+        self.rows: dict[str, dict[Op | Channel, list[int]]] = defaultdict(dict)
+        for action, subject, number in rows:
+            self.rows[action].setdefault(rebuilt.encoded.subjects[subject], []).append(number)
+
+    def carry_out(self) -> bool:
+        """True if anything changed. Channels come first, while they are where the input had them."""
+        changed = self._commit(
+            [retype.make_static(self.edits, self.rebuilt, one) for one in self.rows["make-static"]]
         )
-    return rebuilt.ops[subject] if isinstance(subject, Op) else rebuilt.blocks[subject]
+        changed |= prune(self.rebuilt.function)
+        self.edits = Edits(self.rebuilt.function)
+        for name, counted in _WITH_NUMBERS.items():
+            changed |= self._commit([counted(self.edits, op, numbers) for op, numbers in self._ops(name)])
+        for name, action in _STRUCTURAL.items():
+            changed |= self._commit([action(self.edits, op) for op, _ in self._ops(name)])
+        changed |= self._commit([blocks.open_regions(self.edits, {op for op, _ in self._ops("inline")})])
+        changed |= self._commit([repeats.reuse(self.edits, {op for op, _ in self._ops("reuse")})])
+        return changed or self._commit(
+            [blocks.return_early(self.edits, op) for op, _ in self._ops("return-early")]
+        )
+
+    def venture(self) -> tuple[Op, Op | None]:
+        """The function, and its form with rank-0 channels as scalars, which may turn out to cost more."""
+        wanted = [one for one in self.rows["scalarize"] if isinstance(one, Channel)]
+        targets = {self.rebuilt.values[channel.targets[0]] for channel in wanted}
+        function = self.rebuilt.function
+        kept = clone(function, {}) if targets else function
+        return kept, function if self._commit([retype.scalarize(self.edits, targets)]) else None
+
+    def _ops(self, action: str) -> list[tuple[Op, list[int]]]:
+        """The action's subjects that are still in the function, the inner ones first."""
+        found = [
+            (self.rebuilt.ops[op], numbers) for op, numbers in self.rows[action].items() if isinstance(op, Op)
+        ]
+        return [
+            (op, numbers)
+            for op, numbers in found
+            if op is self.edits.function
+            or (op in self.edits.places and (action in _FOR_TAGGED or not op.tags))
+        ]
+
+    def _commit(self, outcomes: list[bool]) -> bool:
+        if changed := any(outcomes):
+            self.edits.apply(function := self.rebuilt.function)
+            prune(function)
+            self.edits = Edits(function)
+        return changed

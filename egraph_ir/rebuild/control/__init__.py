@@ -1,0 +1,1 @@
+"""The actions that carry out decisions about control flow."""
