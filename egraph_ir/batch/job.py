@@ -36,13 +36,15 @@ class Outcome:
     stats: dict[str, Any] = field(default_factory=dict)
     messages: list[str] = field(default_factory=list)
     repeatable: bool = True  # False if a time limit had a say, so that another run may do better
+    error: Error | None = None
 
     @staticmethod
     def failure(name: str, error: Error) -> Outcome:
         """The message starts with the input's name, even if the error lies in another file or in none."""
+        told = error = Error(error.message, error.place)  # a subclass might import MLIR into the client
         if not f"{error.place}:".startswith(f"{name}:"):
-            error = Error(f"{error.place}: {error.message}" if error.place else error.message, name)
-        return Outcome(Status.ERROR, messages=[str(error)])
+            told = Error(f"{error.place}: {error.message}" if error.place else error.message, name)
+        return Outcome(Status.ERROR, messages=[str(told)], error=error)
 
 
 class Task(Protocol):

@@ -18,7 +18,6 @@ from egraph_ir.options import Options
 
 MARKER = b"// -----"
 _MARKER_LINE = re.compile(rb"^[ \t]*// (?:-----(?!-)|\*\*\* IR Dump )[^\r\n]*", re.MULTILINE)
-_TRIAL = "func.func @trial(%x: i32) -> i32 { %y = arith.addi %x, %x : i32 return %y : i32 }"
 
 
 @dataclass(frozen=True)
@@ -54,11 +53,11 @@ class Optimize:
         blank |= {"unknown_ops": {}, "seconds": {}}
         return blank | ({"verified": "skipped"} if self.options.verify else {})
 
-    def trial(self) -> tuple[Optimize, str] | None:
-        """A small run that shows whether the user's own rules and cost load, if there are any."""
+    def trial(self) -> Optimize | None:
+        """What shows, on an empty input, whether the user's own rules and cost load, if there are any."""
         if not (self.options.rules or self.options.disable) and isinstance(self.options.cost, str):
             return None
-        return Optimize(dataclasses.replace(self.options, functions=(), verify=False)), _TRIAL
+        return Optimize(dataclasses.replace(self.options, functions=(), verify=False))
 
     def _run_one(self, source: bytes | Path, job: Job, *, bytecode: bool) -> Outcome:
         from egraph_ir import pipeline

@@ -36,17 +36,17 @@ class Settings:
 
 
 def run_batch(
-    task: Task, work: Sequence[tuple[Input, Path]], settings: Settings, trial: tuple[Task, str] | None = None
+    task: Task, work: Sequence[tuple[Input, Path]], settings: Settings, trial: Task | None = None
 ) -> int:
     """Run `task` on each (input, output), and give the exit status.
 
-    `trial` is a task and a sound input for it. It runs first, so that a fault in the options is told once.
+    `trial` runs first, on an empty input, so that a fault in the options is told once.
     """
     with contextlib.ExitStack() as stack:
         scratch = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="egraph-ir-")))
         workers = stack.enter_context(contextlib.closing(_workers(settings)))
         if trial:
-            _try_out(workers, *trial, scratch)
+            _try_out(workers, trial, scratch)
         cache = stack.enter_context(contextlib.closing(_cache(task))) if settings.skip_up_to_date else None
         report = Report([source.name for source, _ in work], task.blank_stats())
         stack.callback(_conclude, report, settings)
@@ -70,13 +70,12 @@ def _cache(task: Task) -> Cache:
     return Cache(task)
 
 
-def _try_out(workers: Pool | Cluster, task: Task, text: str, scratch: Path) -> None:
+def _try_out(workers: Pool | Cluster, task: Task, scratch: Path) -> None:
     job = Job("<options>", scratch / "trial", scratch / "trial.out")
-    job.source.write_text(text)
+    job.source.touch()
     [(_, outcome)] = workers.run(task, [job])
-    if outcome.status is Status.ERROR:
-        place, _, message = outcome.messages[-1].partition(": error: ")
-        raise UsageError(message, None if place.startswith(job.name) else place)
+    if error := outcome.error:
+        raise UsageError(error.message, None if error.place == job.name else error.place)
 
 
 def _conclude(report: Report, settings: Settings) -> None:

@@ -51,9 +51,7 @@ def add_workers(parser: ArgumentParser) -> None:
     add("--scheduler", metavar="ADDRESS", help="a Dask cluster, such as tcp://HOST:8786")
 
 
-def run_on_files(
-    task: Task, args: Namespace, kind: Kind = MLIR, trial: tuple[Task, str] | None = None
-) -> int:
+def run_on_files(task: Task, args: Namespace, kind: Kind = MLIR, trial: Task | None = None) -> int:
     """Check the call as a whole, then run `task` on each input."""
     check = args.check or args.diff
     own_result = args.in_place or (check and not args.output and not args.out_dir)

@@ -190,6 +190,14 @@ def test_a_wrong_call_does_no_work(cli, call, words):
     assert tree() == dict.fromkeys(["a.mlir", "sub/a.mlir"], GOOD.encode())
 
 
+@pytest.mark.parametrize(("flag", "place"), [("--rules=r.egg", "r.egg:1:1"), ("--cost=c.py:f", "c.py")])
+def test_a_fault_in_the_users_rules_or_cost_is_told_once_before_any_work(cli, flag, place):
+    files = {"in/a.mlir": GOOD, "in/b.mlir": GOOD, "r.egg": "(rule", "c.py": "def f(:"}
+    done = cli("opt", "in", "--out-dir", "out", flag, files=files)
+    assert (done.status, done.err.count("error: "), tree("out")) == (2, 1, {})
+    assert done.err.startswith(place)
+
+
 @pytest.mark.parametrize("command", COMMANDS)
 def test_help_has_examples(cli, command):
     assert f"egraph-ir {command} " in cli(command, "--help").out.partition("examples:")[2]
