@@ -8,8 +8,10 @@ from typing import Any
 from egraph_ir.ir.affine import parse_map
 from egraph_ir.ir.attributes import Number
 from egraph_ir.ir.table import OPS
-from egraph_ir.ir.types import I1, element_of
-from egraph_ir.terms.spelling import element_named, read_loops, read_numbers, read_op, spell_numbers
+from egraph_ir.ir.types import I1
+from egraph_ir.terms import answers_floats
+from egraph_ir.terms.answers_floats import lane
+from egraph_ir.terms.spelling import read_loops, read_numbers, read_op, spell_numbers
 
 Answer = int | str | None  # sets `number`, sets `answer`, or leaves the question open
 Named = Mapping[str, Any]
@@ -22,10 +24,6 @@ def elements(bits: Sequence[int]) -> Answer:
     return bits[0] if -(1 << 63) <= bits[0] < 1 << 63 else str(bits[0])
 
 
-def _lane(named: Named, element: str) -> Any:
-    return element_of(element_named(element, named))
-
-
 def _fold(named: Named, spelled: str, element: str, *literals: str) -> Answer:
     """fold|op|result element|literal...: an elementwise op on constants, where it is defined."""
     from egraph_ir.ir.fold import fold
@@ -36,8 +34,8 @@ def _fold(named: Named, spelled: str, element: str, *literals: str) -> Answer:
     columns = []
     for literal in literals:
         of, _, listed = literal.rpartition(":")
-        columns.append([Number(bits, _lane(named, of)) for bits in read_numbers(listed)])
-    types = [_lane(named, element)]
+        columns.append([Number(bits, lane(named, of)) for bits in read_numbers(listed)])
+    types = [lane(named, element)]
     if "#" in spelled:
         types = [columns[0][0].type, I1 if name == "arith.addui_extended" else columns[0][0].type]
     found = []
@@ -77,6 +75,7 @@ KINDS: dict[str, Callable[..., Answer]] = {
     "compose": _compose,
     "is-identity": _is_identity,
     "loop-order": _loop_order,
+    **answers_floats.KINDS,
 }
 
 
