@@ -123,7 +123,9 @@ class MemrefBuilder(Builder):
             [size for size in sizes if isinstance(size, Value)],
             MemRef(static_shape(sizes), element, space=space),
         )
-        return self.segmented(name, [dynamic, []], [of], alignment=ALIGNMENT).result
+        # An aligned heap pointer is made from an integer, and LLVM then no longer knows that it aliases nothing.
+        aligned = {"alignment": ALIGNMENT} if name == "memref.alloca" else {}
+        return self.segmented(name, [dynamic, []], [of], **aligned).result
 
     def _allocate_like(self, unranked: Value, of: BufferType) -> Value:
         rank, zero, one = self.value("memref.rank", [unranked], INDEX), self.index(0), self.index(1)

@@ -70,7 +70,8 @@ def parallel_kernels(sites: Sites, eclass: EClass, node: Node, runs: float) -> I
         name = "linalg.fill" if node[0] in ("Const", "Splat") else _kernel_name(sites, eclass)
         out = (AffineMap.identity(len(shape)), shape)
         read = source_map(node, sites.graph) if node[0] == "View" else None
-        nest = LoopNest(shape, [(read, sites.shape(sites.graph.types[node[3]].sizes))] if read else [], [out])
+        reads = [(read, sites.shape(sites.graph.types[node[3]].sizes))] if read else []
+        nest = LoopNest(shape, [size in sites.graph.constants for size in of.sizes], reads, [out])
         for dest in (*_destinations(sites, eclass), (of, Mode.SCRATCH)):
             whole = Operation(name, (), (of.type,), runs, size * (dest[1] is Mode.SCRATCH), size, nest)
             yield Offer(Kind.KERNEL, node, (*part.needs, dest), (whole, *part.operations))
@@ -113,6 +114,7 @@ def reduction_operation(
     shape = sites.shape(sizes)
     nest = LoopNest(
         [shape[dim] for dim in order],
+        [sizes[dim] in sites.graph.constants for dim in order],
         [(through.after(reordered), extents) for through, extents in reads],
         [(read_loops(loops).maps[n].after(reordered), sites.shape(of.sizes))],
     )

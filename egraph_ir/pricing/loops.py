@@ -13,7 +13,8 @@ Operand = tuple[AffineMap, Sequence[int]]  # its indexing map and its shape
 class Loop(NamedTuple):
     """One loop, with the step that it takes in each operand, in elements. None is an uneven step."""
 
-    size: int
+    size: int  # an estimate, unless it is static
+    is_static: bool
     reads: tuple[int | None, ...]
     writes: tuple[int | None, ...]
 
@@ -21,8 +22,14 @@ class Loop(NamedTuple):
 class LoopNest(Sequence[Loop]):
     """The loops that run more than once, outermost first. Most costs never ask, so they are found late."""
 
-    def __init__(self, sizes: Sequence[int], reads: Sequence[Operand], writes: Sequence[Operand]) -> None:
-        self._sizes, self._reads, self._writes = sizes, reads, writes
+    def __init__(
+        self,
+        sizes: Sequence[int],
+        static: Sequence[bool],
+        reads: Sequence[Operand],
+        writes: Sequence[Operand],
+    ) -> None:
+        self._sizes, self._static, self._reads, self._writes = sizes, static, reads, writes
         self._dims = [dim for dim, size in enumerate(sizes) if size != 1]
 
     def __len__(self) -> int:
@@ -30,7 +37,7 @@ class LoopNest(Sequence[Loop]):
 
     def __getitem__(self, position: int) -> Loop:  # type: ignore[override]
         dim = self._dims[position]
-        return Loop(self._sizes[dim], _steps(self._reads, dim), _steps(self._writes, dim))
+        return Loop(self._sizes[dim], self._static[dim], _steps(self._reads, dim), _steps(self._writes, dim))
 
 
 def _steps(operands: Iterable[Operand], dim: int) -> tuple[int | None, ...]:

@@ -10,7 +10,7 @@ from egraph_ir.ir.attributes import Dense
 from egraph_ir.ir.info import Effects
 from egraph_ir.ir.nodes import Op, Value, walk
 from egraph_ir.ir.table import info
-from egraph_ir.ir.types import Tensor, element_bytes, element_of
+from egraph_ir.ir.types import Tensor, element_bytes, element_of, shape_of
 from egraph_ir.pricing.costs import Cost, Operation, affine_operator, plain_operation
 from egraph_ir.pricing.loops import LoopNest
 from egraph_ir.pricing.sample import Sample
@@ -74,7 +74,15 @@ def _loops(op: Op, sample: Sample) -> LoopNest:
     nest = parts.structured(op)
     given = [(one, sample.shape(operand)) for operand, one in zip(op.operands, nest.maps)]
     reads = [given[n] for n in range(len(nest.ins)) if isinstance(op.operands[n].type, Tensor)]
-    return LoopNest(sample.loop_sizes(op), reads, given[len(nest.ins) :])
+    static = {
+        dim
+        for operand, one in zip(op.operands, nest.maps)
+        for dim, size in zip(one.positions, shape_of(operand.type))
+        if size is not None
+    }
+    return LoopNest(
+        sample.loop_sizes(op), [dim in static for dim in range(nest.rank)], reads, given[len(nest.ins) :]
+    )
 
 
 def _operators(expr: Expr) -> Iterator[str]:

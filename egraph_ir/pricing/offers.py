@@ -69,6 +69,6 @@ def _values(sites: Sites, eclass: EClass, node: Node, runs: float, is_tensor: bo
     in_linalg = any(op.regions for op in ops)
     is_constant = head == "Const" and not in_linalg and any(op.name == "arith.constant" for op in ops)
     kernels = [] if is_constant else list(kernel_offers.parallel_kernels(sites, eclass, node, runs))
-    has_op = head in ("Const", "Splat") or (head in ELEMENTWISE and not in_linalg)
+    has_op = head in ("Const", "Splat") or (head in ELEMENTWISE and not in_linalg and sites.uses_tensor_ops)
     single = [op_offers.one_op(sites, eclass, node, runs)] if has_op else []
     return kernels + single if in_linalg or not ops else single + kernels

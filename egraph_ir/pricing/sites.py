@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterable
 
 from egraph_ir.ir.nodes import Op
+from egraph_ir.ir.table import info
 from egraph_ir.ir.types import Tensor, element_bytes, element_of
 from egraph_ir.pricing.sample import GUESS, Sample
 from egraph_ir.terms.encode import Encoded
@@ -40,6 +41,10 @@ class Sites:
                 for size, guess in zip(encoded.terms.sizes[term], sample.shape(value)):
                     self.numbers.setdefault(graph.class_of[size], guess)
         self._loops = {op: loop for block, loop in encoded.loops.items() for op in block.ops}
+        # Whether the input applies scalar ops to whole tensors. If it does not, neither does the output.
+        self.uses_tensor_ops = any(
+            isinstance(op.result.type, Tensor) and info(op).elementwise for op in encoded.floating
+        )
         self._useful: dict[EClass, list[Node]] = {}
         self.open = _open_classes(graph)
 
