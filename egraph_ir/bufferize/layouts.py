@@ -95,8 +95,8 @@ def subview_type(source: MemRef, part: Slice, shape: Shape) -> MemRef:
 
 def regrouped_type(source: MemRef, groups: Groups | None, shape: Shape) -> MemRef | None:
     """The type of a reshaped view, or None if the layout may allow none. No `groups` means any reshape."""
-    if not source.layout:
-        return replace(source, shape=shape)
+    if source.layout in ("", Strided((1,))):  # MLIR takes the second for the identity too
+        return replace(source, shape=shape, layout="")
     if groups is None:
         return replace(source, shape=shape, layout="") if is_plain(source) else None
     layout = strided(source)

@@ -120,7 +120,8 @@ class _Writer:
             key: ir.DenseI32ArrayAttr.get(value) if key in I32_ARRAYS else self.attribute(value)
             for key, value in (op.attrs | op.tags).items()
         }
-        if op.name not in self.loaded:  # or MLIR would take the op for an unknown one, and not verify it
+        # Without its dialect MLIR would take the op for an unknown one, and not verify it. It lacks `index`.
+        if op.name not in self.loaded and not op.name.startswith("index."):
             ir.Context.current.get_dialect_descriptor(op.name.partition(".")[0])
             self.loaded.add(op.name)
         new = ir.Operation.create(

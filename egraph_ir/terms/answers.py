@@ -15,6 +15,7 @@ from egraph_ir.terms.spelling import read_loops, read_numbers, read_op, spell_nu
 
 Answer = int | str | None  # sets `number`, sets `answer`, or leaves the question open
 Named = Mapping[str, Any]
+MOST_NESTED_OPERATORS = 4
 
 
 def elements(bits: Sequence[int]) -> Answer:
@@ -48,7 +49,14 @@ def _fold(named: Named, spelled: str, element: str, *literals: str) -> Answer:
 
 def _compose(named: Named, inner: str, outer: str) -> Answer:
     """compose|inner|outer: the map that applies `outer` and then `inner`."""
-    return parse_map(inner).after(parse_map(outer)).spelling()
+    composed = parse_map(inner).after(parse_map(outer)).spelling()
+    # A splat is a View of itself, so without a bound its maps would compose for ever.
+    nests = _operators(inner) and _operators(outer)
+    return None if nests and _operators(composed) > MOST_NESTED_OPERATORS else composed
+
+
+def _operators(spelled: str) -> int:
+    return spelled.count("(") - 2
 
 
 def _is_identity(named: Named, spelled: str) -> Answer:

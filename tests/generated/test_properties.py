@@ -1,0 +1,72 @@
+import os
+import random
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, given, settings, strategies
+
+import egraph_ir
+from egraph_ir.options import COSTS, RESULTS
+from generated.programs import program, programs
+from generated.properties import check
+from generated.shrink import shrink
+
+REGRESSIONS = sorted((Path(__file__).parent / "regressions").glob("*.mlir"))
+
+
+@settings(
+    max_examples=60, derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
+)
+@given(programs(), strategies.sampled_from(COSTS), strategies.sampled_from(RESULTS))
+def test_both_forms_are_valid_refine_the_input_and_cost_no_more(source, cost, results):
+    check(source, cost=cost, results=results)
+
+
+def test_seeded_programs_pass_and_nearly_all_have_valid_inputs():
+    compared = [check(program(random.Random(seed)), saturate=seed % 4 > 0, seed=seed) for seed in range(60)]
+    assert sum(compared) >= 55
+
+
+@pytest.mark.parametrize("path", REGRESSIONS, ids=lambda path: path.stem)
+def test_a_program_that_once_failed_passes(path):
+    for cost, results in zip(COSTS, RESULTS, strict=True):
+        assert check(path.read_text(), cost=cost, results=results, trials=12)
+    assert check(path.read_text(), saturate=False)
+
+
+def test_an_index_op_keeps_its_properties():
+    source = """func.func @main() -> index {
+      %c = "index.constant"() <{value = 3 : index}> : () -> index
+      return %c : index
+    }"""
+    assert "<{value = 3 : index}>" in egraph_ir.optimize(source).text
+
+
+def test_the_output_does_not_depend_on_the_hash_seed(tmp_path):
+    for seed in range(25):
+        (tmp_path / f"{seed}.mlir").write_text(program(random.Random(seed)))
+    code = (
+        "import sys, pathlib, egraph_ir\n"
+        "for path in sorted(pathlib.Path(sys.argv[1]).iterdir()):\n"
+        "    print(egraph_ir.optimize(path).text, egraph_ir.optimize(path, bufferize=True).text)"
+    )
+    first, second = (
+        subprocess.check_output(
+            [sys.executable, "-c", code, tmp_path], env=os.environ | {"PYTHONHASHSEED": seed}
+        )
+        for seed in "12"
+    )
+    assert first == second
+
+
+def test_shrinking_keeps_only_what_the_failure_needs():
+    source = next(
+        text
+        for seed in range(99)
+        if "tensor.insert_slice" in (text := program(random.Random(seed))) and "scf." not in text
+    )
+    small = shrink(source, lambda text: "tensor.insert_slice" in text)
+    assert "tensor.insert_slice" in small
+    assert small.count("\n") <= 8 < source.count("\n")
