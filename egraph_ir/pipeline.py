@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
+import gc
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
 from egraph_ir.errors import Error, Mismatch
@@ -38,6 +40,19 @@ class Result:
         return write(self.module)
 
 
+@contextlib.contextmanager
+def _without_collection() -> Iterator[None]:
+    """The stages make many objects and drop few, so looking for cycles would take a third of the time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+@_without_collection()
 def run(source: Source, options: Options, name: str | None = None) -> Result:
     timed = Stopwatch()
     with timed("read"):

@@ -117,6 +117,7 @@ def reduction_operation(
         [sizes[dim] in sites.graph.constants for dim in order],
         [(through.after(reordered), extents) for through, extents in reads],
         [(read_loops(loops).maps[n].after(reordered), sites.shape(of.sizes))],
+        may_alias=any(init[0] in ("Leaf", "ExtractSlice") for init in sites.nodes(node[6][n])[:1]),
     )
     given = next((op.operands for op in sites.ops.get(eclass, ()) if op.maps is not None), ())
     written = sites.count(sizes) * element_bytes(element_of(of.type))

@@ -17,6 +17,7 @@ class Loop(NamedTuple):
     is_static: bool
     reads: tuple[int | None, ...]
     writes: tuple[int | None, ...]
+    may_alias: bool  # it writes memory that comes from outside, and so may overlap what it reads
 
 
 class LoopNest(Sequence[Loop]):
@@ -28,7 +29,10 @@ class LoopNest(Sequence[Loop]):
         static: Sequence[bool],
         reads: Sequence[Operand],
         writes: Sequence[Operand],
+        *,
+        may_alias: bool = False,
     ) -> None:
+        self._may_alias = may_alias
         self._sizes, self._static, self._reads, self._writes = sizes, static, reads, writes
         self._dims = [dim for dim, size in enumerate(sizes) if size != 1]
 
@@ -37,7 +41,13 @@ class LoopNest(Sequence[Loop]):
 
     def __getitem__(self, position: int) -> Loop:  # type: ignore[override]
         dim = self._dims[position]
-        return Loop(self._sizes[dim], self._static[dim], _steps(self._reads, dim), _steps(self._writes, dim))
+        return Loop(
+            self._sizes[dim],
+            self._static[dim],
+            _steps(self._reads, dim),
+            _steps(self._writes, dim),
+            self._may_alias,
+        )
 
 
 def _steps(operands: Iterable[Operand], dim: int) -> tuple[int | None, ...]:

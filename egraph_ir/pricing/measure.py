@@ -6,17 +6,16 @@ from collections.abc import Iterator
 
 from egraph_ir.ir import parts
 from egraph_ir.ir.affine import Apply, Expr
-from egraph_ir.ir.attributes import Dense
 from egraph_ir.ir.info import Effects
-from egraph_ir.ir.nodes import Op, Value, walk
+from egraph_ir.ir.nodes import Op
 from egraph_ir.ir.table import info
-from egraph_ir.ir.types import Tensor, element_bytes, element_of, shape_of
-from egraph_ir.pricing.costs import Cost, Operation, affine_operator, plain_operation
+from egraph_ir.ir.types import Tensor, shape_of
+from egraph_ir.pricing.costs import Cost, Operation, affine_operator
 from egraph_ir.pricing.loops import LoopNest
 from egraph_ir.pricing.sample import Sample
+from egraph_ir.pricing.traffic import Traffic
 from egraph_ir.terms.spelling import AFFINE
 
-_RESHAPES = ("tensor.expand_shape", "tensor.collapse_shape")
 _OPERATORS = dict(AFFINE.values())
 
 
@@ -25,49 +24,20 @@ def measure(function: Op, cost: Cost, sample: Sample | None = None) -> float:
 
 
 def operations(function: Op, sample: Sample) -> Iterator[Operation]:
-    buffers = {operand for op in walk(function) for operand in _used_as_buffers(op)}
-    last_runs = {x: runs for block, runs in sample.runs.items() for op in block.ops for x in op.operands}
+    traffic = Traffic(function, sample)
     for block, runs in sample.runs.items():
         for op in block.ops:
             if info(op).effects is Effects.TERMINATOR and not op.successors:
                 continue
             types = tuple(x.type for x in op.operands), tuple(x.type for x in op.results)
-            size = sum(map(sample.bytes, op.results))
-            if op.maps is not None:
-                yield Operation(op.name, *types, runs, *_traffic(op, sample), _loops(op, sample))
-            elif op.name == "arith.constant":
-                value = op.attrs.get("value")
-                size *= isinstance(value, Dense) and len(value.bits) == 1
-                yield Operation(op.name, *types, last_runs.get(op.result, 1) if size else 1, size, size)
-            elif op.name in _RESHAPES and _is_unset(op.result):
-                yield Operation(op.name, *types, runs, size)
-            else:
-                is_scratch = op.name == "tensor.empty" and op.result not in buffers
-                yield plain_operation(op.name, *types, runs, 0 if is_scratch else size)
+            moved = traffic.allocated.get(op, 0), traffic.written.get(op, 0)
+            loops = () if op.maps is None else _loops(op, sample)
+            yield Operation(op.name, *types, 1 if op.name == "arith.constant" else runs, *moved, loops)
             if op.name in ("affine.apply", "affine.min", "affine.max") and op.foreign is None:
                 results = op.attrs["map"].results
                 names = [name for result in results for name in _operators(result)]
                 names += [AFFINE[op.name][1] for _ in results[1:]]
                 yield from (affine_operator(name, runs) for name in names)
-
-
-def _used_as_buffers(op: Op) -> list[Value]:
-    """A linalg op that writes an empty tensor pays for it there. Any other use needs the tensor itself."""
-    return [] if op.maps is not None or op.name == "tensor.dim" else op.operands
-
-
-def _is_unset(value: Value) -> bool:
-    op = value.op
-    while op and op.name in (*_RESHAPES, "tensor.cast", "tensor.extract_slice"):
-        op = op.operands[0].op
-    return op is not None and op.name == "tensor.empty"
-
-
-def _traffic(op: Op, sample: Sample) -> tuple[int, int]:
-    outs = parts.structured(op).outs
-    fresh = [out for out in outs if isinstance(out.type, Tensor) and out.op and out.op.name == "tensor.empty"]
-    width = sum(element_bytes(element_of(out.type)) for out in outs)
-    return sum(map(sample.bytes, fresh)), sample.iterations(op) * width
 
 
 def _loops(op: Op, sample: Sample) -> LoopNest:
@@ -80,9 +50,9 @@ def _loops(op: Op, sample: Sample) -> LoopNest:
         for dim, size in zip(one.positions, shape_of(operand.type))
         if size is not None
     }
-    return LoopNest(
-        sample.loop_sizes(op), [dim in static for dim in range(nest.rank)], reads, given[len(nest.ins) :]
-    )
+    sizes, writes = sample.loop_sizes(op), given[len(nest.ins) :]
+    is_own = all(out.op is not None and out.op.name != "tensor.extract_slice" for out in nest.outs)
+    return LoopNest(sizes, [dim in static for dim in range(nest.rank)], reads, writes, may_alias=not is_own)
 
 
 def _operators(expr: Expr) -> Iterator[str]:

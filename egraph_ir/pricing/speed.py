@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 _LANES = 8
 _LATENCY = 3.5  # of an add that waits for the one before it
 _OVERLAPPED = 16  # a sum this short is unrolled, and runs beside the next one
+_TESTED = 32  # a shorter static loop is unrolled before it can be tested for aliasing, and stays scalar
 _UNROLLED, _SCALAR, _VECTOR = 0.5, 1.2, 1.5  # one trip of an innermost loop
 _STRIDED, _UNEVEN = 0.3, 1  # more, for each operand that is not contiguous
 _STATIC_LOOP, _DYNAMIC_LOOP = 3, 24  # starting an innermost loop; a dynamic one tests sizes and aliasing
@@ -46,7 +47,7 @@ def _nest(loops: Sequence[Loop]) -> float:
     if 0 in inner.writes:
         chain = math.prod(loop.size for loop in itertools.takewhile(lambda one: 0 in one.writes, loops[::-1]))
         trips = inner.size * (_UNROLLED if chain <= _OVERLAPPED else _LATENCY)
-    elif not strides and inner.size >= _LANES // 2:
+    elif not strides and inner.size >= (_TESTED if inner.may_alias and inner.is_static else _LANES // 2):
         trips = math.ceil(inner.size / _LANES) * _VECTOR
         start = _STATIC_LOOP if inner.is_static else _DYNAMIC_LOOP
     else:
