@@ -63,6 +63,10 @@ OP_NAMES = {
     "Collapse": "tensor.collapse_shape",
     "Reshape": "tensor.reshape",
     "Pad": "tensor.pad",
+    "KeptPad": "tensor.pad",
+    "Bitcast": "tensor.bitcast",
+    "Pack": "linalg.pack",
+    "Unpack": "linalg.unpack",
     "Concat": "tensor.concat",
     "Copy": "linalg.copy",
 }

@@ -8,7 +8,7 @@ from egraph_ir.ir.attributes import Dense, Number
 from egraph_ir.ir.builder import Builder
 from egraph_ir.ir.nodes import Location, Op, Value
 from egraph_ir.ir.parts import Mixed
-from egraph_ir.ir.types import INDEX, Float, Int, Shape, Tensor, Type, Vector
+from egraph_ir.ir.types import INDEX, Float, Int, Shape, Tensor, Type, Unranked, Vector
 from egraph_ir.pricing.offer import Choice, Mode
 from egraph_ir.pricing.sites import Sites
 from egraph_ir.rebuild.placement import Placement
@@ -67,11 +67,20 @@ class Emitter(Builder):
         source = value
         while source.type != of and source.op and source.op.name == "tensor.cast" and not source.op.tags:
             source = source.op.operands[0]
-        return source if source.type == of else self.value("tensor.cast", [value], of)
+        if source.type == of:
+            return source
+        if isinstance(value.type, Tensor) and isinstance(of, Tensor) and _clash(value.type.shape, of.shape):
+            # In code that never runs: one cast would not verify.
+            value = self.value("tensor.cast", [value], Unranked("tensor", of.element))
+        return self.value("tensor.cast", [value], of)
 
     def shaped(self, value: Value, shape: Shape) -> Value:
         assert isinstance(value.type, Tensor)
         return self.cast(value, Tensor(shape, value.type.element, value.type.encoding))
+
+
+def _clash(a: Shape, b: Shape) -> bool:
+    return len(a) != len(b) or most_static(a, b) != most_static(b, a)
 
 
 def most_static(*shapes: Shape) -> Shape:

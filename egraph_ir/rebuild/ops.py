@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
+import functools
 import math
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -14,6 +15,7 @@ from egraph_ir.ir.nodes import Block, Op, Value
 from egraph_ir.ir.parts import Mixed, Slice, static_shape, unmixed
 from egraph_ir.ir.types import I1, I64, INDEX, Shape, Tensor, Type, Vector, element_of, shape_of
 from egraph_ir.rebuild.emitter import Emitter, most_static
+from egraph_ir.rebuild.packing import pack, unpack
 from egraph_ir.terms.graph import EClass, Range, Sized
 from egraph_ir.terms.spelling import read_groups, read_numbers, read_op
 
@@ -70,7 +72,7 @@ def _insert(e: Emitter, of: Sized, scalar: EClass, dest: EClass, indices: Classe
 
 def _cast(e: Emitter, of: Sized, source: EClass) -> Value:
     value, result = e.of(source), of.type
-    if isinstance(value.type, Tensor) and isinstance(result, Tensor):
+    if isinstance(value.type, Tensor) and isinstance(result, Tensor) and len(value.type.shape) == len(result.shape):
         result = _like(result, most_static(value.type.shape, result.shape))
     return e.cast(value, result)
 
@@ -136,14 +138,23 @@ def _collapse(e: Emitter, of: Sized, spelled: str, source: EClass) -> Value:
     return e.regrouped("tensor.collapse_shape", value, groups, _like(of.type, shape))
 
 
-def _pad(e: Emitter, of: Sized, source: EClass, low: Classes, high: Classes, padding: EClass) -> Value:
+def _reshape(e: Emitter, of: Sized, source: EClass, shape: EClass) -> Value:
+    sizes = e.shaped(e.of(shape), (len(of.sizes),)) if isinstance(of.type, Tensor) else e.of(shape)
+    return e.value("tensor.reshape", [e.of(source), sizes], of.type)
+
+
+def _bitcast(e: Emitter, of: Sized, source: EClass) -> Value:
+    return e.value("tensor.bitcast", [e.of(source)], _like(of.type, shape_of(e.of(source).type)))
+
+
+def _pad(e: Emitter, of: Sized, source: EClass, low: Classes, high: Classes, padding: EClass, **marks: Any) -> Value:
     value, sides = e.of(source), [[e.mixed(x, least=-(1 << 62)) for x in side] for side in (low, high)]
     columns = zip(shape_of(value.type), *map(static_shape, sides))
     inferred = tuple(None if None in column else sum(column) for column in columns)
     (static_low, lows), (static_high, highs) = map(unmixed, sides)
     result = _like(of.type, most_static(inferred, shape_of(of.type)))
     op = e.segmented(
-        "tensor.pad", [[value], lows, highs], [result], static_low=static_low, static_high=static_high
+        "tensor.pad", [[value], lows, highs], [result], static_low=static_low, static_high=static_high, **marks
     )
     op.regions = [
         [Block([Value(INDEX, loc=e.loc) for _ in low], [Op("tensor.yield", [e.of(padding)], loc=e.loc)])]
@@ -199,9 +210,11 @@ EMITTERS: dict[str, Callable[..., Any]] = {
     "InsertSlice": _insert_slice,
     "Expand": _expand,
     "Collapse": _collapse,
-    "Reshape": lambda e, of, source, shape: e.value(
-        "tensor.reshape", [e.of(source), e.shaped(e.of(shape), (len(of.sizes),))], of.type
-    ),
+    "Reshape": _reshape,
+    "Bitcast": _bitcast,
+    "KeptPad": functools.partial(_pad, nofold=UNIT),
+    "Pack": pack,
+    "Unpack": unpack,
     "Pad": _pad,
     "Concat": _concat,
     "Copy": _copy,

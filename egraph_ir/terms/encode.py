@@ -11,11 +11,12 @@ from egraph_ir.ir.info import Access, Effects
 from egraph_ir.ir.nodes import Block, Op, Region, Value, walk
 from egraph_ir.ir.table import info
 from egraph_ir.ir.types import Tensor
-from egraph_ir.terms import control, lift_linalg, lift_scalars, lift_tensors
+from egraph_ir.terms import control, lift_linalg, lift_packing, lift_scalars, lift_tensors
+from egraph_ir.terms.chains import state_shallow
 from egraph_ir.terms.lifting import Lift, Lifter
 from egraph_ir.terms.table import Term, Terms
 
-LIFTS: dict[str, Lift] = lift_scalars.LIFTS | lift_tensors.LIFTS | {"tensor.generate": lift_linalg.generate}
+LIFTS: dict[str, Lift] = lift_scalars.LIFTS | lift_tensors.LIFTS | lift_packing.LIFTS | {"tensor.generate": lift_linalg.generate}
 
 
 @dataclass
@@ -51,6 +52,7 @@ def encode(function: Op) -> Encoded:
     encoded = Encoded(function, Lifter(Terms()))
     _Encoder(encoded).region(function.regions[0], function, function)
     control.state_facts(encoded, function)
+    state_shallow(encoded.terms)
     return encoded
 
 

@@ -31,7 +31,7 @@ def structured(lifter: Lifter, op: Op) -> Sequence[Term] | None:
         sorted(one.positions, key=str) == sorted(range(nest.rank), key=str) for one in nest.out_maps
     )
     # Results that are computed together stay together, or each would repeat what they share.
-    if reductions or not permutes or len(computed) > 1:
+    if reductions or not permutes or (len(computed) > 1 and nest.rank):
         return _updates(lifter, op, nest, sizes, reductions)
     return [_parallel(lifter, op, nest, sizes, n) for n in range(len(op.results))]
 
@@ -41,7 +41,10 @@ def generate(lifter: Lifter, op: Op) -> Sequence[Term] | None:
         return None
     body = _Body(lifter, own_sizes(lifter, op, op.operands), range(len(op.body.args)))
     body.of = {arg: body.typed("Iota", arg, dim) for dim, arg in enumerate(op.body.args)}
-    return body.lift(op.body)
+    result = body.lift(op.body)
+    for term in body.of.values():
+        lifter.terms.fact("pointwise", term)
+    return result
 
 
 def _can_lift(op: Op) -> bool:

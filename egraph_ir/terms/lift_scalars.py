@@ -25,13 +25,14 @@ def is_plain(of: Type) -> bool:
 
 def opaque(lifter: Lifter, op: Op) -> Sequence[Term]:
     """A pure op that is merged with its equals and otherwise left alone."""
+    return [lifter.unknown_sizes(term, x.type) for term, x in zip(opaque_terms(lifter, op), op.results)]
+
+
+def opaque_terms(lifter: Lifter, op: Op) -> list[Term]:
     types = tuple(value.type for value in (*op.operands, *op.results))
     key = op if any(map(_is_elided, op.attrs.values())) else (op.name, types, *op.attrs.items())
     name, operands = lifter.terms.name(key, op), lifter.list(op.operands)
-    return [
-        lifter.unknown_sizes(lifter.terms.add("Op", name, n, operands), result.type)
-        for n, result in enumerate(op.results)
-    ]
+    return [lifter.terms.add("Op", name, n, operands) for n in range(len(op.results))]
 
 
 def _is_elided(attribute: object) -> bool:

@@ -110,10 +110,8 @@ def _collapse(lifter: Lifter, op: Op) -> Sequence[Term]:
 
 def _reshape(lifter: Lifter, op: Op) -> Sequence[Term]:
     (source, shape), terms = op.operands, lifter.terms
-    if not isinstance(op.result.type, Tensor) or not isinstance(source.type, Tensor):
-        return opaque(lifter, op)
     sizes, entry = [], element_of(shape.type)
-    for dim in range(len(op.result.type.shape)):
+    for dim in range(len(shape_of(op.result.type))):
         size = terms.typed("Extract", entry, (), lifter.of[shape], lifter.list([dim]))
         sizes.append(
             size if entry == INDEX else terms.add("Unary", "arith.index_cast", 0, terms.type(INDEX), size)
@@ -123,7 +121,7 @@ def _reshape(lifter: Lifter, op: Op) -> Sequence[Term]:
 
 def _pad(lifter: Lifter, op: Op) -> Sequence[Term] | None:
     *inner, end = op.body.ops
-    if "nofold" in op.attrs or end.operands[0] in op.body.args:
+    if end.operands[0] in op.body.args:
         return None
     for constant in inner:
         if constant.name != "arith.constant" or constant.tags or constant.foreign is not None:
@@ -137,7 +135,8 @@ def _pad(lifter: Lifter, op: Op) -> Sequence[Term] | None:
         for own, size, *sides in zip(shape_of(op.result.type), lifter.sizes(source), low, high)
     ]
     padding = lifter.of[end.operands[0]]
-    return lifter.result(op, "Pad", sizes, lifter.of[source], lifter.list(low), lifter.list(high), padding)
+    head = "KeptPad" if "nofold" in op.attrs else "Pad"
+    return lifter.result(op, head, sizes, lifter.of[source], lifter.list(low), lifter.list(high), padding)
 
 
 def _concat(lifter: Lifter, op: Op) -> Sequence[Term]:
@@ -150,6 +149,20 @@ def _concat(lifter: Lifter, op: Op) -> Sequence[Term]:
         for operand, shape in zip(op.operands, shapes)
     ]
     return lifter.result(op, "Concat", sizes, axis, lifter.terms.list(pieces))
+
+
+def _bitcast(lifter: Lifter, op: Op) -> Sequence[Term]:
+    source = op.operands[0]
+    if not isinstance(source.type, Tensor) or shape_of(source.type) != getattr(op.result.type, "shape", None):
+        return opaque(lifter, op)
+    return lifter.result(op, "Bitcast", lifter.sizes(source), lifter.of[source])
+
+
+def _gather(lifter: Lifter, op: Op) -> Sequence[Term]:
+    (term,), terms = opaque(lifter, op), lifter.terms
+    if None not in shape_of(op.result.type):
+        terms.fact("moves", term, terms.type(op.result.type, terms.sizes[term]), lifter.of[op.operands[0]])
+    return [term]
 
 
 def _with_encodings(lift: Lift, *, allowed: bool) -> Lift:
@@ -172,6 +185,7 @@ _KEEP_ENCODINGS: dict[str, Lift] = {
     "tensor.extract_slice": _extract_slice,
     "tensor.expand_shape": _expand,
     "tensor.collapse_shape": _collapse,
+    "tensor.concat": _concat,
 }
 _PLAIN: dict[str, Lift] = {
     "tensor.splat": _splat,
@@ -181,7 +195,8 @@ _PLAIN: dict[str, Lift] = {
     "tensor.insert_slice": _insert_slice,
     "tensor.reshape": _reshape,
     "tensor.pad": _pad,
-    "tensor.concat": _concat,
+    "tensor.bitcast": _bitcast,
+    "tensor.gather": _gather,
 }
 LIFTS = {
     name: _with_encodings(lift, allowed=name in _KEEP_ENCODINGS)

@@ -5,13 +5,13 @@ from __future__ import annotations
 import functools
 import math
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from egraph_ir.ir.affine import AffineMap, parse_map
 from egraph_ir.ir.attributes import UNIT, Number, Verbatim, float_bits, float_dtype
 from egraph_ir.ir.nodes import Op
-from egraph_ir.ir.types import I32, I64, INDEX, Float, Int, Type
+from egraph_ir.ir.types import I32, I64, INDEX, Float, Int, Shape, Type
 
 PREDICATES = {
     "arith.cmpi": ["eq", "ne", "slt", "sle", "sgt", "sge", "ult", "ule", "ugt", "uge"],
@@ -89,6 +89,13 @@ def spell_numbers(numbers: Iterable[int]) -> str:
     return ",".join(map(str, numbers))
 
 
+def spell_elements(bits: Sequence[int]) -> int | str:
+    """A constant as `Computed` reads it."""
+    if len(set(bits)) > 1:
+        return spell_numbers(bits)
+    return bits[0] if -(1 << 63) <= bits[0] < 1 << 63 else str(bits[0])
+
+
 def read_numbers(text: str) -> list[int]:
     return [int(number) for number in text.split(",") if number]
 
@@ -115,6 +122,31 @@ class Loops(NamedTuple):
 def read_loops(text: str) -> Loops:
     maps, _, reductions = text.partition("|")
     return Loops(tuple(map(parse_map, maps.split(";"))), tuple(read_numbers(reductions)))
+
+
+class Layout(NamedTuple):
+    """What a Pack or an Unpack says of its tiles."""
+
+    tiled: tuple[int, ...]  # the dimension that each tile splits
+    order: tuple[int, ...]  # of the outer dimensions
+
+    def spelling(self) -> str:
+        return f"{spell_numbers(self.tiled)};{spell_numbers(self.order)}"
+
+    def packed(self, shape: Shape, tiles: Shape) -> Shape:
+        outer = list(shape)
+        for dim, tile in zip(self.tiled, tiles):
+            outer[dim] = None if (size := shape[dim]) is None or not tile else -(-size // tile)
+        return (*(outer[dim] for dim in self.order), *tiles)
+
+    def divides(self, shape: Shape, tiles: Shape) -> bool:
+        """Whether every tile is known to be full."""
+        sizes = (shape[dim] for dim in self.tiled)
+        return all(tile == 1 or (tile and size and size % tile == 0) for size, tile in zip(sizes, tiles))
+
+
+def read_layout(text: str) -> Layout:
+    return Layout(*(tuple(read_numbers(part)) for part in text.split(";")))
 
 
 def element_named(name: str, named: Mapping[str, Any]) -> Type:

@@ -1,0 +1,125 @@
+"""Answers about shapes: how dimensions regroup, how tiles fit, and which loop a map reads.
+
+A shape is spelled as its sizes, with -1 for one that is not known.
+"""
+
+from __future__ import annotations
+
+import itertools
+import math
+from collections.abc import Callable, Hashable, Sequence
+from fractions import Fraction
+from typing import Any
+
+from egraph_ir.ir.affine import parse_map
+from egraph_ir.ir.types import Shape
+from egraph_ir.terms.spelling import read_groups, read_layout, read_numbers, spell_numbers
+
+# How many elements lie in the dimensions before some boundary: a factor, times the first so many unknown sizes.
+Cut = tuple[Fraction, Hashable]
+
+
+def read_shape(text: str) -> Shape:
+    return tuple(size if size >= 0 else None for size in read_numbers(text))
+
+
+def _product(shape: Shape) -> int | None:
+    return None if None in shape else math.prod(size or 0 for size in shape)
+
+
+def _cuts(shape: Shape) -> list[Cut]:
+    cuts, factor, unknown = [(Fraction(1), 0)], Fraction(1), 0
+    for size in shape:
+        factor, unknown = factor * (size or 1), unknown + (size is None)
+        cuts.append((factor, unknown))
+    return list(cuts)
+
+
+def _finer_cuts(coarse: Sequence[Cut], groups: Sequence[Sequence[int]], shape: Shape) -> list[Cut]:
+    """The cuts of a shape whose groups of dimensions lie between the coarse cuts."""
+    cuts = [coarse[0]]
+    for group, start, end in zip(groups, coarse, coarse[1:]):
+        sizes = tuple(shape[dim] for dim in group)
+        for at in range(1, len(sizes)):
+            if before := _product(sizes[:at]):
+                cuts.append((start[0] * before, start[1]))
+            elif after := _product(sizes[at:]):
+                cuts.append((end[0] / after, end[1]))
+            else:
+                cuts.append((Fraction(1), object()))
+        cuts.append(end)
+    return cuts + [coarse[-1]] * (len(shape) + 1 - len(cuts))
+
+
+def _cuts_beside(middle: Shape, step: str, shape: Shape, *, finer: str) -> list[Cut] | None:
+    """The cuts of `shape`, which one reshape relates to `middle`. A step of kind `finer` makes it the finer."""
+    kind, _, spelled = step.partition(":")
+    cuts, groups = _cuts(middle), read_groups(spelled)
+    if kind == finer:
+        return _finer_cuts(cuts, groups, shape)
+    if kind != "reshape":
+        return [cuts[0], *(cuts[group[-1] + 1] for group in groups)]
+    return _finer_cuts([cuts[0], cuts[-1]], [range(len(shape))], shape) if shape else None
+
+
+def _group_lengths(fine: Sequence[Cut], coarse: Sequence[Cut]) -> list[int] | None:
+    if len(coarse) == 1:
+        return [] if set(fine) == set(coarse) else None
+    ends = [0]
+    for cut in coarse[1:-1]:
+        if cut not in fine[ends[-1] + 1 : -1]:
+            return None
+        ends.append(fine.index(cut, ends[-1] + 1))
+    lengths = [end - start for start, end in itertools.pairwise([*ends, len(fine) - 1])]
+    return lengths if fine[-1] == coarse[-1] else None
+
+
+def _regroup(*chain: str) -> str | None:
+    """regroup|shape|step|shape[|step|shape]: "same", or the one expansion or collapse that does the steps."""
+    shapes = [read_shape(text) for text in chain[::2]]
+    if any(0 in shape for shape in shapes):
+        return None
+    source = _cuts_beside(shapes[1], chain[1], shapes[0], finer="collapse")
+    result = _cuts_beside(shapes[1], chain[3], shapes[2], finer="expand") if chain[3:] else _cuts(shapes[1])
+    counts = {_product(shape) for shape in shapes} - {None}
+    if source is None or result is None or len(counts) > 1:
+        return None
+    if len(source) == len(result):
+        return "same" if source == result else None
+    kind, fine, coarse = (
+        ("collapse", source, result) if len(source) > len(result) else ("expand", result, source)
+    )
+    lengths = _group_lengths(fine, coarse)
+    is_new = chain[3:] or chain[1] == "reshape:"
+    return f"{kind}:{spell_numbers(lengths)}" if lengths is not None and is_new else None
+
+
+def _tiles_divide(layout: str, shape: str, tiles: str) -> int:
+    """tiles-divide|layout|shape|tiles: 1 if a pack needs no padding."""
+    return int(read_layout(layout).divides(read_shape(shape), read_shape(tiles)))
+
+
+def _packs_to(layout: str, shape: str, tiles: str, packed: str) -> int:
+    """packs-to|layout|shape|tiles|packed shape: 1 if the shapes are static and belong together."""
+    own, plain, given = read_layout(layout), read_shape(shape), read_shape(packed)
+    return int(len(plain) == len(own.order) and None not in given and own.packed(plain, read_shape(tiles)) == given)
+
+
+def _loop_of(spelled: str, result: str) -> int | None:
+    """loop-of|map|n: the loop that result n of the map is."""
+    return parse_map(spelled).positions[int(result)]
+
+
+def _map(loops: str, results: str) -> str:
+    """map|shape|results: the map from those loops."""
+    dims = ", ".join(f"d{dim}" for dim in range(len(read_shape(loops))))
+    return parse_map(f"({dims}) -> ({results.removesuffix(',')})").spelling()
+
+
+KINDS: dict[str, Callable[..., Any]] = {
+    "regroup": _regroup,
+    "tiles-divide": _tiles_divide,
+    "packs-to": _packs_to,
+    "loop-of": _loop_of,
+    "map": _map,
+}
