@@ -13,7 +13,7 @@ LARGEST_IN_MAP = 1 << 62  # MLIR's parser cannot read the most negative index
 _LISTS = {"affine.min": Mode.MIN, "affine.max": Mode.MAX}
 _SIZED = ("Const", "Empty", "Splat", "Expand")  # the ops that take their result's dynamic sizes
 # The operand from which an op takes constants as attributes.
-_STATIC_FROM = {"ExtractSlice": 1, "InsertSlice": 2, "Pad": 1}
+_STATIC_FROM = {"ExtractSlice": 1, "InsertSlice": 2, "Pad": 1, "KeptPad": 1, "Pack": 2, "Unpack": 2}
 
 
 def one_op(sites: Sites, eclass: EClass, node: Node, runs: float) -> Offer:
@@ -26,7 +26,7 @@ def one_op(sites: Sites, eclass: EClass, node: Node, runs: float) -> Offer:
         scalar = Operation("arith.constant", (), (element_of(of.type),))
         return Offer(Kind.OP, node, needs, (plain_operation("tensor.splat", *signature, runs, size), scalar))
     operation = plain_operation(_name(sites, node), *signature, runs if size or given else 1, size)
-    if head in ("Const", "Copy"):
+    if head in ("Const", "Copy", "Pack", "Unpack"):
         operation = operation._replace(allocated=size, written=size)
     elif head in ("Expand", "Collapse") and sites.is_unset(eclass):
         operation = operation._replace(allocated=size)  # two writers cannot share all of one buffer
@@ -42,7 +42,8 @@ def _name(sites: Sites, node: Node) -> str:
 def _dynamic_operands(sites: Sites, node: Node) -> list[EClass]:
     head, given = node[0], list(operands(node))
     if head in _STATIC_FROM:
-        first, last = _STATIC_FROM[head], len(given) - (head == "Pad")
+        paddings = len(node[6]) if head == "Pack" else head in ("Pad", "KeptPad")
+        first, last = _STATIC_FROM[head], len(given) - paddings
         given = given[:first] + sites.dynamic(given[first:last]) + given[last:]
     return given + sites.dynamic(node[1].sizes) if head in _SIZED else given
 

@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from egraph_ir.ir.affine import AffineMap
-from egraph_ir.ir.attributes import Array, Number, Verbatim
+from egraph_ir.ir.attributes import UNIT, Array, Number, Verbatim
 from egraph_ir.ir.builder import Builder
 from egraph_ir.ir.nodes import Block, Op, Value
 from egraph_ir.ir.parts import Mixed, Slice, static_shape, unmixed
@@ -72,7 +72,11 @@ def _insert(e: Emitter, of: Sized, scalar: EClass, dest: EClass, indices: Classe
 
 def _cast(e: Emitter, of: Sized, source: EClass) -> Value:
     value, result = e.of(source), of.type
-    if isinstance(value.type, Tensor) and isinstance(result, Tensor) and len(value.type.shape) == len(result.shape):
+    if (
+        isinstance(value.type, Tensor)
+        and isinstance(result, Tensor)
+        and len(value.type.shape) == len(result.shape)
+    ):
         result = _like(result, most_static(value.type.shape, result.shape))
     return e.cast(value, result)
 
@@ -147,14 +151,21 @@ def _bitcast(e: Emitter, of: Sized, source: EClass) -> Value:
     return e.value("tensor.bitcast", [e.of(source)], _like(of.type, shape_of(e.of(source).type)))
 
 
-def _pad(e: Emitter, of: Sized, source: EClass, low: Classes, high: Classes, padding: EClass, **marks: Any) -> Value:
+def _pad(
+    e: Emitter, of: Sized, source: EClass, low: Classes, high: Classes, padding: EClass, **marks: Any
+) -> Value:
     value, sides = e.of(source), [[e.mixed(x, least=-(1 << 62)) for x in side] for side in (low, high)]
     columns = zip(shape_of(value.type), *map(static_shape, sides))
     inferred = tuple(None if None in column else sum(column) for column in columns)
     (static_low, lows), (static_high, highs) = map(unmixed, sides)
     result = _like(of.type, most_static(inferred, shape_of(of.type)))
     op = e.segmented(
-        "tensor.pad", [[value], lows, highs], [result], static_low=static_low, static_high=static_high, **marks
+        "tensor.pad",
+        [[value], lows, highs],
+        [result],
+        static_low=static_low,
+        static_high=static_high,
+        **marks,
     )
     op.regions = [
         [Block([Value(INDEX, loc=e.loc) for _ in low], [Op("tensor.yield", [e.of(padding)], loc=e.loc)])]

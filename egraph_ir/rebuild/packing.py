@@ -24,7 +24,9 @@ def _tiling(
     sizes: list[Mixed] = [e.of(tile) if size is None else size for tile, size in zip(tiles, inner)]
     known = tuple(e.graph.constants.get(tile) if size is None else size for tile, size in zip(tiles, inner))
     clashes = any(None not in pair and len(set(pair)) > 1 for pair in zip(layout.packed(shape, known), outer))
-    if clashes or (is_exact and any(tile and (shape[dim] or 0) % tile for dim, tile in zip(layout.tiled, known))):
+    if clashes or (
+        is_exact and any(tile and (shape[dim] or 0) % tile for dim, tile in zip(layout.tiled, known))
+    ):
         plain = e.shaped(plain, (None,) * len(shape))  # in code that never runs; it would not verify
     static, dynamic = unmixed(sizes)
     attrs = {"inner_dims_pos": layout.tiled, "static_inner_tiles": static}
@@ -33,10 +35,14 @@ def _tiling(
     return plain, dynamic, attrs
 
 
-def pack(e: Emitter, of: Sized, layout: str, source: EClass, dest: EClass, tiles: Classes, padding: Classes) -> Value:
+def pack(
+    e: Emitter, of: Sized, layout: str, source: EClass, dest: EClass, tiles: Classes, padding: Classes
+) -> Value:
     out = e.of(dest)
     plain, dynamic, attrs = _tiling(e, layout, e.of(source), out, tiles, is_exact=not padding)
-    return e.segmented("linalg.pack", [[plain], [out], list(map(e.of, padding)), dynamic], [out.type], **attrs).result
+    return e.segmented(
+        "linalg.pack", [[plain], [out], list(map(e.of, padding)), dynamic], [out.type], **attrs
+    ).result
 
 
 def unpack(e: Emitter, of: Sized, layout: str, source: EClass, dest: EClass, tiles: Classes) -> Value:

@@ -2,16 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from egraph_ir.ir.affine import parse_map
 from egraph_ir.ir.attributes import Number
 from egraph_ir.ir.table import OPS
-from egraph_ir.ir.types import I1
-from egraph_ir.terms import answers_floats
+from egraph_ir.ir.types import I1, element_of
+from egraph_ir.terms import answers_data, answers_floats, answers_shapes
 from egraph_ir.terms.answers_floats import lane
-from egraph_ir.terms.spelling import read_loops, read_numbers, read_op, spell_numbers
+from egraph_ir.terms.spelling import (
+    element_named,
+    read_loops,
+    read_numbers,
+    read_op,
+    spell_elements,
+    spell_numbers,
+)
 
 Answer = int | str | None  # sets `number`, sets `answer`, or leaves the question open
 Named = Mapping[str, Any]
@@ -23,6 +30,8 @@ def elements(bits: Sequence[int]) -> Answer:
     if len(set(bits)) > 1:
         return spell_numbers(bits)
     return bits[0] if -(1 << 63) <= bits[0] < 1 << 63 else str(bits[0])
+def _lane(named: Named, element: str) -> Any:
+    return element_of(element_named(element, named))
 
 
 def _fold(named: Named, spelled: str, element: str, *literals: str) -> Answer:
@@ -44,7 +53,7 @@ def _fold(named: Named, spelled: str, element: str, *literals: str) -> Answer:
         if (results := fold(name, attrs, [column[at % len(column)] for column in columns], types)) is None:
             return None
         found.append(results[result].bits)
-    return elements(found)
+    return spell_elements(found)
 
 
 def _compose(named: Named, inner: str, outer: str) -> Answer:
@@ -85,6 +94,7 @@ KINDS: dict[str, Callable[..., Answer]] = {
     "loop-order": _loop_order,
     **answers_floats.KINDS,
 }
+KINDS |= answers_data.KINDS | answers_shapes.KINDS
 
 
 def answer(question: str, named: Named) -> Answer:

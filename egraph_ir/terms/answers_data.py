@@ -37,27 +37,27 @@ def _points(sizes: Sequence[int]) -> Iterable[Sequence[int]]:
     return itertools.product(*map(range, sizes)) if all(0 < size < 1 << 16 for size in sizes) else ()
 
 
-def _list_position(shape: str, indices: str) -> int | None:
+def _list_position(named: object, shape: str, indices: str) -> int | None:
     """position|shape|indices"""
     position = _position(read_numbers(shape), read_numbers(indices))
     return position if position is not None and position <= _LAST_POSITION else None
 
 
-def _slice(shape: str, data: str, bounds: str) -> int | str | None:
+def _slice(named: object, shape: str, data: str, bounds: str) -> int | str | None:
     """slice|shape|elements|offset, size and stride of each dimension"""
     offsets, sizes, strides = (read_numbers(bounds)[n::3] for n in range(3))
     points = ([o + i * s for o, i, s in zip(offsets, point, strides)] for point in _points(sizes))
     return _picked(shape, data, points)
 
 
-def _view(shape: str, data: str, spelled: str, loops: str) -> int | str | None:
+def _view(named: object, shape: str, data: str, spelled: str, loops: str) -> int | str | None:
     """view|shape|elements|map|the view's shape"""
     results = parse_map(spelled).results
     points = ([evaluate(result, point) for result in results] for point in _points(read_numbers(loops)))
     return _picked(shape, data, points)
 
 
-def _insert(shape: str, data: str, indices: str, new: str) -> int | str | None:
+def _insert(named: object, shape: str, data: str, indices: str, new: str) -> int | str | None:
     """insert|shape|elements|indices|the new element"""
     sizes, bits = read_numbers(shape), read_numbers(data)
     if (position := _position(sizes, read_numbers(indices))) is None or len(bits) != math.prod(sizes):
@@ -68,9 +68,9 @@ def _insert(shape: str, data: str, indices: str, new: str) -> int | str | None:
 
 KINDS: dict[str, Callable[..., Any]] = {
     "position": _list_position,
-    "elements": lambda data: spell_elements(read_numbers(data)),
-    "element": lambda shape, data, indices: _picked(shape, data, [read_numbers(indices)]),
-    "same-count": lambda shape, data: int(math.prod(read_numbers(shape)) == len(read_numbers(data))),
+    "elements": lambda named, data: spell_elements(read_numbers(data)),
+    "element": lambda named, shape, data, indices: _picked(shape, data, [read_numbers(indices)]),
+    "same-count": lambda named, shape, data: int(math.prod(read_numbers(shape)) == len(read_numbers(data))),
     "slice": _slice,
     "view": _view,
     "insert": _insert,

@@ -28,11 +28,12 @@ def _product(shape: Shape) -> int | None:
 
 
 def _cuts(shape: Shape) -> list[Cut]:
-    cuts, factor, unknown = [(Fraction(1), 0)], Fraction(1), 0
+    factor, unknown = Fraction(1), 0
+    cuts: list[Cut] = [(factor, unknown)]
     for size in shape:
         factor, unknown = factor * (size or 1), unknown + (size is None)
         cuts.append((factor, unknown))
-    return list(cuts)
+    return cuts
 
 
 def _finer_cuts(coarse: Sequence[Cut], groups: Sequence[Sequence[int]], shape: Shape) -> list[Cut]:
@@ -74,7 +75,7 @@ def _group_lengths(fine: Sequence[Cut], coarse: Sequence[Cut]) -> list[int] | No
     return lengths if fine[-1] == coarse[-1] else None
 
 
-def _regroup(*chain: str) -> str | None:
+def _regroup(named: object, *chain: str) -> str | None:
     """regroup|shape|step|shape[|step|shape]: "same", or the one expansion or collapse that does the steps."""
     shapes = [read_shape(text) for text in chain[::2]]
     if any(0 in shape for shape in shapes):
@@ -94,23 +95,25 @@ def _regroup(*chain: str) -> str | None:
     return f"{kind}:{spell_numbers(lengths)}" if lengths is not None and is_new else None
 
 
-def _tiles_divide(layout: str, shape: str, tiles: str) -> int:
+def _tiles_divide(named: object, layout: str, shape: str, tiles: str) -> int:
     """tiles-divide|layout|shape|tiles: 1 if a pack needs no padding."""
     return int(read_layout(layout).divides(read_shape(shape), read_shape(tiles)))
 
 
-def _packs_to(layout: str, shape: str, tiles: str, packed: str) -> int:
+def _packs_to(named: object, layout: str, shape: str, tiles: str, packed: str) -> int:
     """packs-to|layout|shape|tiles|packed shape: 1 if the shapes are static and belong together."""
     own, plain, given = read_layout(layout), read_shape(shape), read_shape(packed)
-    return int(len(plain) == len(own.order) and None not in given and own.packed(plain, read_shape(tiles)) == given)
+    return int(
+        len(plain) == len(own.order) and None not in given and own.packed(plain, read_shape(tiles)) == given
+    )
 
 
-def _loop_of(spelled: str, result: str) -> int | None:
+def _loop_of(named: object, spelled: str, result: str) -> int | None:
     """loop-of|map|n: the loop that result n of the map is."""
     return parse_map(spelled).positions[int(result)]
 
 
-def _map(loops: str, results: str) -> str:
+def _map(named: object, loops: str, results: str) -> str:
     """map|shape|results: the map from those loops."""
     dims = ", ".join(f"d{dim}" for dim in range(len(read_shape(loops))))
     return parse_map(f"({dims}) -> ({results.removesuffix(',')})").spelling()

@@ -6,7 +6,15 @@ from egraph_ir.terms.table import Term, Terms
 
 STRETCH = 16
 # For each constructor that can form a chain, the place in its row of the link before it.
-_LINKS = {"ExtractSlice": 2, "Pad": 2, "Reshape": 2, "Expand": 3, "Collapse": 3, "Insert": 3, "InsertSlice": 3}
+_LINKS = {
+    "ExtractSlice": 2,
+    "Pad": 2,
+    "Reshape": 2,
+    "Expand": 3,
+    "Collapse": 3,
+    "Insert": 3,
+    "InsertSlice": 3,
+}
 
 
 def state_shallow(terms: Terms) -> None:

@@ -16,7 +16,9 @@ from egraph_ir.terms.chains import state_shallow
 from egraph_ir.terms.lifting import Lift, Lifter
 from egraph_ir.terms.table import Term, Terms
 
-LIFTS: dict[str, Lift] = lift_scalars.LIFTS | lift_tensors.LIFTS | lift_packing.LIFTS | {"tensor.generate": lift_linalg.generate}
+LIFTS: dict[str, Lift] = (
+    lift_scalars.LIFTS | lift_tensors.LIFTS | lift_packing.LIFTS | {"tensor.generate": lift_linalg.generate}
+)
 
 
 @dataclass

@@ -28,14 +28,20 @@ def _packing(lifter: Lifter, op: Op) -> Sequence[Term] | None:
     tiles = lifter.list(parts.mixed(op.attrs["static_inner_tiles"], dynamic))
     lifter.writes(op, dest, reads=False)
     args = (lifter.sizes(dest), layout, lifter.of[source], lifter.destinations[op], tiles)
-    return lifter.result(op, "Pack", *args, lifter.list(padding)) if is_pack else lifter.result(op, "Unpack", *args)
+    return (
+        lifter.result(op, "Pack", *args, lifter.list(padding))
+        if is_pack
+        else lifter.result(op, "Unpack", *args)
+    )
 
 
 def _softmax(lifter: Lifter, op: Op) -> Sequence[Term] | None:
     if not _is_on_tensors(op):
         return None
     (term,) = opaque_terms(lifter, op)
-    return [lifter.declare(term, op.result.type, lifter.refined(op.result.type, lifter.sizes(op.operands[1])))]
+    return [
+        lifter.declare(term, op.result.type, lifter.refined(op.result.type, lifter.sizes(op.operands[1])))
+    ]
 
 
 LIFTS: dict[str, Lift] = {"linalg.pack": _packing, "linalg.unpack": _packing, "linalg.softmax": _softmax}

@@ -20,7 +20,7 @@ from egraph_ir.ir.elements import Elements, Undefined, Unsupported, from_bits
 from egraph_ir.ir.scalar import evaluate
 from egraph_ir.ir.table import OPS
 from egraph_ir.ir.types import I1, INDEX, Float, Int, Tensor, Type, element_of, shape_of
-from egraph_ir.terms.spelling import AFFINE, read_groups, read_numbers, read_op
+from egraph_ir.terms.spelling import AFFINE, read_groups, read_layout, read_numbers, read_op
 
 MOST_ELEMENTS = 20_000
 _AFFINE_OPERATORS: dict[str, Any] = {
@@ -245,6 +245,32 @@ def _concat(of: Type, axis: int, pieces: Sequence[Datum]) -> Datum:
     return moved(of, lambda *arrays: np.concatenate(arrays, axis), *pieces)
 
 
+def _tiling(spelled: str, plain: Type, packed: Type, tiles: Sequence[Datum]) -> tuple[np.ndarray, ...]:
+    """For each element of the plain tensor, where it lies in the packed one."""
+    layout, sizes = read_layout(spelled), tuple(map(int, tiles))
+    require(len(layout.order) == len(shape(plain)) and len(layout.tiled) == len(sizes), "the ranks differ")
+    require(min(sizes, default=1) > 0, "a tile size is not positive")
+    require(layout.packed(shape(plain), sizes) == shape(packed), "the tiles do not fit")
+    outer, inner = list(np.indices(shape(plain))), []
+    for dim, size in zip(layout.tiled, sizes):
+        outer[dim], within = divmod(outer[dim], size)
+        inner.append(within)
+    return (*(outer[dim] for dim in layout.order), *inner)
+
+
+def _pack(
+    of: Type, layout: str, x: Datum, into: Datum, tiles: Sequence[Datum], padding: Sequence[Datum]
+) -> Datum:
+    key = _tiling(layout, x.type, _same(of, into).type, tiles)
+    require(padding or x.values.size == into.values.size, "the tiles do not divide it")
+    return updated(of, x, _splat(of, padding[0]) if padding else into, key)
+
+
+def _unpack(of: Type, layout: str, x: Datum, into: Datum, tiles: Sequence[Datum]) -> Datum:
+    key = _tiling(layout, _same(of, into).type, x.type, tiles)
+    return moved(of, lambda array: array[key], x)
+
+
 def _choose(of: Type, condition: Datum, a: Datum, b: Datum) -> Datum:
     require(condition.type == I1, "the condition is no i1")
     chosen = _same(of, a if condition.values else b)
@@ -296,7 +322,11 @@ MEANINGS: dict[str, Callable[..., Any]] = {
     "Collapse": lambda of, groups, x: _regrouped(of, groups, x, x.values.shape, shape(of)),
     "Reshape": _reshape,
     "Pad": _pad,
+    "KeptPad": _pad,
     "Concat": _concat,
+    "Bitcast": lambda of, x: elementwise("arith.bitcast", 0, of, x),
+    "Pack": _pack,
+    "Unpack": _unpack,
     "View": lambda of, spelled, x: view(of, affine.parse_map(spelled), x),
     "Iota": _iota,
     "Copy": lambda of, x, into: _same(of, into) and _same(of, x),
