@@ -18,7 +18,7 @@ Classes = Sequence[EClass]
 def _tiling(
     e: Emitter, spelled: str, plain: Value, packed: Value, tiles: Classes, *, is_exact: bool
 ) -> tuple[Value, list[Value], dict[str, Any]]:
-    """The plain operand, the dynamic tile sizes and the attributes. A tile is static just where the type is."""
+    """The plain operand, the dynamic tiles and the attributes. A tile is static where the type is."""
     layout, shape, outer = read_layout(spelled), shape_of(plain.type), shape_of(packed.type)
     inner = outer[len(shape) :]
     sizes: list[Mixed] = [e.of(tile) if size is None else size for tile, size in zip(tiles, inner)]

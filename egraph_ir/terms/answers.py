@@ -8,11 +8,10 @@ from typing import Any
 from egraph_ir.ir.affine import parse_map
 from egraph_ir.ir.attributes import Number
 from egraph_ir.ir.table import OPS
-from egraph_ir.ir.types import I1, element_of
+from egraph_ir.ir.types import I1
 from egraph_ir.terms import answers_data, answers_floats, answers_shapes
 from egraph_ir.terms.answers_floats import lane
 from egraph_ir.terms.spelling import (
-    element_named,
     read_loops,
     read_numbers,
     read_op,
@@ -23,15 +22,6 @@ from egraph_ir.terms.spelling import (
 Answer = int | str | None  # sets `number`, sets `answer`, or leaves the question open
 Named = Mapping[str, Any]
 MOST_NESTED_OPERATORS = 4
-
-
-def elements(bits: Sequence[int]) -> Answer:
-    """A constant as `Computed` reads it."""
-    if len(set(bits)) > 1:
-        return spell_numbers(bits)
-    return bits[0] if -(1 << 63) <= bits[0] < 1 << 63 else str(bits[0])
-def _lane(named: Named, element: str) -> Any:
-    return element_of(element_named(element, named))
 
 
 def _fold(named: Named, spelled: str, element: str, *literals: str) -> Answer:
@@ -92,9 +82,10 @@ KINDS: dict[str, Callable[..., Answer]] = {
     "compose": _compose,
     "is-identity": _is_identity,
     "loop-order": _loop_order,
+    **answers_data.KINDS,
     **answers_floats.KINDS,
+    **answers_shapes.KINDS,
 }
-KINDS |= answers_data.KINDS | answers_shapes.KINDS
 
 
 def answer(question: str, named: Named) -> Answer:

@@ -15,7 +15,7 @@ from egraph_ir.ir.affine import parse_map
 from egraph_ir.ir.types import Shape
 from egraph_ir.terms.spelling import read_groups, read_layout, read_numbers, spell_numbers
 
-# How many elements lie in the dimensions before some boundary: a factor, times the first so many unknown sizes.
+# The product of the sizes before some boundary: a factor, times the first so many unknown sizes.
 Cut = tuple[Fraction, Hashable]
 
 
@@ -53,7 +53,7 @@ def _finer_cuts(coarse: Sequence[Cut], groups: Sequence[Sequence[int]], shape: S
 
 
 def _cuts_beside(middle: Shape, step: str, shape: Shape, *, finer: str) -> list[Cut] | None:
-    """The cuts of `shape`, which one reshape relates to `middle`. A step of kind `finer` makes it the finer."""
+    """The cuts of `shape`, which one reshape relates to `middle`. A `finer` step has it split."""
     kind, _, spelled = step.partition(":")
     cuts, groups = _cuts(middle), read_groups(spelled)
     if kind == finer:
