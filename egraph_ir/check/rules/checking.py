@@ -9,13 +9,14 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from egraph_ir.check.rules import instances
+from egraph_ir.check.rules.cases import TooManyCases, Unfolder
 from egraph_ir.check.rules.instances import Program
 from egraph_ir.check.rules.prove import Proof, prove
 from egraph_ir.check.rules.report import NEVER_FIRED, PROVED, REFUTED, TESTED, Report
 from egraph_ir.check.rules.runs import run_program
 from egraph_ir.check.rules.samples import Instance, sampled, worlds
 from egraph_ir.check.rules.seeds import seed
-from egraph_ir.check.rules.syntax import Library, claims
+from egraph_ir.check.rules.syntax import Library
 from egraph_ir.check.rules.testing import Tester, batches
 from egraph_ir.check.rules.valuation import EVALUATED
 from egraph_ir.rules.library import Command, built_in, selected
@@ -25,6 +26,7 @@ from egraph_ir.terms.table import Terms
 
 SEEDS, USERS_SEEDS = 6, 96  # for each rule; the built-in ones have instances as well
 ATTEMPTS = 12  # for each seed that is wanted
+MOST_TYPINGS, USERS_TYPINGS = 12, 1_000  # for each rule; past these Z3 gets fewer widths
 NEAR_MISSES = 4  # for each instance
 
 
@@ -39,14 +41,14 @@ def check_rules(commands: Sequence[Command], only: Iterable[str] = ()) -> list[R
     chosen = selected(commands, tuple(only))
     engine_for(commands)  # egglog rejects malformed text, which nothing below expects
     library, own = Library(commands), frozenset(built_in())
-    proofs = {rule: prove(rule, library) for rule in chosen}
+    proofs = {rule: prove(rule, library, MOST_TYPINGS if rule in own else USERS_TYPINGS) for rule in chosen}
     refuted = {rule: proof.counterexample for rule, proof in proofs.items() if proof.counterexample}
     unproved = [rule for rule in chosen if rule not in refuted and not proofs[rule].is_complete]
     fired: dict[str, int] = {}
     if unproved:
 
         def suspicion(rule: Command) -> int:
-            if rule in proofs and proofs[rule].is_complete:
+            if (rule in proofs and proofs[rule].is_complete) or library.hands_on(rule):
                 return 0
             return 1 + (rule in proofs) + (rule not in own)
 
@@ -68,10 +70,13 @@ def _report(rule: Command, proof: Proof, fired: int, counterexample: str) -> Rep
 
 
 def _seeds(rule: Command, library: Library, count: int) -> list[Instance]:
-    rng, clauses, trials = random.Random(rule.name), library.clauses(rule), worlds()
+    rng, trials = random.Random(rule.name), worlds()
     found: list[Instance] = []
     for attempt in range(ATTEMPTS * count):
-        case = next(library.cases(rng.choice(clauses), 3, rng), None)
+        try:
+            case = next(Unfolder(library, rng).cases(rng.choice(library.clauses[rule])), None)
+        except TooManyCases:
+            break
         made = case and seed(case, rng, shaped=attempt % 2 == 1)
         if made and (instance := sampled(made[0], trials, rng, hints=made[1])):
             found.append(instance)
@@ -88,7 +93,7 @@ def _test(tester: Tester, rules: Sequence[Command], library: Library, own: froze
     seeds = (
         one
         for rule in rules
-        if not tester.fired[rule.name] or any(map(claims, library.clauses(rule)))
+        if not tester.fired[rule.name] or library.makes_claim(rule)
         for one in _seeds(rule, library, SEEDS if rule in own else USERS_SEEDS)
         if rule not in tester.refuted
     )

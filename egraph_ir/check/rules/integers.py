@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 import z3
 
-from egraph_ir.check.rules.signatures import EXACT, NSW, NUW
+from egraph_ir.check.rules.signatures import EXACT, NSW, NUW, allowed_flags
 from egraph_ir.ir.elementwise import INDEX_OPS
 from egraph_ir.ir.types import INDEX
 
@@ -30,18 +30,25 @@ class Symbolic(NamedTuple):
     undefined: Formula = False
 
 
+def _joined(connective: Callable, conditions: Sequence[Formula]) -> Formula:
+    """`z3.And` and `z3.Or` check and coerce each operand, which takes longer than most proofs."""
+    first, count = conditions[0], len(conditions)
+    operands = (z3.Ast * count)(*(condition.ast for condition in conditions))
+    return z3.BoolRef(connective(first.ctx_ref(), count, operands), first.ctx) if count > 1 else first
+
+
 def any_of(*conditions: Formula) -> Formula:
     if any(condition is True for condition in conditions):
         return True
     open_ones = [condition for condition in conditions if condition is not False]
-    return z3.Or(open_ones) if len(open_ones) > 1 else open_ones[0] if open_ones else False
+    return _joined(z3.Z3_mk_or, open_ones) if open_ones else False
 
 
 def all_of(*conditions: Formula) -> Formula:
     if any(condition is False for condition in conditions):
         return False
     open_ones = [condition for condition in conditions if condition is not True]
-    return z3.And(open_ones) if len(open_ones) > 1 else open_ones[0] if open_ones else True
+    return _joined(z3.Z3_mk_and, open_ones) if open_ones else True
 
 
 def negated(condition: Formula) -> Formula:
@@ -154,6 +161,7 @@ class _Op:
         self, theory: Theory, spelled: str, flags: Formula, of: Any, operands: Sequence[Symbolic]
     ) -> None:
         self.theory, self.flags, self.type, self.operands = theory, flags, of, operands
+        self.allowed = allowed_flags(spelled)
         self.dialect, _, name = spelled.partition(".")
         name, _, self.detail = name.replace("#", " ").partition(" ")
         self.name = INDEX_OPS[name] if self.dialect == "index" else name
@@ -166,7 +174,7 @@ class _Op:
         return [widen(value, self.width, room) for value in self.values]
 
     def poison_with(self, flag: int, condition: Callable[[], Formula]) -> None:
-        if (is_set := self.flags & flag != 0) is not False:
+        if flag & self.allowed and (is_set := self.flags & flag != 0) is not False:
             self.poison = any_of(self.poison, all_of(is_set, condition()))
 
     def boolean(self, condition: Formula) -> Formula:

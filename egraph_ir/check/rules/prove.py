@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import itertools
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import z3
 
+from egraph_ir.check.rules.cases import Case, TooManyCases, Unfolder
 from egraph_ir.check.rules.display import spell_op
 from egraph_ir.check.rules.integers import (
     Bits,
@@ -23,15 +23,16 @@ from egraph_ir.check.rules.integers import (
 )
 from egraph_ir.check.rules.signatures import ARITIES, INTS
 from egraph_ir.check.rules.symbolic import Malformed, Match
-from egraph_ir.check.rules.syntax import Atom, Case, Expr, Library, Var, claims, subterms
+from egraph_ir.check.rules.syntax import Atom, Expr, Library, Var, claims, subterms
 from egraph_ir.check.rules.typings import Typing, Typings, is_term
+from egraph_ir.ir.types import I1, I64, INDEX, Int
 from egraph_ir.rules.library import Command
 
-EFFORT = 300_000  # Z3's own count of steps for one query, which unlike time is repeatable
+EFFORT = 100_000  # Z3's own count of steps for one query, which unlike time is repeatable
 NARROW = 8  # a proof must cover every width up to this; wider ones count as far as Z3 gets
-MOST_CASES = 2_000
-
-_NONLINEAR = ("mul", "div", "rem", "*", "/", "%")
+PATIENCE = 20_000  # milliseconds, for the few searches in which Z3 does not count its steps
+CASES_PER_TYPING = 20  # a rule with still more cases is tested, and Z3 sees a sample
+FEW_INTS = (Int(4), I1, I64, INDEX)
 
 
 @dataclass(frozen=True)
@@ -45,31 +46,36 @@ class _Refuted(Exception):
     pass
 
 
-def prove(rule: Command, library: Library) -> Proof:
-    cases = list(
-        itertools.islice((case for one in library.clauses(rule) for case in library.cases(one)), MOST_CASES)
-    )
-    prover = _Prover()
+def prove(rule: Command, library: Library, most_typings: int) -> Proof:
+    """Prove each case of a rule. One with more than `most_typings` at a few widths gets no other widths."""
+    if not library.makes_claim(rule) or library.hands_on(rule):
+        return Proof()
+    unfolder, prover = Unfolder(library), _Prover()
+    clauses = [joined for clause in library.clauses[rule] for joined in unfolder.concluded(clause)]
     try:
-        done = [prover.prove_case(case) for case in cases]
+        cases = [case for clause in clauses if claims(clause.actions) for case in unfolder.cases(clause)]
+        tried = cases[:: 1 + len(cases) // (CASES_PER_TYPING * most_typings)]
+        typed = [typings for case in tried if (typings := _typings(case))]
+        found = [list(typings.among(FEW_INTS)) for typings in typed]
+        if sum(map(len, found)) <= most_typings:
+            found = [list(typings.among(INTS)) for typings in typed]
+        done = list(map(prover.prove_case, typed, found))
+    except TooManyCases:
+        return Proof()
     except _Refuted as refuted:
         return Proof(counterexample=str(refuted))
     widths = [of for of in INTS if of in prover.proved and of.width < prover.too_wide]
-    names = tuple(map(str, sorted(widths, key=lambda of: of.width))) * prover.can_match
-    return Proof(names, bool(names) and all(done) and len(cases) < MOST_CASES)
+    names = tuple(map(str, sorted(widths, key=lambda of: of.width))) * (
+        prover.can_match and len(tried) == len(cases)
+    )
+    return Proof(names, bool(names) and all(done) and len(typed) == len(cases))
 
 
-def _solve(formula: Formula, theory: Theory) -> Any:
-    """A model, False if there is none, or None if Z3 gives up."""
-    if formula is False or z3.is_false(
-        formula := z3.simplify(z3.BoolVal(True) if formula is True else formula)
-    ):
-        return False
-    solver = z3.SolverFor("QF_BV") if isinstance(theory, Bits) else z3.SimpleSolver()
-    solver.set(rlimit=EFFORT)
-    solver.add(formula)
-    outcome = solver.check()
-    return solver.model() if outcome == z3.sat else False if outcome == z3.unsat else None
+def _typings(case: Case) -> Typings | None:
+    try:
+        return Typings(case)
+    except Unprovable:
+        return None
 
 
 def _widest(typing: Typing) -> int:
@@ -80,20 +86,35 @@ class _Prover:
     def __init__(self) -> None:
         self.proved: set[Any] = set()
         self.too_wide, self.can_match = 1 << 30, False
+        self.solved: dict[int, tuple[Formula, Any]] = {}  # `index` and i64 mostly give one formula
 
-    def prove_case(self, case: Case) -> bool:
-        if not claims(case):
+    def solve(self, formula: Formula) -> Any:
+        """A model, False if there is none, or None if Z3 gives up."""
+        if formula is False:
             return False
+        formula = z3.simplify(z3.BoolVal(True) if formula is True else formula)
+        if z3.is_false(formula):
+            return False
+        if formula.get_id() not in self.solved:
+            solver = z3.SimpleSolver()
+            solver.set(rlimit=EFFORT, timeout=PATIENCE)
+            solver.add(formula)
+            outcome = solver.check()
+            found = solver.model() if outcome == z3.sat else False if outcome == z3.unsat else None
+            self.solved[formula.get_id()] = formula, found
+        return self.solved[formula.get_id()][1]
+
+    def prove_case(self, typings: Typings, found: Sequence[Typing]) -> bool:
+        """Go from narrow to wide. Counterexamples at i1 come last among the narrow, since they say least."""
         try:
-            typings = Typings(case)
-            for typing in sorted(typings, key=lambda typing: (_widest(typing) == 1, _widest(typing))):
-                if _widest(typing) >= self.too_wide:
-                    continue
-                if not self.prove_typing(case, typing):
+            for typing in sorted(
+                found, key=lambda typing: _widest(typing) if _widest(typing) > 1 else NARROW
+            ):
+                if _widest(typing) < self.too_wide and not self.prove_typing(typings.case, typing):
                     if _widest(typing) <= NARROW or not self.proved:
                         return False
                     self.too_wide = _widest(typing)
-            return all(_keeps_shape(typings, claim) for claim in claims(case))
+            return not found or all(_keeps_shape(typings, claim) for claim in claims(typings.case.actions))
         except (Unprovable, z3.Z3Exception):  # the latter where a rule mixes flags with other numbers
             return False
 
@@ -114,13 +135,13 @@ class _Prover:
         except Malformed:
             return True
         try:
-            goals = [goal for action in claims(match.case) for goal in _goals(match, action)]
+            goals = [goal for action in claims(match.case.actions) for goal in _goals(match, action)]
         except Malformed as malformed:
             goals = [(False, str(malformed))]
         goals, hypotheses = match.needs + goals, all_of(*match.hypotheses)
-        model = _solve(all_of(hypotheses, negated(all_of(*(goal for goal, _ in goals)))), match.theory)
+        model = self.solve(all_of(hypotheses, negated(all_of(*(goal for goal, _ in goals)))))
         if model is False:
-            self.can_match = self.can_match or _solve(hypotheses, match.theory) not in (False, None)
+            self.can_match = self.can_match or self.solve(hypotheses) not in (False, None)
             if hypotheses is not False:
                 self.proved |= {value.type for value in match.known.values() if isinstance(value, Symbolic)}
             return True
@@ -133,13 +154,14 @@ class _Prover:
 
 def _theories(case: Case, typing: Typing) -> list[Theory]:
     """The theories to try, the more promising first."""
-    wholes = (*case.conditions, *case.actions, *(one for ones in case.definitions.values() for one in ones))
-    calls = [part for whole in wholes for part in subterms(whole) if isinstance(part, tuple)]
+    acted = (part for action in case.actions for part in subterms(action))
+    calls = [part for part in (*case.queried(), *acted) if isinstance(part, tuple)]
     names = [str(call[1] if call[0] in ARITIES else call[0]) for call in calls]
     if any(name.startswith("affine.") for name in names):
         return [Whole(wraps=False)]
-    is_nonlinear = any(word in name for name in names for word in _NONLINEAR)
-    prefers_whole = is_nonlinear and (_widest(typing) > NARROW or "*" in names)
+    if any("mul" in name for name in names) and not {"lo", "hi"} & set(names):
+        return [Bits()]
+    prefers_whole = _widest(typing) > NARROW or {"*", "/", "%"} & set(names)
     return [Whole(wraps=True), Bits()] if prefers_whole else [Bits(), Whole(wraps=True)]
 
 

@@ -10,6 +10,7 @@ import random
 from typing import Any
 
 from egraph_ir.check.rules import primitives
+from egraph_ir.check.rules.cases import Case, fails
 from egraph_ir.check.rules.draws import draw_bits
 from egraph_ir.check.rules.proposals import (
     PROPOSALS,
@@ -27,7 +28,7 @@ from egraph_ir.check.rules.proposals import (
     with_element,
 )
 from egraph_ir.check.rules.signatures import ELEMENTS
-from egraph_ir.check.rules.syntax import Case, Expr, Var, subterms
+from egraph_ir.check.rules.syntax import Expr, Var, subterms
 from egraph_ir.ir.types import Int
 from egraph_ir.terms.schema import SORTS, heads
 from egraph_ir.terms.spelling import spell_numbers
@@ -150,36 +151,26 @@ class Filler:
 
     def conditions_hold(self) -> bool:
         """False if a condition is known to fail. The engine has the last word."""
-        for var, patterns in list(self.unfilled.items()):
-            if self.is_known(patterns[0]):
-                self.fill(var, 0)
-        tests: list[tuple[Any, ...]] = [
-            (primitives.COMPARISONS[atom[0]], *atom[1:])
-            for atom in self.case.conditions
-            if atom[0] in primitives.COMPARISONS
-        ]
-        tests += [
-            (primitives.COMPARISONS["="], var, pattern)
-            for var, patterns in self.case.definitions.items()
-            for pattern in patterns
-        ]
+        known = {var: value for var, value in self.bound.items() if isinstance(value, int | str)}
+        tests = list(self.case.conditions)
         for table, of, result in (atom for atom in self.case.conditions if atom[0] in ("element", "width")):
             if of in self.bound:
-                found = element_name(self.bound[of]) if table == "element" else lane(self.bound[of]).width
-                tests.append((primitives.COMPARISONS["="], result, found))
-        return all(
-            test(self.fill(a, 0), self.fill(b, 0))
-            for test, a, b in tests
-            if self.is_known(a) and self.is_known(b)
-        )
-
-    def is_known(self, expr: Expr) -> bool:
-        return all(
-            part[0] in primitives.FUNCTIONS
-            if isinstance(part, tuple)
-            else not isinstance(part, Var) or part in self.bound
-            for part in subterms(expr)
-        )
+                tests.append(
+                    (
+                        "=",
+                        result,
+                        element_name(self.bound[of]) if table == "element" else lane(self.bound[of]).width,
+                    )
+                )
+        for var, patterns in self.case.definitions.items():
+            tests += [("=", var, pattern) for pattern in patterns]
+            if (
+                var not in known
+                and not _is_term(patterns[0])
+                and all(part in known for part in subterms(patterns[0]) if isinstance(part, Var))
+            ):
+                known[var] = patterns[0]
+        return not any(fails(atom, known) for atom in tests)
 
 
 def _loaded(roots: list[Tree]) -> tuple[Terms, dict[Term, int]]:

@@ -9,6 +9,7 @@ from typing import Any
 import z3
 
 from egraph_ir.check.rules import primitives
+from egraph_ir.check.rules.cases import Case
 from egraph_ir.check.rules.integers import (
     Bits,
     Formula,
@@ -24,7 +25,7 @@ from egraph_ir.check.rules.integers import (
     within,
 )
 from egraph_ir.check.rules.signatures import ARITIES, ELEMENTS, allowed_flags, fits
-from egraph_ir.check.rules.syntax import Atom, Case, Expr, Var, subterms
+from egraph_ir.check.rules.syntax import Atom, Expr, Var
 from egraph_ir.check.rules.typings import Typing, is_term, slot
 from egraph_ir.ir.types import I64
 
@@ -51,10 +52,7 @@ class Match:
         self.spliced: list[Formula] = []  # the numbers inside strings, which say `<position>` there
         self.is_exact = True  # False once a condition is left out: then a model is no counterexample
         self._open: set[Var] = set()
-        wholes = (*case.conditions, *(one for ones in case.definitions.values() for one in ones))
-        self.flags = {
-            part[2] for whole in wholes for part in subterms(whole) if is_term(part) and part[0] in ARITIES
-        }
+        self.flags = {part[2] for part in case.queried() if is_term(part) and part[0] in ARITIES}
 
     def assume_query(self) -> None:
         for atom in sorted(self.case.conditions, key=lambda atom: atom[0] not in _FIRST):
@@ -86,7 +84,8 @@ class Match:
         if any(is_term(side) and side[0] == "Scalar" for side in (a, b)):
             self.is_exact &= head == "="
         elif head == "=" and (is_term(a) or is_term(b)):
-            self.hypotheses.append(self.value(a).value == self.value(b).value)
+            if (first := self.value(a)) is not (second := self.value(b)):
+                self.hypotheses.append(first.value == second.value)
         elif head == "!=" and any(
             is_term(side) or (isinstance(side, Var) and side in self.typing) for side in (a, b)
         ):
@@ -123,7 +122,8 @@ class Match:
         return self.theory.signed(value.value, value.type.width, value.type.width + 1)
 
     def type(self, expr: Expr) -> Any:
-        if (of := self.typing.get(slot(expr))) is None:
+        key = slot(expr)
+        if (of := ELEMENTS[key] if isinstance(key, str) else self.typing.get(key)) is None:
             raise Unprovable
         return of
 

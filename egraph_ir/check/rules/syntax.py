@@ -1,16 +1,16 @@
-"""The text of rules as flat queries and actions, and the cases into which their helper tables split them."""
+"""The text of rules as flat queries and actions, and what the rules say about their helpers."""
 
 from __future__ import annotations
 
 import itertools
-import random
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from egraph_ir.check.rules.signatures import encoder_facts
 from egraph_ir.rules.library import Command
-from egraph_ir.terms.schema import nested
+from egraph_ir.terms.schema import heads, nested
 
 
 @dataclass(frozen=True)
@@ -37,21 +37,9 @@ class Clause(NamedTuple):
     actions: tuple[Atom, ...]  # ("union", a, b), (table, *columns) or a bare term
 
 
-@dataclass
-class Case:
-    """One way for a rule to match, with a row or a deriving rule chosen for each helper table it reads."""
-
-    definitions: dict[Var, list[Expr]]  # what each variable is equal to
-    conditions: list[Atom]
-    actions: list[Atom]
-
-    def on(self, table: str, subject: Expr) -> list[Atom]:
-        return [atom for atom in self.conditions if atom[0] == table and atom[1] == subject]
-
-
-def claims(rule: Clause | Case) -> list[Atom]:
+def claims(actions: Iterable[Atom]) -> list[Atom]:
     """The actions that can be false. The others only feed helper tables."""
-    return [action for action in rule.actions if action[0] in ("union", "may-become", "lo", "hi")]
+    return [action for action in actions if action[0] in ("union", "may-become", "lo", "hi")]
 
 
 def subterms(expr: Expr) -> Iterator[Expr]:
@@ -66,6 +54,23 @@ def replaced(expr: Expr, by: Mapping[Var, Expr]) -> Expr:
     return replaced(by[expr], by) if isinstance(expr, Var) and expr in by else expr
 
 
+def _heads(query: Iterable[Atom]) -> list[str]:
+    return [part[0] for atom in query for part in subterms(atom) if isinstance(part, tuple)]
+
+
+def _as_reader(helper: str, clause: Clause) -> Clause | None:
+    """The rule with the helper's pattern first, if it makes a claim of one row or term and looks into no term."""
+    found = _heads(clause.query)
+    if found.count(helper) > 1 or any(head in heads() and heads()[head].sort == "Value" for head in found):
+        return None
+    first, *rest = sorted(clause.query, key=lambda atom: helper not in _heads([atom]))
+    if first[0] == helper:
+        is_about_row = any(claim[1] in first for claim in claims(clause.actions))
+        return Clause((first, *rest), clause.actions) if is_about_row else None
+    is_rewrite = first[0] == "=" and [action[:2] for action in clause.actions] == [("union", first[1])]
+    return Clause((first[2], *rest), clause.actions) if is_rewrite and first[2][0] == helper else None
+
+
 class Library:
     """A set of commands, parsed."""
 
@@ -73,17 +78,38 @@ class Library:
         self.functions: set[str] = set()
         self.aliases: dict[Any, Expr] = {}  # globals, and constants such as `(Index)`
         self.derivations: dict[str, list[Clause]] = {}  # every way to a row of a helper table
+        # For a helper that only hands a result on: the rules that receive it, with its pattern first.
+        self.readers: dict[str, list[Clause]] = {}
+        self._constructors: list[str] = []
         self._fresh = itertools.count()
         for table, *columns in encoder_facts():
             self.derivations.setdefault(table, []).append(Clause((), ((table, *columns),)))
-        for command in sorted(commands, key=lambda command: bool(command.name)):
+        for command in commands:
             if not command.name:
                 self._declare(nested(command.text), is_helper=command.family != "terms")
-            for query, actions in self.clauses(command) if command.name else ():
-                self._derive(query, actions)
+        self.clauses = {command: self._clauses(command) for command in commands if command.name}
+        mentions: dict[str, list[Clause]] = defaultdict(list)
+        for clause in itertools.chain(*self.clauses.values()):
+            self._derive(*clause)
+            for head in _heads(clause.query):
+                mentions[head].append(clause)
+        for helper in (*self._constructors, *self.derivations):
+            readers = [_as_reader(helper, clause) for clause in mentions[helper]]
+            if readers and all(readers) and helper not in self.functions:
+                self.readers[helper] = list(filter(None, readers))
+
+    def makes_claim(self, rule: Command) -> bool:
+        actions = [action for clause in self.clauses[rule] for action in clause.actions]
+        return bool(claims(actions)) or any(action[0] in self.readers for action in actions)
+
+    def hands_on(self, rule: Command) -> bool:
+        """Whether the rule only passes on what another concluded."""
+        return any(head in self.readers for clause in self.clauses[rule] for head in _heads(clause.query))
 
     def _declare(self, form: list, *, is_helper: bool) -> None:
         keyword = form[0]
+        if keyword == "constructor" and form[3] == "Value" and is_helper:
+            self._constructors.append(form[1])
         if keyword == "function":
             self.functions.add(form[1])
         if keyword in ("function", "relation"):
@@ -101,7 +127,7 @@ class Library:
             if action[0] in self.derivations:
                 self.derivations[action[0]].append(Clause(query, (action,)))
 
-    def clauses(self, rule: Command) -> list[Clause]:
+    def _clauses(self, rule: Command) -> list[Clause]:
         """A rule's query and actions. A `birewrite` has two of each."""
         keyword, first, second, *options = nested(rule.text)
         if keyword == "rule":
@@ -141,58 +167,3 @@ class Library:
         if form.removeprefix("-").isdecimal():
             return int(form)
         return self.aliases.get(form, Var(f"_{next(self._fresh)}" if form == "_" else form))
-
-    def cases(self, clause: Clause, depth: int = 1, rng: random.Random | None = None) -> Iterator[Case]:
-        """Every case, shuffled if there is an `rng`. A recursive table is unfolded `depth` times."""
-        copies = itertools.count()
-
-        def solve(goals: list[tuple[Atom, tuple[str, ...]]], same: dict, kept: list[Atom]) -> Iterator[Case]:
-            if not goals:
-                yield _case(
-                    [replaced(atom, same) for atom in kept], [replaced(a, same) for a in clause.actions]
-                )
-                return
-            (atom, within), *rest = goals
-            atom = replaced(atom, same)
-            if atom[0] == "=" and not any(isinstance(side, tuple) for side in atom[1:]):
-                old, new = sorted(atom[1:], key=_permanence)
-                if old == new or isinstance(old, Var):
-                    yield from solve(rest, same if old == new else same | {old: new}, kept)
-            elif (ways := self.derivations.get(atom[0])) and within.count(atom[0]) < depth:
-                for way in rng.sample(ways, len(ways)) if rng else ways:
-                    query, (row,) = _renamed(way, next(copies))
-                    needs = [*(("=", a, b) for a, b in zip(atom[1:], row[1:])), *_equalities_first(query)]
-                    yield from solve([(need, (*within, atom[0])) for need in needs] + rest, same, kept)
-            else:
-                yield from solve(rest, same, [*kept, atom])
-
-        return solve([(atom, ()) for atom in _equalities_first(clause.query)], {}, [])
-
-
-def _equalities_first(query: Iterable[Atom]) -> list[Atom]:
-    return sorted(query, key=lambda atom: atom[0] != "=")
-
-
-def _permanence(side: Expr) -> int:
-    """Of two equal things a literal stays, or else the name that the rule's author chose."""
-    return 2 if not isinstance(side, Var) else int(side.name[0] != "_")
-
-
-def _renamed(clause: Clause, copy: int) -> Clause:
-    def rename(expr: Expr) -> Expr:
-        if isinstance(expr, tuple):
-            return (expr[0], *map(rename, expr[1:]))
-        return Var(f"_{copy}.{expr.name}") if isinstance(expr, Var) else expr
-
-    return Clause(tuple(map(rename, clause.query)), tuple(map(rename, clause.actions)))
-
-
-def _case(atoms: list[Atom], actions: list[Atom]) -> Case:
-    case = Case({}, [], actions)
-    for atom in atoms:
-        sides = sorted(atom[1:], key=lambda side: not isinstance(side, Var))
-        if atom[0] == "=" and isinstance(sides[0], Var):
-            case.definitions.setdefault(sides[0], []).append(sides[1])
-        else:
-            case.conditions.append(atom)
-    return case

@@ -1,0 +1,203 @@
+"""Splitting a rule into cases that mention no helper, by unfolding what it reads and what it concludes."""
+
+from __future__ import annotations
+
+import itertools
+import random
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+
+from egraph_ir.check.rules import primitives
+from egraph_ir.check.rules.syntax import Atom, Clause, Expr, Library, Var, replaced, subterms
+
+Goal = tuple[Atom, tuple[str, ...]]  # with the tables whose unfolding led to it
+MOST_STEPS = 50_000
+
+
+@dataclass
+class Case:
+    """One way for a rule to match, with a row or a deriving rule chosen for each helper table it reads."""
+
+    definitions: dict[Var, list[Expr]]  # what each variable is equal to
+    conditions: list[Atom]
+    actions: list[Atom]
+
+    def on(self, table: str, subject: Expr) -> list[Atom]:
+        return [atom for atom in self.conditions if atom[0] == table and atom[1] == subject]
+
+    def queried(self) -> Iterator[Expr]:
+        """Every expression in the query."""
+        for whole in itertools.chain(self.conditions, *self.definitions.values()):
+            yield from subterms(whole)
+
+
+class TooManyCases(Exception):
+    pass
+
+
+class Unfolder:
+    """With an `rng` the cases come shuffled, recursive tables are followed a little, and so are conclusions."""
+
+    def __init__(self, library: Library, rng: random.Random | None = None) -> None:
+        self.library, self.rng = library, rng
+        self.depth = 3 if rng else 1
+        self.copies, self.steps = itertools.count(), itertools.count()
+
+    def concluded(self, clause: Clause, depth: int = 3) -> Iterator[Clause]:
+        """The rule joined with each rule that draws a claim from its helper rows or helper terms."""
+        readers = self.library.readers
+        helper = next(
+            (
+                part
+                for action in clause.actions
+                for part in subterms(action)
+                if isinstance(part, tuple) and part[0] in readers
+            ),
+            None,
+        )
+        if helper is None or not depth:
+            yield clause
+            return
+        if helper in clause.actions:
+            rest = tuple(action for action in clause.actions if action != helper)
+            yield from self.concluded(Clause(clause.query, rest), depth)
+        for reader in readers[helper[0]]:
+            (pattern, *query), actions = self.renamed(reader)
+            given: dict[Expr, Expr] = {}
+            for column, value in zip(pattern[1:], helper[1:]):
+                if isinstance(column, Var) and column not in given:
+                    given[column] = value
+                else:
+                    query.append(("=", column, value))
+            if helper not in clause.actions:  # the reader says what the term comes to
+                actions = tuple(_swapped(action, helper, actions[0][2]) for action in clause.actions)
+            joined = (
+                tuple(replaced(atom, given) for atom in atoms) for atoms in ((*clause.query, *query), actions)
+            )
+            yield from self.concluded(Clause(*joined), depth - 1)
+
+    def cases(self, clause: Clause) -> Iterator[Case]:
+        return self.solve([(atom, ()) for atom in _equalities_first(clause.query)], {}, [], clause.actions)
+
+    def solve(
+        self, goals: list[Goal], same: dict, kept: list[Atom], actions: Iterable[Atom]
+    ) -> Iterator[Case]:
+        """Depth first, as Prolog does. `same` holds what variables stand for, and `kept` what stays open."""
+        if next(self.steps) > MOST_STEPS:
+            raise TooManyCases
+        while goals:
+            (atom, within), *goals = goals
+            atom = _simplified(replaced(atom, same))
+            if atom is False:
+                return
+            if atom is True:
+                continue
+            if atom[0] == "=" and not any(isinstance(side, tuple) for side in atom[1:]):
+                old, new = sorted(atom[1:], key=_permanence)
+                same = same | {old: new}
+                goals, kept = (
+                    [(one, ()) for one in kept if one[0] in primitives.COMPARISONS] + goals,
+                    [one for one in kept if one[0] not in primitives.COMPARISONS],
+                )
+            elif ways := self.ways(atom, within):
+                for way in ways:
+                    query, (row,) = self.renamed(way)
+                    needs = [*(("=", a, b) for a, b in zip(atom[1:], row[1:])), *_equalities_first(query)]
+                    yield from self.solve(
+                        [(need, (*within, atom[0])) for need in needs] + goals, same, kept, actions
+                    )
+                return
+            elif atom[0] in self.library.functions and (results := _results(atom, kept, same)):
+                goals = [(("=", atom[-1], results[0]), ()), *goals]
+            else:
+                kept = [*kept, atom]
+        yield _case([replaced(atom, same) for atom in kept], [replaced(atom, same) for atom in actions])
+
+    def ways(self, atom: Atom, within: tuple[str, ...]) -> list[Clause]:
+        """How a row could come about. Nothing if the atom is to stay as it is."""
+        table = atom[0]
+        if within.count(table) >= self.depth or (self.rng is None and table in self.library.readers):
+            return []
+        ways = self.library.derivations.get(table, [])
+        fitting = [way for way in ways if not any(map(_clash, atom[1:], way.actions[0][1:]))] or ways[:1]
+        return self.rng.sample(fitting, len(fitting)) if self.rng else fitting
+
+    def renamed(self, clause: Clause) -> Clause:
+        copy = next(self.copies)
+
+        def rename(expr: Expr) -> Expr:
+            if isinstance(expr, tuple):
+                return (expr[0], *map(rename, expr[1:]))
+            return Var(f"_{copy}.{expr.name}") if isinstance(expr, Var) else expr
+
+        return Clause(tuple(map(rename, clause.query)), tuple(map(rename, clause.actions)))
+
+
+def _results(call: Atom, kept: list[Atom], same: dict) -> list[Expr]:
+    """What other calls of a function on the same arguments gave."""
+    return [one[-1] for one in kept if one[0] == call[0] and replaced(one, same)[:-1] == call[:-1]]
+
+
+def _is_literal(expr: Expr) -> bool:
+    return isinstance(expr, int | str)
+
+
+def _clash(a: Expr, b: Expr) -> bool:
+    return _is_literal(a) and _is_literal(b) and a != b
+
+
+def _swapped(expr: Expr, old: Expr, new: Expr) -> Expr:
+    if expr == old:
+        return new
+    return (expr[0], *(_swapped(arg, old, new) for arg in expr[1:])) if isinstance(expr, tuple) else expr
+
+
+def _folded(expr: Expr) -> Expr:
+    if not isinstance(expr, tuple):
+        return expr
+    head, *args = expr[0], *map(_folded, expr[1:])
+    result = (
+        primitives.call(head, *args) if head in primitives.FUNCTIONS and all(map(_is_literal, args)) else None
+    )
+    return (head, *args) if result is None else result
+
+
+def _simplified(atom: Atom) -> Expr:
+    """The atom with what is known worked out, or its truth if that is known."""
+    atom = _folded(atom)
+    if not isinstance(atom, tuple):
+        return True
+    if atom[0] in primitives.COMPARISONS and (
+        all(map(_is_literal, atom[1:]))
+        or (atom[0] == "=" and atom[1] == atom[2] and isinstance(atom[1], Var))
+    ):
+        return primitives.COMPARISONS[atom[0]](*atom[1:])
+    match atom:
+        case ("=", str(text), ("to-string", number)) | ("=", ("to-string", number), str(text)):
+            return text.removeprefix("-").isdecimal() and ("=", number, int(text))
+    return atom
+
+
+def fails(atom: Atom, known: Mapping[Var, Expr]) -> bool:
+    """Whether the atom is a comparison that is false, given these numbers and strings."""
+    return atom[0] in primitives.COMPARISONS and _simplified(replaced(atom, known)) is False
+
+
+def _equalities_first(query: Iterable[Atom]) -> list[Atom]:
+    return sorted(query, key=lambda atom: atom[0] != "=")
+
+
+def _permanence(side: Expr) -> int:
+    """Of two equal things a literal stays, or else the name that the rule's author chose."""
+    return 2 if not isinstance(side, Var) else int(side.name[0] != "_")
+
+
+def _case(atoms: list[Atom], actions: list[Atom]) -> Case:
+    case = Case({}, [], actions)
+    for atom in atoms:
+        sides = sorted(atom[1:], key=lambda side: not isinstance(side, Var))
+        if atom[0] == "=" and isinstance(sides[0], Var):
+            case.definitions.setdefault(sides[0], []).append(sides[1])
+        else:
+            case.conditions.append(atom)
+    return case
