@@ -39,13 +39,13 @@ class Encoded:
     loops: dict[Block, Op | Block] = field(default_factory=dict)  # what repeats each block, innermost
     ends: list[int] = field(default_factory=list)
     leaves: list[tuple[Value, int]] = field(default_factory=list)  # each with the point that defines it
-    subjects: list[Op | Block | Channel] = field(default_factory=list)  # what facts know by number
+    subjects: list[Op | Channel] = field(default_factory=list)  # what facts know by number
 
     @property
     def terms(self) -> Terms:
         return self.lifter.terms
 
-    def number(self, subject: Op | Block | Channel) -> int:
+    def number(self, subject: Op | Channel) -> int:
         self.subjects.append(subject)
         return len(self.subjects) - 1
 
