@@ -11,7 +11,7 @@ from collections.abc import Callable
 
 from egraph_ir.ir.flow import Channel
 from egraph_ir.ir.nodes import Op, clone
-from egraph_ir.rebuild.control import blocks, bounds, branches, jumps, loops, repeats, retype
+from egraph_ir.rebuild.control import blocks, bounds, branches, hoisting, jumps, loops, repeats, retype
 from egraph_ir.rebuild.edits import Edits
 from egraph_ir.rebuild.prune import prune
 from egraph_ir.rebuild.skeleton import Rebuilder
@@ -32,6 +32,8 @@ _STRUCTURAL: dict[str, Callable[[Edits, Op], bool]] = {
     "swap": branches.swap,
     "take-any": repeats.take_any,
     "sink-branch": loops.sink_branch,
+    "assume-condition": loops.assume_condition,
+    "hoist": hoisting.hoist,
     "merge-following": branches.merge_following,
     "select": branches.select,
     "drop-else": branches.drop_else,

@@ -86,6 +86,9 @@ def _affine_operands(function: Op) -> set[Op]:
 class _Encoder:
     def __init__(self, encoded: Encoded) -> None:
         self.encoded, self.lifter, self.terms = encoded, encoded.lifter, encoded.terms
+        self.assumed: dict[
+            Term, Term
+        ] = {}  # the conditions of the open branches, should they be computed again
         self.pinned = _affine_operands(encoded.function)
 
     def next_point(self, block: Block, opened: list[int]) -> None:
@@ -105,11 +108,16 @@ class _Encoder:
                 open_blocks.append(([], {value: self.lifter.of[value] for value in facts}))
                 self.next_point(block, open_blocks[-1][0])
                 for value, bits in facts.items():
-                    self.lifter.of[value] = self.terms.typed("Const", value.type, (), bits)
+                    constant = self.terms.typed("Const", value.type, (), bits)
+                    if self.terms.constant(self.lifter.of[value]) is None:
+                        self.assumed[self.lifter.of[value]] = constant
+                    self.lifter.of[value] = constant
                 self.block(block, owner, open_blocks[-1][0])
             else:
                 opened, outside = open_blocks.pop()
                 self.lifter.of.update(outside)
+                for term in outside.values():
+                    self.assumed.pop(term, None)
                 for point in opened:
                     self.encoded.ends[point] = len(self.encoded.ends)
 
@@ -122,7 +130,7 @@ class _Encoder:
             if (terms := self.lift(op)) is not None:
                 self.encoded.floating[op] = terms
                 for result, term in zip(op.results, terms):
-                    self.lifter.of[result] = term
+                    self.lifter.of[result] = self.assumed.get(term, term)
                     self.lifter.origins.setdefault(term, op)
             else:
                 self.skeleton(op, block, opened)

@@ -178,3 +178,17 @@ func.func @affine_condition_by_range(%x: index) -> index {
   }
   return %r : index
 }
+
+// leaves: 1 scf.if, 1 arith.cmpi, 0 cf.assert
+func.func @condition_computed_again(%x: i32, %y: i32) -> i32 {
+  %c = arith.cmpi slt, %x, %y : i32
+  %r = scf.if %c -> i32 {
+    %again = arith.cmpi slt, %x, %y : i32
+    cf.assert %again, "holds"
+    %p = arith.muli %x, %y : i32
+    scf.yield %p : i32
+  } else {
+    scf.yield %y : i32
+  }
+  return %r : i32
+}

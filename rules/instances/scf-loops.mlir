@@ -191,13 +191,13 @@ func.func @parallel_of_one_trip(%x: index, %y: index) -> index {
 }
 
 // leaves: 1 scf.parallel
-func.func @parallel_nest(%n: index, %m: index) -> index {
+func.func @parallel_nest(%n: index) -> index {
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index
   %cells = memref.alloca() : memref<8x8xindex>
   memref.store %n, %cells[%c1, %c0] : memref<8x8xindex>
   scf.parallel (%i) = (%c0) to (%n) step (%c1) {
-    scf.parallel (%j) = (%c0) to (%m) step (%c1) {
+    scf.parallel (%j) = (%c0) to (%n) step (%c1) {
       memref.store %i, %cells[%i, %j] : memref<8x8xindex>
     }
   }
@@ -206,7 +206,7 @@ func.func @parallel_nest(%n: index, %m: index) -> index {
 }
 
 // leaves: 2 scf.parallel
-func.func @triangular_nest_stays(%n: index, %m: index) -> index {
+func.func @triangular_nest_stays(%n: index) -> index {
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index
   %cells = memref.alloca() : memref<8x8xindex>
@@ -258,4 +258,28 @@ func.func @branch_sinks_into_body(%n: index, %x: index) -> (index, index) {
     scf.yield %next, %b : index, index
   }
   return %r#0, %r#1 : index, index
+}
+
+// leaves: 1 %0 = linalg.matmul, 1 %1 = scf.for
+func.func @invariant_product_moves_out(%x: tensor<2x2xi32>, %y: tensor<2x2xi32>) -> tensor<2x2xi32> {
+  %c1 = arith.constant 1 : index
+  %c4 = arith.constant 4 : index
+  %r = scf.for %i = %c1 to %c4 step %c1 iter_args(%a = %y) -> tensor<2x2xi32> {
+    %p = linalg.matmul ins(%x, %x : tensor<2x2xi32>, tensor<2x2xi32>) outs(%y : tensor<2x2xi32>) -> tensor<2x2xi32>
+    %q = linalg.matmul ins(%p, %x : tensor<2x2xi32>, tensor<2x2xi32>) outs(%a : tensor<2x2xi32>) -> tensor<2x2xi32>
+    scf.yield %q : tensor<2x2xi32>
+  }
+  return %r : tensor<2x2xi32>
+}
+
+// leaves: 1 %0 = scf.for
+func.func @invariant_destination_stays(%x: tensor<2x2xi32>, %y: tensor<2x2xi32>) -> tensor<2x2xi32> {
+  %c1 = arith.constant 1 : index
+  %c4 = arith.constant 4 : index
+  %r = scf.for %i = %c1 to %c4 step %c1 iter_args(%a = %y) -> tensor<2x2xi32> {
+    %p = linalg.matmul ins(%x, %x : tensor<2x2xi32>, tensor<2x2xi32>) outs(%y : tensor<2x2xi32>) -> tensor<2x2xi32>
+    %q = linalg.matmul ins(%a, %x : tensor<2x2xi32>, tensor<2x2xi32>) outs(%p : tensor<2x2xi32>) -> tensor<2x2xi32>
+    scf.yield %q : tensor<2x2xi32>
+  }
+  return %r : tensor<2x2xi32>
 }

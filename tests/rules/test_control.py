@@ -28,6 +28,8 @@ def optimized(program, **options):
 def test_an_instance_leaves_what_it_says(program, leaves):
     program = re.sub(r"@\w+", "@main", program)
     text = optimized(program)
-    expected = {part: int(count) for count, part in (one.split(" ", 1) for one in re.split(r", (?=\d)", leaves))}
+    expected = {
+        part: int(count) for count, part in (one.split(" ", 1) for one in re.split(r", (?=\d)", leaves))
+    }
     assert {part: text.count(part) for part in expected} == expected, text
     assert_refines(program, text)

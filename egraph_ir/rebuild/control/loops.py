@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from egraph_ir.ir.attributes import Number
 from egraph_ir.ir.flow import affine_bounds, loop_ranges
 from egraph_ir.ir.nodes import Op, Value, walk
 from egraph_ir.ir.parts import SEGMENTS, Mixed, segments, slice_of, unmixed
-from egraph_ir.ir.types import INDEX
+from egraph_ir.ir.types import I1, INDEX
 from egraph_ir.rebuild.edits import Edits
 from egraph_ir.rebuild.prune import drop_operands
 
@@ -105,6 +106,14 @@ def merge_nest(edits: Edits, outer: Op) -> bool:
     set_ranges(outer, [first + second for first, second in zip(segments(outer)[:3], segments(inner))])
     outer.body.args, outer.body.ops = outer.body.args + inner.body.args, inner.body.ops
     return True
+
+
+def assume_condition(edits: Edits, loop: Op) -> bool:
+    (condition, *passed), body = loop.body.terminator.operands, loop.regions[1][0]
+    known = [arg for value, arg in zip(passed, body.args) if value is condition and edits.users[arg]]
+    for arg in known:
+        edits.replaced[arg] = edits.before(loop).value("arith.constant", [], I1, value=Number(-1, I1))
+    return bool(known)
 
 
 def sink_branch(edits: Edits, loop: Op) -> bool:
