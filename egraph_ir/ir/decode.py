@@ -53,6 +53,8 @@ class Decoder:
                 return Int(of.width)
             case ir.FloatType():
                 return Float(str(of), of.width)
+            case _ if str(of) in ("f80", "f128"):  # the bindings have no class for these
+                return Float(str(of), int(str(of)[1:]))
             case ir.RankedTensorType():
                 return Tensor(_shape(of.shape), self.type(of.element_type), _text(of.encoding))
             case ir.MemRefType():

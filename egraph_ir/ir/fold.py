@@ -6,13 +6,40 @@ from collections.abc import Sequence
 from typing import Any
 
 from egraph_ir.ir.attributes import Number
-from egraph_ir.ir.types import Float, Int
+from egraph_ir.ir.types import F64, Float, Int
+
+_WIDE_FRACTIONS = {"f80": 63, "f128": 112}  # bits, of the floats that NumPy lacks
 
 
 def fold(
     name: str, attrs: dict[str, Any], operands: Sequence[Number], result_types: Sequence[Int | Float]
 ) -> list[Number] | None:
     """The op's results, or None if they are poison, undefined or not known exactly."""
+    if "roundingmode" in attrs and attrs["roundingmode"].bits:
+        nearest = fold(name, {}, operands, result_types)
+        is_exact = nearest and fold("arith.extf", {}, nearest, [operands[0].type]) == list(operands)
+        return nearest if is_exact else None
+    if name == "arith.extf" and str(result_types[0]) in _WIDE_FRACTIONS:
+        double = fold(name, {}, operands, [F64])
+        return double and _widened(double[0].bits, result_types[0])
+    return _evaluated(name, attrs, operands, result_types)
+
+
+def _widened(double: int, of: Int | Float) -> list[Number] | None:
+    """The bits of an f64 as an f80 or f128, if it is zero or normal."""
+    sign, exponent, fraction = double < 0, double >> 52 & 0x7FF, double & (1 << 52) - 1
+    if exponent == 0x7FF or (fraction and not exponent):
+        return None
+    bits, length = sign << of.width - 1, _WIDE_FRACTIONS[str(of)]
+    if exponent:
+        leading_one = (str(of) == "f80") << length
+        bits |= exponent + 16383 - 1023 << of.width - 16 | leading_one | fraction << length - 52
+    return [Number(Int(of.width).wrap(bits), of)]
+
+
+def _evaluated(
+    name: str, attrs: dict[str, Any], operands: Sequence[Number], result_types: Sequence[Int | Float]
+) -> list[Number] | None:
     import numpy as np
 
     from egraph_ir.ir.elements import Elements, Undefined, Unsupported, from_bits, rounded, to_bits

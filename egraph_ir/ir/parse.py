@@ -62,7 +62,9 @@ def _encoded(text: Iterable[str]) -> bytes:
 
 
 def _parse(data: bytes) -> Any:
-    context = ir.Context(load_on_create_dialects=[])  # loading them all takes 18 ms, so each loads on demand
+    # Loading every dialect takes 18 ms, so each loads on demand. `index` only comes along with `transform`.
+    needs_index = b"index." in data or data.startswith(BYTECODE)
+    context = ir.Context(load_on_create_dialects=["transform"] if needs_index else [])
     context.allow_unregistered_dialects = True
     context.enable_multithreading(False)
     return ir.Module.parse(data, context)

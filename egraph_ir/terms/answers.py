@@ -29,7 +29,7 @@ def _fold(named: Named, spelled: str, element: str, *literals: str) -> Answer:
     from egraph_ir.ir.fold import fold
 
     name, attrs, result = read_op(spelled)
-    if name not in OPS or not OPS[name].elementwise:
+    if name not in OPS or not OPS[name].elementwise or element.startswith("#"):
         return None
     columns = []
     for literal in literals:

@@ -59,9 +59,11 @@ def _constant(lifter: Lifter, op: Op) -> Sequence[Term]:
 
 
 def _poison(lifter: Lifter, op: Op) -> Sequence[Term] | None:
-    if isinstance(op.result.type, Tensor | Unranked):
+    of = op.result.type
+    shape = of.shape if isinstance(of, Tensor) else ()
+    if not is_plain(of) or None in shape:
         return opaque(lifter, op)
-    return lifter.result(op, "Poison", ())
+    return lifter.result(op, "Poison", [lifter.terms.index(size or 0) for size in shape])
 
 
 def elementwise_terms(
