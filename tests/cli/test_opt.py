@@ -62,6 +62,14 @@ def test_an_empty_input_gets_a_warning(cli):
     assert (done.status, done.err) == (0, "a.mlir: warning: the input is empty\n")
 
 
+def test_bufferize_lowers_tensors_and_verifies_the_result(cli):
+    text = "func.func @f(%t: tensor<f32>) -> f32 { %0 = tensor.extract %t[] : tensor<f32> return %0 : f32 }"
+    done = cli("bufferize", "a.mlir", "--verify", "--stats", "stats", files={"a.mlir": text})
+    assert "memref.load" in done.out
+    assert "tensor" not in done.out
+    assert stats()[0]["verified"] == "passed"
+
+
 def test_no_cache_redoes_what_is_up_to_date(cli):
     cli("opt", "a.mlir", "--out-dir", "out", files={"a.mlir": GOOD})
     assert cli("opt", "a.mlir", "--out-dir", "out", "--no-cache").err.endswith("1 written\n")
