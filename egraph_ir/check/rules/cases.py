@@ -8,10 +8,10 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
 from egraph_ir.check.rules import primitives
-from egraph_ir.check.rules.syntax import Atom, Clause, Expr, Library, Var, replaced, subterms
+from egraph_ir.check.rules.syntax import Atom, Clause, Expr, Library, Var, replaced, substituted, subterms
 
 Goal = tuple[Atom, tuple[str, ...]]  # with the tables whose unfolding led to it
-MOST_STEPS = 50_000
+PROOF_STEPS, SEED_STEPS = 5_000, 150
 
 
 @dataclass
@@ -30,13 +30,18 @@ class Case:
         for whole in itertools.chain(self.conditions, *self.definitions.values()):
             yield from subterms(whole)
 
+    def calls(self) -> list[Expr]:
+        """Every compound expression in the query and the actions."""
+        acted = (part for action in self.actions for part in subterms(action))
+        return [part for part in (*self.queried(), *acted) if isinstance(part, tuple)]
+
 
 class TooManyCases(Exception):
     pass
 
 
 class Unfolder:
-    """With an `rng` the cases come shuffled, recursive tables are followed a little, and so are conclusions."""
+    """With an `rng`, for making seeds, the cases come shuffled and more tables are followed."""
 
     def __init__(self, library: Library, rng: random.Random | None = None) -> None:
         self.library, self.rng = library, rng
@@ -45,13 +50,13 @@ class Unfolder:
 
     def concluded(self, clause: Clause, depth: int = 3) -> Iterator[Clause]:
         """The rule joined with each rule that draws a claim from its helper rows or helper terms."""
-        readers = self.library.readers
+        receivers = self.library.receivers
         helper = next(
             (
                 part
                 for action in clause.actions
                 for part in subterms(action)
-                if isinstance(part, tuple) and part[0] in readers
+                if isinstance(part, tuple) and receivers(part[0])
             ),
             None,
         )
@@ -61,7 +66,7 @@ class Unfolder:
         if helper in clause.actions:
             rest = tuple(action for action in clause.actions if action != helper)
             yield from self.concluded(Clause(clause.query, rest), depth)
-        for reader in readers[helper[0]]:
+        for reader in receivers(helper[0]):
             (pattern, *query), actions = self.renamed(reader)
             given: dict[Expr, Expr] = {}
             for column, value in zip(pattern[1:], helper[1:]):
@@ -70,7 +75,7 @@ class Unfolder:
                 else:
                     query.append(("=", column, value))
             if helper not in clause.actions:  # the reader says what the term comes to
-                actions = tuple(_swapped(action, helper, actions[0][2]) for action in clause.actions)
+                actions = tuple(substituted(action, {helper: actions[0][2]}) for action in clause.actions)
             joined = (
                 tuple(replaced(atom, given) for atom in atoms) for atoms in ((*clause.query, *query), actions)
             )
@@ -83,7 +88,7 @@ class Unfolder:
         self, goals: list[Goal], same: dict, kept: list[Atom], actions: Iterable[Atom]
     ) -> Iterator[Case]:
         """Depth first, as Prolog does. `same` holds what variables stand for, and `kept` what stays open."""
-        if next(self.steps) > MOST_STEPS:
+        if next(self.steps) > (SEED_STEPS if self.rng else PROOF_STEPS):
             raise TooManyCases
         while goals:
             (atom, within), *goals = goals
@@ -95,10 +100,8 @@ class Unfolder:
             if atom[0] == "=" and not any(isinstance(side, tuple) for side in atom[1:]):
                 old, new = sorted(atom[1:], key=_permanence)
                 same = same | {old: new}
-                goals, kept = (
-                    [(one, ()) for one in kept if one[0] in primitives.COMPARISONS] + goals,
-                    [one for one in kept if one[0] not in primitives.COMPARISONS],
-                )
+                woken = [one for one in kept if one[0] in primitives.COMPARISONS and old in subterms(one)]
+                goals, kept = [(one, ()) for one in woken] + goals, [one for one in kept if one not in woken]
             elif ways := self.ways(atom, within):
                 for way in ways:
                     query, (row,) = self.renamed(way)
@@ -118,7 +121,8 @@ class Unfolder:
         table = atom[0]
         if within.count(table) >= self.depth or (self.rng is None and table in self.library.readers):
             return []
-        ways = self.library.derivations.get(table, [])
+        meant = None if self.rng else self.library.meanings.get(table)
+        ways = meant or self.library.derivations.get(table, [])
         fitting = [way for way in ways if not any(map(_clash, atom[1:], way.actions[0][1:]))] or ways[:1]
         return self.rng.sample(fitting, len(fitting)) if self.rng else fitting
 
@@ -128,7 +132,7 @@ class Unfolder:
         def rename(expr: Expr) -> Expr:
             if isinstance(expr, tuple):
                 return (expr[0], *map(rename, expr[1:]))
-            return Var(f"_{copy}.{expr.name}") if isinstance(expr, Var) else expr
+            return Var.named(f"_{copy}.{expr.name}") if isinstance(expr, Var) else expr
 
         return Clause(tuple(map(rename, clause.query)), tuple(map(rename, clause.actions)))
 
@@ -144,12 +148,6 @@ def _is_literal(expr: Expr) -> bool:
 
 def _clash(a: Expr, b: Expr) -> bool:
     return _is_literal(a) and _is_literal(b) and a != b
-
-
-def _swapped(expr: Expr, old: Expr, new: Expr) -> Expr:
-    if expr == old:
-        return new
-    return (expr[0], *(_swapped(arg, old, new) for arg in expr[1:])) if isinstance(expr, tuple) else expr
 
 
 def _folded(expr: Expr) -> Expr:
@@ -173,6 +171,8 @@ def _simplified(atom: Atom) -> Expr:
     ):
         return primitives.COMPARISONS[atom[0]](*atom[1:])
     match atom:
+        case ("=", _, ("ordering-max" | "ordering-min", *_)):  # about classes, not about their values
+            return True
         case ("=", str(text), ("to-string", number)) | ("=", ("to-string", number), str(text)):
             return text.removeprefix("-").isdecimal() and ("=", number, int(text))
     return atom

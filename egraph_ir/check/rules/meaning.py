@@ -296,6 +296,21 @@ def _iota(of: Type, dim: int) -> Datum:
     return defined(of, np.indices(shape(of))[dim])
 
 
+def _exact(of: Type, x: Datum) -> Datum:
+    """A matrix in exact arithmetic. It has a value only where products of floats do not round."""
+    values = x.values.astype(np.float64) * 16
+    if x.values.itemsize < 4 or not np.all((values % 1 == 0) & (abs(values) < 512)):
+        raise Unsupported("inexact matrices")
+    return _same(of, Datum(x.type, np.asarray(x.values + 0), x.poison))
+
+
+def _product(of: Type, a: Datum, b: Datum) -> Datum:
+    require(a.values.ndim == b.values.ndim == 2, "an operand is no matrix")
+    product = moved(of, np.matmul, a, b)
+    poison = a.poison.any(1)[:, None] | b.poison.any(0)
+    return _exact(of, Datum(of, product.values, poison))
+
+
 # The constructors whose value depends on their arguments alone.
 MEANINGS: dict[str, Callable[..., Any]] = {
     "Nil": lambda: (),
@@ -329,5 +344,7 @@ MEANINGS: dict[str, Callable[..., Any]] = {
     "Unpack": _unpack,
     "View": lambda of, spelled, x: view(of, affine.parse_map(spelled), x),
     "Iota": _iota,
+    "Factor": _exact,
+    "Product": _product,
     "Copy": lambda of, x, into: _same(of, into) and _same(of, x),
 }

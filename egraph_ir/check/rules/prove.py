@@ -10,6 +10,7 @@ import z3
 
 from egraph_ir.check.rules.cases import Case, TooManyCases, Unfolder
 from egraph_ir.check.rules.display import spell_op
+from egraph_ir.check.rules.formulas import inside
 from egraph_ir.check.rules.integers import (
     Bits,
     Formula,
@@ -22,7 +23,7 @@ from egraph_ir.check.rules.integers import (
     negated,
 )
 from egraph_ir.check.rules.signatures import ARITIES, INTS
-from egraph_ir.check.rules.symbolic import Malformed, Match
+from egraph_ir.check.rules.symbolic import Malformed, Match, has_sums
 from egraph_ir.check.rules.syntax import Atom, Expr, Library, Var, claims, subterms
 from egraph_ir.check.rules.typings import Typing, Typings, is_term
 from egraph_ir.ir.types import I1, I64, INDEX, Int
@@ -48,7 +49,7 @@ class _Refuted(Exception):
 
 def prove(rule: Command, library: Library, most_typings: int) -> Proof:
     """Prove each case of a rule. One with more than `most_typings` at a few widths gets no other widths."""
-    if not library.makes_claim(rule) or library.hands_on(rule):
+    if "(decide " in rule.text or not library.makes_claim(rule) or library.hands_on(rule):
         return Proof()
     unfolder, prover = Unfolder(library), _Prover()
     clauses = [joined for clause in library.clauses[rule] for joined in unfolder.concluded(clause)]
@@ -114,7 +115,11 @@ class _Prover:
                     if _widest(typing) <= NARROW or not self.proved:
                         return False
                     self.too_wide = _widest(typing)
-            return not found or all(_keeps_shape(typings, claim) for claim in claims(typings.case.actions))
+            return (
+                not found
+                or has_sums(typings.case)
+                or all(_keeps_shape(typings, claim) for claim in claims(typings.case.actions))
+            )
         except (Unprovable, z3.Z3Exception):  # the latter where a rule mixes flags with other numbers
             return False
 
@@ -154,10 +159,9 @@ class _Prover:
 
 def _theories(case: Case, typing: Typing) -> list[Theory]:
     """The theories to try, the more promising first."""
-    acted = (part for action in case.actions for part in subterms(action))
-    calls = [part for part in (*case.queried(), *acted) if isinstance(part, tuple)]
-    names = [str(call[1] if call[0] in ARITIES else call[0]) for call in calls]
-    if any(name.startswith("affine.") for name in names):
+
+    names = [str(call[1] if call[0] in ARITIES else call[0]) for call in case.calls()]
+    if has_sums(case) or any(name.startswith("affine.") for name in names):
         return [Whole(wraps=False)]
     if any("mul" in name for name in names) and not {"lo", "hi"} & set(names):
         return [Bits()]
@@ -183,7 +187,13 @@ def _parts(case: Case, expr: Expr) -> set[Expr]:
 
 def _goals(match: Match, claim: Atom) -> Iterator[tuple[Formula, Any]]:
     """Each condition that the claim needs, with words, terms and values that say how it fails."""
+    if claim[0] == "holds":
+        yield match.primitive(claim[1]), f"this does not follow: {_spelled(claim[1])}"
+        return
     head, left, right = claim
+    if match.has_sums and head not in ("lo", "hi"):
+        yield _equal_numbers(match, left, right), f"these differ: {_spelled(left)} and {_spelled(right)}"
+        return
     if head in ("lo", "hi"):
         words = " is said to be at least " if head == "lo" else " is said to be at most "
         yield (
@@ -214,6 +224,20 @@ def _goals(match: Match, claim: Atom) -> Iterator[tuple[Formula, Any]]:
                 x.poison for var, x in match.inputs.items() if isinstance(x, Symbolic) and var not in kept
             ]
             yield any_of(*dropped, _no_worse(new, old)), [*both, hint]
+
+
+def _equal_numbers(match: Match, left: Expr, right: Expr) -> Formula:
+    if isinstance(right, tuple) and right[0] == "Within":
+        return any_of(negated(inside(match.number(right[1]))), _equal_numbers(match, left, right[2]))
+    if any(is_term(side) or side in match.typing for side in (left, right)):
+        return match.value(left).value == match.value(right).value
+    return match.primitive(left) == match.primitive(right)
+
+
+def _spelled(expr: Expr) -> str:
+    if isinstance(expr, tuple):
+        return f"({' '.join([expr[0], *map(_spelled, expr[1:])])})"
+    return _name(expr) if isinstance(expr, Var) else str(expr)
 
 
 def _no_worse(old: Symbolic, new: Symbolic) -> Formula:

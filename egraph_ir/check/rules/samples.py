@@ -149,6 +149,7 @@ class Batch:
         self._leaf_count = 0
         for instance in instances:
             self._add(instance)
+        self.terms.fact("first-round")
         for name in commutative_ops():
             self.terms.fact("commutative", name)
 

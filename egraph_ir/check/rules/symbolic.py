@@ -10,6 +10,7 @@ import z3
 
 from egraph_ir.check.rules import primitives
 from egraph_ir.check.rules.cases import Case
+from egraph_ir.check.rules.formulas import OF_SUMS, ON_NUMBERS, ON_VALUES, inside
 from egraph_ir.check.rules.integers import (
     Bits,
     Formula,
@@ -27,10 +28,15 @@ from egraph_ir.check.rules.integers import (
 from egraph_ir.check.rules.signatures import ARITIES, ELEMENTS, allowed_flags, fits
 from egraph_ir.check.rules.syntax import Atom, Expr, Var
 from egraph_ir.check.rules.typings import Typing, is_term, slot
-from egraph_ir.ir.types import I64
+from egraph_ir.ir.types import I1, I64, INDEX
 
 _FIRST = ("element", "width", "literal")  # their results are known, not symbolic
 _WITHOUT_MEANING = ("has-type", "element", "fast-math", "ask", "Scalar")
+
+
+def has_sums(case: Case) -> bool:
+    """A sum is a number, and says nothing of poison. So of a rule with sums only the values are proved."""
+    return any(call[0] in OF_SUMS for call in case.calls())
 
 
 class Malformed(Exception):
@@ -52,6 +58,7 @@ class Match:
         self.spliced: list[Formula] = []  # the numbers inside strings, which say `<position>` there
         self.is_exact = True  # False once a condition is left out: then a model is no counterexample
         self._open: set[Var] = set()
+        self.has_sums = has_sums(case)
         self.flags = {part[2] for part in case.queried() if is_term(part) and part[0] in ARITIES}
 
     def assume_query(self) -> None:
@@ -69,12 +76,17 @@ class Match:
             self.bind(args[1], self.type(args[0]).width if head == "width" else self.literal(args[0]))
         elif head in ("lo", "hi"):
             self.hypotheses.append(self.fact(*atom))
+        elif head == "holds":
+            self.hypotheses.append(self.primitive(args[0]))
         elif head == "induction":
-            self.hypotheses.append(self.induction(*(self.wide(self.value(arg)) for arg in args[1:])))
+            self.induction(args[0], *(self.wide(self.value(arg)) for arg in args[1:]))
         elif head == "number" and str(question := self.primitive(args[0])).startswith("fold|"):
             self.bind(args[1], self.as_number(self.fold(question)))
         elif head in primitives.COMPARISONS:
-            self.compare(head, *args)
+            try:
+                self.compare(head, *args)
+            except Unprovable:
+                self.is_exact = False
         elif is_term(atom) and head != "Scalar":
             self.value(atom)
         elif head not in _WITHOUT_MEANING:
@@ -86,12 +98,19 @@ class Match:
         elif head == "=" and (is_term(a) or is_term(b)):
             if (first := self.value(a)) is not (second := self.value(b)):
                 self.hypotheses.append(first.value == second.value)
-        elif head == "!=" and any(
-            is_term(side) or (isinstance(side, Var) and side in self.typing) for side in (a, b)
-        ):
-            self.is_exact = False  # two classes may have one value
+        elif head == "!=" and self.are_classes(a, b):
+            pass  # two classes may have one value
+        elif head == "!=" and self.has_sums and isinstance(a, Var) and isinstance(b, Var):
+            self.is_exact = False  # they may be sums
         else:
             self.relate(head, self.primitive(a), self.primitive(b))
+
+    def are_classes(self, *sides: Expr) -> bool:
+        if any(isinstance(side, str) for side in sides):
+            return False
+        return any(
+            is_term(x) or x in self.typing or (isinstance(x, tuple) and x[0] in OF_SUMS) for x in sides
+        )
 
     def relate(self, head: str, a: Any, b: Any) -> None:
         if isinstance(a, str) != isinstance(b, str) or any("<" in x for x in (a, b) if isinstance(x, str)):
@@ -113,10 +132,16 @@ class Match:
         wide = self.theory.signed(value.value, value.type.width, room)
         return number <= wide if name == "lo" else number >= wide
 
-    def induction(self, variable: Formula, lower: Formula, upper: Formula, step: Formula) -> Formula:
+    def induction(
+        self, scope: Expr, variable: Formula, lower: Formula, upper: Formula, step: Formula
+    ) -> None:
         """A loop that never runs still has a variable, which is its lower bound."""
         on_a_step = self.theory.truncated(variable - lower, step)[1] == 0
-        return any_of(variable == lower, all_of(step > 0, lower < variable, variable < upper, on_a_step))
+        later = all_of(step > 0, lower < variable, variable < upper, on_a_step)
+        self.hypotheses.append(any_of(variable == lower, later))
+        if self.has_sums:
+            body = self.number(scope)
+            self.hypotheses += [body >= 0, any_of(negated(inside(body)), variable < upper)]
 
     def wide(self, value: Symbolic) -> Formula:
         return self.theory.signed(value.value, value.type.width, value.type.width + 1)
@@ -155,6 +180,8 @@ class Match:
             name, flags, of = self.primitive(args[0]), self.primitive(args[1]), self.type(args[2])
             self.needs.append((flags & ~allowed_flags(name) == 0, f"{name} takes no such flags"))
             return self.op(name, flags, of, list(map(self.value, args[3:])))
+        if head == "Indexed":
+            return Symbolic(INDEX, self.number(args[0]))
         if head == "Const":
             return self.constant(self.type(args[0]), self.primitive(args[1]))
         if head == "Poison":
@@ -223,6 +250,12 @@ class Match:
         return self.known.get(expr, expr)
 
     def call(self, name: str, *exprs: Expr) -> Any:
+        if name == "value":
+            return self.value(exprs[0]).value
+        if name in ON_VALUES:
+            return self.op(f"arith.cmpi {ON_VALUES[name]}", 0, I1, list(map(self.value, exprs))).value != 0
+        if name in ON_NUMBERS:
+            return ON_NUMBERS[name](*map(self.primitive, exprs))
         if name not in primitives.FUNCTIONS:
             raise Unprovable
         args = list(map(self.primitive, exprs))

@@ -2,21 +2,33 @@
 
 from __future__ import annotations
 
+import functools
 import itertools
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from egraph_ir.check.rules.signatures import encoder_facts
-from egraph_ir.rules.library import Command
+from egraph_ir.rules import library
+from egraph_ir.rules.library import Command, read_commands
 from egraph_ir.terms.schema import heads, nested
 
 
-@dataclass(frozen=True)
 class Var:
+    """A variable. There is one object for each name, because unfolding mostly hashes and compares them."""
+
     name: str
 
+    @staticmethod
+    @functools.cache
+    def named(name: str) -> Var:
+        var = Var()
+        var.name = name
+        return var
+
+
+MEANINGS = Path(library.__file__).with_name("helpers.meanings")
 
 Expr = Any  # a Var, an integer, a string, or (head, *arguments)
 Atom = tuple[Any, ...]  # (table, *columns) with a function's result last, ("=", a, b), or a comparison
@@ -39,13 +51,20 @@ class Clause(NamedTuple):
 
 def claims(actions: Iterable[Atom]) -> list[Atom]:
     """The actions that can be false. The others only feed helper tables."""
-    return [action for action in actions if action[0] in ("union", "may-become", "lo", "hi")]
+    return [action for action in actions if action[0] in ("union", "may-become", "lo", "hi", "holds")]
 
 
 def subterms(expr: Expr) -> Iterator[Expr]:
     yield expr
     for arg in expr[1:] if isinstance(expr, tuple) else ():
         yield from subterms(arg)
+
+
+def substituted(expr: Expr, by: Mapping[Expr, Expr]) -> Expr:
+    """Unlike `replaced`, this does not look into what it puts in."""
+    if expr in by or not isinstance(expr, tuple):
+        return by.get(expr, expr)
+    return (expr[0], *(substituted(arg, by) for arg in expr[1:]))
 
 
 def replaced(expr: Expr, by: Mapping[Var, Expr]) -> Expr:
@@ -59,7 +78,7 @@ def _heads(query: Iterable[Atom]) -> list[str]:
 
 
 def _as_reader(helper: str, clause: Clause) -> Clause | None:
-    """The rule with the helper's pattern first, if it makes a claim of one row or term and looks into no term."""
+    """The rule with the helper's pattern first, if it makes a claim of one such row or term alone."""
     found = _heads(clause.query)
     if found.count(helper) > 1 or any(head in heads() and heads()[head].sort == "Value" for head in found):
         return None
@@ -80,8 +99,12 @@ class Library:
         self.derivations: dict[str, list[Clause]] = {}  # every way to a row of a helper table
         # For a helper that only hands a result on: the rules that receive it, with its pattern first.
         self.readers: dict[str, list[Clause]] = {}
+        self.meanings: dict[str, list[Clause]] = {}  # of a table: ways to a row, which rest on a formula
+        self._macros: dict[str, tuple[Expr, Expr]] = {}
         self._constructors: list[str] = []
         self._fresh = itertools.count()
+        for command in read_commands(MEANINGS.read_text("utf-8"), MEANINGS.name, ""):
+            self._add_meaning(*nested(command.text))
         for table, *columns in encoder_facts():
             self.derivations.setdefault(table, []).append(Clause((), ((table, *columns),)))
         for command in commands:
@@ -93,14 +116,26 @@ class Library:
             self._derive(*clause)
             for head in _heads(clause.query):
                 mentions[head].append(clause)
-        for helper in (*self._constructors, *self.derivations):
+        for helper in (one for one in (*self._constructors, *self.derivations) if one not in self.meanings):
             readers = [_as_reader(helper, clause) for clause in mentions[helper]]
             if readers and all(readers) and helper not in self.functions:
                 self.readers[helper] = list(filter(None, readers))
 
+    def _add_meaning(self, keyword: str, pattern: list, *formulas: list) -> None:
+        row, said = self._expr(pattern, []), tuple(self._expr(formula, []) for formula in formulas)
+        if keyword == "stands-for":
+            self._macros[row[0]] = row, said[0]
+        else:
+            self.meanings.setdefault(row[0], []).append(Clause(tuple(("holds", one) for one in said), (row,)))
+
+    def receivers(self, helper: str) -> list[Clause]:
+        """What follows from a helper's row or term, each with its pattern first."""
+        meant = self.meanings.get(helper, [])
+        return self.readers.get(helper) or [Clause(row, formulas) for formulas, row in meant if formulas]
+
     def makes_claim(self, rule: Command) -> bool:
         actions = [action for clause in self.clauses[rule] for action in clause.actions]
-        return bool(claims(actions)) or any(action[0] in self.readers for action in actions)
+        return bool(claims(actions)) or any(self.receivers(action[0]) for action in actions)
 
     def hands_on(self, rule: Command) -> bool:
         """Whether the rule only passes on what another concluded."""
@@ -148,7 +183,7 @@ class Library:
         actions, named = [], {}
         for form in forms:
             if form[0] == "let":
-                named[Var(form[1])] = self._expr(form[2], query)
+                named[Var.named(form[1])] = self._expr(form[2], query)
             else:
                 flat = [*form[1], form[2]] if form[0] == "set" else form
                 actions.append(replaced((flat[0], *(self._expr(arg, query) for arg in flat[1:])), named))
@@ -158,6 +193,9 @@ class Library:
         """A call of a function becomes a variable, and an atom in `query`."""
         if isinstance(form, list):
             call = (form[0], *(self._expr(arg, query) for arg in form[1:]))
+            if form[0] in self._macros:
+                pattern, number = self._macros[form[0]]
+                return substituted(number, dict(zip(pattern[1:], call[1:])))
             if form[0] not in self.functions:
                 return self.aliases.get(call, call)
             query.append((*call, result := self._expr("_", query)))
@@ -166,4 +204,4 @@ class Library:
             return form[1:-1]
         if form.removeprefix("-").isdecimal():
             return int(form)
-        return self.aliases.get(form, Var(f"_{next(self._fresh)}" if form == "_" else form))
+        return self.aliases.get(form, Var.named(f"_{next(self._fresh)}" if form == "_" else form))

@@ -8,6 +8,7 @@ from typing import Any
 from networkx.utils import UnionFind
 
 from egraph_ir.check.rules.cases import Case, fails
+from egraph_ir.check.rules.formulas import ON_VALUES
 from egraph_ir.check.rules.integers import Unprovable
 from egraph_ir.check.rules.signatures import ARITIES, ELEMENTS, fits
 from egraph_ir.check.rules.syntax import Expr, Var
@@ -24,11 +25,13 @@ def slot(expr: Expr) -> Slot:
         return expr
     if not is_term(expr):
         raise Unprovable
+    if expr[0] == "Indexed":
+        return "index"
     return slot(expr[3 if expr[0] in ARITIES else 1])
 
 
 def is_term(expr: Expr) -> bool:
-    return isinstance(expr, tuple) and expr[0] in (*ARITIES, *_TYPED, "Scalar")
+    return isinstance(expr, tuple) and expr[0] in (*ARITIES, *_TYPED, "Scalar", "Indexed")
 
 
 class Typings:
@@ -40,6 +43,10 @@ class Typings:
         self.shapes.union(*ELEMENTS)  # a name that is spelled out is no vector's
         for part in filter(is_term, case.queried()):
             self.add_term(part)
+        for part in case.calls():
+            if part[0] in (*ON_VALUES, "value"):
+                self.same_type(*part[1:], *["index"] * (part[0] == "value"))
+                self.constrain(lambda of: isinstance(of, Int), part[1])
         for var, definitions in case.definitions.items():
             for definition in filter(is_term, definitions):
                 self.same_type(var, definition)
