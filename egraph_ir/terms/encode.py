@@ -168,6 +168,10 @@ class _Encoder:
             self.lifter.declare(term, value.type, self.lifter.refined(value.type, self.lifter.sizes(like)))
         else:
             self.lifter.unknown_sizes(term, value.type)
+            if not (value.op.regions if value.op else self.terms.point):
+                for size in self.lifter.sizes(value):
+                    if self.terms.constant(size) is None:
+                        self.terms.fact("outside-size", size)
 
 
 def _sized_like(op: Op) -> dict[Value, Value]:
