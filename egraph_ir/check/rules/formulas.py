@@ -22,11 +22,11 @@ ON_NUMBERS: dict[str, Callable[..., Formula]] = {
     "and": all_of,
     "or": any_of,
     "not": negated,
-    "plus": operator.add,
-    "times": operator.mul,
-    "modulo": operator.mod,
-    "inside": inside,
+    "#plus": operator.add,
+    "#times": operator.mul,
+    "#modulo": operator.mod,
+    "#inside": inside,
 }
 # Each is a predicate of `arith.cmpi`.
-ON_VALUES = {"same": "eq", "below": "slt", "below-unsigned": "ult"}
-OF_SUMS = {"plus", "times", "modulo", "inside", "value", "Indexed"}
+ON_VALUES = {"#same": "eq", "#below": "slt", "#below-unsigned": "ult"}
+OF_SUMS = {"#plus", "#times", "#modulo", "#inside", "#value", "#Indexed"}

@@ -187,7 +187,7 @@ def _parts(case: Case, expr: Expr) -> set[Expr]:
 
 def _goals(match: Match, claim: Atom) -> Iterator[tuple[Formula, Any]]:
     """Each condition that the claim needs, with words, terms and values that say how it fails."""
-    if claim[0] == "holds":
+    if claim[0] == "#holds":
         yield match.primitive(claim[1]), f"this does not follow: {_spelled(claim[1])}"
         return
     head, left, right = claim

@@ -76,7 +76,7 @@ class Match:
             self.bind(args[1], self.type(args[0]).width if head == "width" else self.literal(args[0]))
         elif head in ("lo", "hi"):
             self.hypotheses.append(self.fact(*atom))
-        elif head == "holds":
+        elif head == "#holds":
             self.hypotheses.append(self.primitive(args[0]))
         elif head == "induction":
             self.induction(args[0], *(self.wide(self.value(arg)) for arg in args[1:]))
@@ -180,7 +180,7 @@ class Match:
             name, flags, of = self.primitive(args[0]), self.primitive(args[1]), self.type(args[2])
             self.needs.append((flags & ~allowed_flags(name) == 0, f"{name} takes no such flags"))
             return self.op(name, flags, of, list(map(self.value, args[3:])))
-        if head == "Indexed":
+        if head == "#Indexed":
             return Symbolic(INDEX, self.number(args[0]))
         if head == "Const":
             return self.constant(self.type(args[0]), self.primitive(args[1]))
@@ -250,7 +250,7 @@ class Match:
         return self.known.get(expr, expr)
 
     def call(self, name: str, *exprs: Expr) -> Any:
-        if name == "value":
+        if name == "#value":
             return self.value(exprs[0]).value
         if name in ON_VALUES:
             return self.op(f"arith.cmpi {ON_VALUES[name]}", 0, I1, list(map(self.value, exprs))).value != 0

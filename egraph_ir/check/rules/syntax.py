@@ -51,7 +51,7 @@ class Clause(NamedTuple):
 
 def claims(actions: Iterable[Atom]) -> list[Atom]:
     """The actions that can be false. The others only feed helper tables."""
-    return [action for action in actions if action[0] in ("union", "may-become", "lo", "hi", "holds")]
+    return [action for action in actions if action[0] in ("union", "may-become", "lo", "hi", "#holds")]
 
 
 def subterms(expr: Expr) -> Iterator[Expr]:
@@ -126,7 +126,9 @@ class Library:
         if keyword == "stands-for":
             self._macros[row[0]] = row, said[0]
         else:
-            self.meanings.setdefault(row[0], []).append(Clause(tuple(("holds", one) for one in said), (row,)))
+            self.meanings.setdefault(row[0], []).append(
+                Clause(tuple(("#holds", one) for one in said), (row,))
+            )
 
     def receivers(self, helper: str) -> list[Clause]:
         """What follows from a helper's row or term, each with its pattern first."""

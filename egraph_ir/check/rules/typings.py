@@ -25,13 +25,13 @@ def slot(expr: Expr) -> Slot:
         return expr
     if not is_term(expr):
         raise Unprovable
-    if expr[0] == "Indexed":
+    if expr[0] == "#Indexed":
         return "index"
     return slot(expr[3 if expr[0] in ARITIES else 1])
 
 
 def is_term(expr: Expr) -> bool:
-    return isinstance(expr, tuple) and expr[0] in (*ARITIES, *_TYPED, "Scalar", "Indexed")
+    return isinstance(expr, tuple) and expr[0] in (*ARITIES, *_TYPED, "Scalar", "#Indexed")
 
 
 class Typings:
@@ -44,8 +44,8 @@ class Typings:
         for part in filter(is_term, case.queried()):
             self.add_term(part)
         for part in case.calls():
-            if part[0] in (*ON_VALUES, "value"):
-                self.same_type(*part[1:], *["index"] * (part[0] == "value"))
+            if part[0] in (*ON_VALUES, "#value"):
+                self.same_type(*part[1:], *["index"] * (part[0] == "#value"))
                 self.constrain(lambda of: isinstance(of, Int), part[1])
         for var, definitions in case.definitions.items():
             for definition in filter(is_term, definitions):
