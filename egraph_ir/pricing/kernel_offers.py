@@ -8,7 +8,7 @@ from egraph_ir.ir.affine import AffineMap, Apply
 from egraph_ir.ir.types import Vector, element_bytes, element_of
 from egraph_ir.pricing.costs import Operation, affine_operator
 from egraph_ir.pricing.loops import LoopNest
-from egraph_ir.pricing.offer import COMPUTING, OP_NAMES, Key, Kind, Mode, Offer
+from egraph_ir.pricing.offer import COMPUTING, ELEMENTWISE, OP_NAMES, Key, Kind, Mode, Offer
 from egraph_ir.pricing.sites import Sites
 from egraph_ir.pricing.views import loop_order, reads_once, source_map
 from egraph_ir.terms.graph import EClass, Node, operands
@@ -26,12 +26,11 @@ def kernel_part(sites: Sites, node: Node, mode: Mode, runs: float) -> Offer | No
         return _view(sites, node, through, mode, runs)
     if head not in COMPUTING or mode is Mode.ACCESS:
         return None
-    of, given = node[1 if head == "Extract" else 3], list(operands(node))
+    looks_up = head not in ELEMENTWISE  # in its first operand, which is whole
+    of, given = node[1 if looks_up else 3], list(operands(node))
     if isinstance(element_of(of.type), Vector) or not all(x in types for x in given):
         return None
-    needs = tuple(
-        (x, Mode.VALUE if head == "Extract" and n == 0 else Mode.INLINE) for n, x in enumerate(given)
-    )
+    needs = tuple((x, Mode.VALUE if looks_up and n == 0 else Mode.INLINE) for n, x in enumerate(given))
     name, elements = (
         OP_NAMES.get(head) or read_op(node[1])[0],
         tuple(element_of(types[x].type) for x in given),

@@ -51,6 +51,7 @@ OP_NAMES = {
     "Poison": "ub.poison",
     "Choose": "arith.select",
     "Dim": "tensor.dim",
+    "Dims": "tensor.dim",
     "Empty": "tensor.empty",
     "Splat": "tensor.splat",
     "FromElements": "tensor.from_elements",
@@ -71,4 +72,4 @@ OP_NAMES = {
     "Copy": "linalg.copy",
 }
 ELEMENTWISE = ("Unary", "Binary", "Ternary")
-COMPUTING = (*ELEMENTWISE, "Extract")  # the parts of a kernel that do work
+COMPUTING = (*ELEMENTWISE, "Extract", "Dims")  # the parts of a kernel that do work

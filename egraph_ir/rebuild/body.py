@@ -8,7 +8,7 @@ from egraph_ir.ir.builder import Builder
 from egraph_ir.ir.nodes import Op, Value
 from egraph_ir.ir.parts import Slice
 from egraph_ir.ir.types import I64, INDEX, Shape, Tensor, Type, element_of, shape_of
-from egraph_ir.pricing.offer import ELEMENTWISE, Choice, Key, Kind, Mode, Offer
+from egraph_ir.pricing.offer import ELEMENTWISE, OP_NAMES, Choice, Key, Kind, Mode, Offer
 from egraph_ir.pricing.views import source_map, without_unit_loops
 from egraph_ir.rebuild.emitter import Emitter, most_static
 from egraph_ir.rebuild.maps import affine_op
@@ -79,8 +79,8 @@ class Body:
                 return self.accumulator(n, of.type)
             case ("Iota", _, dim):
                 return self._index(same.results[dim])
-            case ("Extract", of, source, _):
-                return self._once("tensor.extract", [e.of(source), *given], [element_of(of.type)], {}).result
+            case ("Extract" | "Dims" as head, of, source, _):
+                return self._once(OP_NAMES[head], [e.of(source), *given], [element_of(of.type)], {}).result
         assert node[0] in ELEMENTWISE
         name, attrs, n = read_op(node[1], node[2])
         return self._once(

@@ -94,12 +94,29 @@ class Kernels:
             filter(None, (as_named(op, body, list(yielded.values()), outs, maps, sizes) for op in usable)),
             None,
         )
+        if op is None:
+            _bound_by_arguments(body, maps, sizes, patterns)
         op = op or _generic(body, yielded, outs, maps, sizes, [order.index(dim) for dim in loops.reductions])
         return dict(zip(yielded, op.results))
 
 
 def _is_named(op: Op) -> bool:
     return op.maps is not None and op.name != "linalg.generic"
+
+
+def _bound_by_arguments(
+    body: Body, out_maps: list[AffineMap], sizes: list[EClass], patterns: list[Op]
+) -> None:
+    """Keep the function arguments that the input's op had as operands, if only they give a loop its size."""
+    e, encoded = body.e, body.e.sites.encoded
+    for operand in (x for op in patterns for x in op.operands if x in encoded.function.body.args):
+        maps = [*out_maps, *(through for _, through in body.loads.values())]
+        unbounded = [dim for dim in range(len(sizes)) if all(dim not in one.positions for one in maps)]
+        own = e.graph.types[e.graph.class_of[encoded.lifter.of[operand]]].sizes
+        loops = {sizes[dim]: dim for dim in (*range(len(sizes)), *unbounded)}
+        if all(size in loops for size in own) and any(loops[size] in unbounded for size in own):
+            through = AffineMap.picking(len(sizes), [loops[size] for size in own])
+            body.loads[Value(element_of(operand.type), loc=e.loc)] = (e.copies[operand], through)
 
 
 def _moving(e: Emitter, body: Body, value: Value, out: Value) -> Value | None:

@@ -67,7 +67,7 @@ def _is_scalar_op(op: Op) -> bool:
         return isinstance(op.attrs["value"], Number)
     return (
         info(op).elementwise
-        or op.name == "linalg.index"
+        or op.name in ("linalg.index", "tensor.dim")
         or (op.name == "tensor.extract" and is_plain(op.operands[0].type))
     )
 
@@ -163,6 +163,8 @@ class _Body:
             return [constant_term(terms, Tensor((), op.result.type), self.sizes, [op.attrs["value"].bits])]
         if op.name == "linalg.index":
             return [self.typed("Iota", Value(INDEX), self.positions[op.attrs["dim"].bits])]
+        if op.name == "tensor.dim":
+            return [self.typed("Dims", op.result, self.lifter.of[op.operands[0]], self.term(op.operands[1]))]
         if op.name == "tensor.extract":
             indices = terms.list([self.term(index) for index in op.operands[1:]])
             return [self.typed("Extract", op.result, self.lifter.of[op.operands[0]], indices)]

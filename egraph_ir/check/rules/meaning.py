@@ -169,6 +169,11 @@ def _dim(x: Datum, dim: Datum) -> Datum:
     return constant(INDEX, [x.values.shape[int(dim)]])
 
 
+def _dims(of: Type, x: Datum, dims: Datum) -> Datum:
+    sizes = defined(Tensor((x.values.ndim,), INDEX), np.array(x.values.shape, np.int64))
+    return _extract(of, sizes, [dims])
+
+
 def _extract(of: Type, x: Datum, indices: Sequence[Datum]) -> Datum:
     require(
         all(element_of(at.type) == INDEX and _outline(at.type) == _outline(of) for at in indices), "bad index"
@@ -326,6 +331,7 @@ MEANINGS: dict[str, Callable[..., Any]] = {
     "Ternary": elementwise,
     "Choose": _choose,
     "Dim": _dim,
+    "Dims": _dims,
     "Splat": _splat,
     "FromElements": _from_elements,
     "Extract": _extract,
