@@ -6,14 +6,21 @@ from typing import TYPE_CHECKING, Any
 from egraph_ir.errors import Error
 
 if TYPE_CHECKING:
-    from egraph_ir.api import optimize
+    from egraph_ir.api import equivalent, optimize
+    from egraph_ir.explore.equivalence import Verdict
     from egraph_ir.pipeline import Result
     from egraph_ir.pricing.costs import Operation
 
-__all__ = ["Error", "Operation", "Result", "optimize"]
+__all__ = ["Error", "Operation", "Result", "Verdict", "equivalent", "optimize"]
 
 # MLIR and egglog are slow to import, and the command line's parent process needs neither.
-_HOMES = {"optimize": "api", "Result": "pipeline", "Operation": "pricing.costs"}
+_HOMES = {
+    "optimize": "api",
+    "equivalent": "api",
+    "Verdict": "explore.equivalence",
+    "Result": "pipeline",
+    "Operation": "pricing.costs",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -3,13 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from egraph_ir.errors import Error
-from egraph_ir.ir.reader import Source
+from egraph_ir.ir.reader import Source, read
 from egraph_ir.options import RESULTS, Options
 from egraph_ir.pipeline import Result, run
 from egraph_ir.pricing.costs import Cost
+
+if TYPE_CHECKING:
+    from egraph_ir.explore.equivalence import Verdict
 
 
 def optimize(
@@ -51,6 +55,36 @@ def optimize(
         inputs=inputs,
     )
     return run(source, options)
+
+
+def equivalent(
+    a: Source,
+    b: Source,
+    *,
+    fast_math: bool = False,
+    disable: Iterable[str] = (),
+    functions: Iterable[str] = (),
+    node_limit: int = Options.node_limit,
+    iteration_limit: int = Options.iteration_limit,
+    time_limit: float = Options.time_limit,
+    seed: int = Options.seed,
+) -> Verdict:
+    """Whether two programs compute the same: proved by the rules, refuted by an input, or unknown."""
+    from egraph_ir.explore.equivalence import decide
+
+    options = Options(
+        fast_math=fast_math,
+        disable=several(disable),
+        functions=several(functions),
+        node_limit=node_limit,
+        iteration_limit=iteration_limit,
+        time_limit=time_limit,
+        seed=seed,
+    )
+    modules = [
+        read(source, None if isinstance(source, Path) else name) for source, name in ((a, "<a>"), (b, "<b>"))
+    ]
+    return decide(modules[0], modules[1], options)
 
 
 def several(names: Iterable[str]) -> tuple[str, ...]:

@@ -62,10 +62,11 @@ class Optimizer:
     engine: Engine
     options: Options
     timed: Stopwatch = field(default_factory=Stopwatch)
-    deadline: float = field(init=False)
+    limits: Limits = field(init=False)
 
     def __post_init__(self) -> None:
-        self.deadline = time.monotonic() + self.options.time_limit
+        deadline = time.monotonic() + self.options.time_limit
+        self.limits = Limits(self.options.node_limit, self.options.iteration_limit, deadline)
 
     def saturate(self, function: Op, *, is_first: bool = True) -> Saturated:
         with self.timed("encode"):
@@ -75,9 +76,8 @@ class Optimizer:
                 encoded.terms.fact("fast-math")
             if is_first:
                 encoded.terms.fact("first-round")
-        limits = Limits(self.options.node_limit, self.options.iteration_limit, self.deadline)
         with self.timed("saturate"), self.engine.holding(encoded.terms):
-            stop_reason = self.engine.saturate(limits)
+            stop_reason = self.engine.saturate(self.limits)
             graph = read_back(self.engine)
         with self.timed("extract"):
             return Saturated(Market(Sites(encoded, graph, Sample(function))), stop_reason)
@@ -88,7 +88,7 @@ class Optimizer:
         with self.timed("extract"):
             if not market.is_complete(cost):
                 return market.sites.encoded.function, None
-            choice = market.choose(cost, self.options.extractor, self.deadline)
+            choice = market.choose(cost, self.options.extractor, self.limits.deadline)
         with self.timed("rebuild"):
             rebuilt = Rebuilder(market.scopes(cost), choice)
             decisions = Decisions(market.sites.graph.decisions, rebuilt)

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 
 from egraph_ir.errors import Error, Mismatch
 from egraph_ir.ir.bindings import place
-from egraph_ir.ir.nodes import Block, Module, Op, walk
+from egraph_ir.ir.nodes import Module, Op, walk
 from egraph_ir.ir.reader import Source, read
 from egraph_ir.ir.writer import InvalidOutput, materialize, write
 from egraph_ir.optimizer import Optimized, Optimizer, Stopwatch
@@ -132,7 +132,7 @@ def _take_valid(result: Result, optimized: dict[Op, Optimized]) -> None:
                 result.warnings.append(
                     f"{where}: warning: left as it is, since its new form is invalid: {fault}"
                 )
-    result.module = module.with_op(_replaced(module.op, optimized))
+    result.module = _with_results(module, optimized)
     for one in optimized.values():
         result.nodes += one.nodes
         result.cost_before += one.cost_before
@@ -142,13 +142,11 @@ def _take_valid(result: Result, optimized: dict[Op, Optimized]) -> None:
 
 def _fault(module: Module, optimized: Mapping[Op, Optimized]) -> str | None:
     try:
-        materialize(module.with_op(_replaced(module.op, optimized)))
+        materialize(_with_results(module, optimized))
     except InvalidOutput as error:
         return str(error)
     return None
 
 
-def _replaced(op: Op, optimized: Mapping[Op, Optimized]) -> Op:
-    if op.name != "builtin.module" or not op.regions:
-        return optimized[op].function if op in optimized else op
-    return op.like([], [], [[Block([], [_replaced(inner, optimized) for inner in op.body.ops])]])
+def _with_results(module: Module, optimized: Mapping[Op, Optimized]) -> Module:
+    return module.with_functions({function: one.function for function, one in optimized.items()})

@@ -17,6 +17,8 @@ from egraph_ir.errors import Error
 COMMANDS = {
     "opt": "optimize MLIR files, and bufferize them if asked",
     "bufferize": "lower tensors to memrefs, with no saturation",
+    "explain": "show which rules gave the result, and why each allocation and copy remains",
+    "equiv": "decide whether two programs compute the same",
     "extract": "choose the cheapest term from serialized e-graphs",
     "rules": "list the rewrite rules, or check that they are sound",
 }

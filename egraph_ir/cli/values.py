@@ -1,11 +1,15 @@
 """The values of flags. A file that a flag names is read here, once, and travels on as its content."""
 
 import math
+import sys
 from argparse import ArgumentTypeError
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from egraph_ir.options import COSTS, CostFile, RuleFile
+
+if TYPE_CHECKING:
+    from egraph_ir.ir.nodes import Module
 
 
 class Arrays(NamedTuple):
@@ -74,3 +78,10 @@ def _content(name: str) -> bytes:
         return Path(name).read_bytes()
     except OSError as error:
         raise ArgumentTypeError(f"cannot read {name}: {error.strerror}") from None
+
+
+def module(name: str) -> "Module":
+    """The program in a file, or on standard input for `-`."""
+    from egraph_ir.ir.reader import read
+
+    return read(sys.stdin.buffer.read(), "<stdin>") if name == "-" else read(Path(name))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -103,6 +103,16 @@ class Module:
 
     def with_op(self, op: Op) -> Module:
         return Module(op, self.source, self.name)
+
+    def with_functions(self, new: Mapping[Op, Op]) -> Module:
+        """A module in which each function that is a key of `new` is replaced."""
+
+        def replaced(op: Op) -> Op:
+            if op.name != "builtin.module" or not op.regions:
+                return new.get(op, op)
+            return op.like([], [], [[Block([], list(map(replaced, op.body.ops)))]])
+
+        return self.with_op(replaced(self.op))
 
     def functions(self) -> Iterator[Op]:
         """Every `func.func`, in nested modules too. A declaration has an empty region."""

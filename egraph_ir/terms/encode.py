@@ -50,8 +50,9 @@ class Encoded:
         return len(self.subjects) - 1
 
 
-def encode(function: Op) -> Encoded:
-    encoded = Encoded(function, Lifter(Terms()))
+def encode(function: Op, terms: Terms | None = None) -> Encoded:
+    """Given the `terms` of another function, the two share their leaves by position."""
+    encoded = Encoded(function, Lifter(terms or Terms()))
     _Encoder(encoded).region(function.regions[0], function, function)
     control.state_facts(encoded, function)
     state_shallow(encoded.terms)

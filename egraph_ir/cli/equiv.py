@@ -1,0 +1,33 @@
+"""Decide whether two programs compute the same. The first word printed is proved, refuted or unknown."""
+
+from argparse import ArgumentParser, Namespace
+
+from egraph_ir.batch.job import UsageError
+from egraph_ir.cli import flags, values
+from egraph_ir.errors import Error
+
+EXAMPLES = """
+egraph-ir equiv before.mlir after.mlir      # exit status 0: proved, 1: refuted, 3: unknown, 2: an error
+egraph-ir equiv before.mlir after.mlir --rules mine.egg
+"""
+_STATUS = {"proved": 0, "refuted": 1, "unknown": 3}
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("a", metavar="A.mlir")
+    parser.add_argument("b", metavar="B.mlir")
+    parser.add_argument("--seed", type=values.count, metavar="N", help="for the inputs that are tried")
+    flags.add_function(parser)
+    flags.add_rules(parser)
+    flags.add_limits(parser)
+
+
+def run(args: Namespace) -> int:
+    from egraph_ir.explore.equivalence import decide
+
+    try:
+        verdict = decide(values.module(args.a), values.module(args.b), flags.options_from(args))
+        print(verdict)
+    except Error as error:
+        raise UsageError(error.message, error.place) from None
+    return _STATUS[verdict.status]

@@ -1,0 +1,139 @@
+"""Proving two functions equal, and telling the proof as named rules with the MLIR between them."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from egraph_ir.explore.matching import unmatched
+from egraph_ir.explore.selective import SelectiveEngine, needed
+from egraph_ir.ir.nodes import Module, Op
+from egraph_ir.ir.writer import write
+from egraph_ir.optimizer import ROUNDS, Optimizer
+from egraph_ir.options import Options
+from egraph_ir.pricing.costs import ops
+from egraph_ir.rules.library import Command
+
+_CONTROL = ("scf", "cf")
+
+
+@dataclass(frozen=True)
+class Step:
+    """One rule of a proof. A rule that only prepares for a later one leaves the program as it is."""
+
+    rule: str  # as `family/name`
+    equation: str
+    before: str
+    after: str
+    backwards: bool = False  # the rule rewrites `after` to `before`
+
+    def __str__(self) -> str:
+        title = f"{self.rule}{', backwards' * self.backwards}: {self.equation}"
+        return title if self.before == self.after else f"{title}\n{self.after.rstrip()}"
+
+
+def refines(rule: Command) -> bool:
+    """Whether a rule may define more than its input does. Control flow has `may-become` only for scope."""
+    return "may-become" in rule.text and "(Within" not in rule.text and rule.family not in _CONTROL
+
+
+@dataclass
+class Side:
+    """One of the two functions, as the input has it and after each round that it has been through."""
+
+    module: Module
+    forms: list[Op]
+
+    def text(self, function: Op) -> str:
+        return write(self.module.with_functions({self.forms[0]: function}))
+
+
+class Proof:
+    """Both functions go into one e-graph. If that leaves parts unmatched, each is optimized first."""
+
+    def __init__(self, engine: SelectiveEngine, options: Options, a: Side, b: Side) -> None:
+        self.engine, self.options, self.sides = engine, options, (a, b)
+        self.rules = engine.rules
+        self.unmatched = self._search(self.rules)
+        self.refined = [False, False]  # by `steps`: whether each side was made more defined on the way
+
+    def _search(self, rules: Sequence[Command]) -> list[str]:
+        a, b = self.sides
+        optimizer = Optimizer(self.engine, self.options)
+        with self.engine.only(rules) as self.fired:
+            self.used = (0, 0)
+            if not (left := self._join(optimizer, a.forms[0], b.forms[0])):
+                return []
+            for side in self.sides:
+                side.forms[1:] = _rounds(optimizer, side.forms[0])
+            last_a, last_b = len(a.forms) - 1, len(b.forms) - 1
+            for self.used in ((last_a, 0), (0, last_b), (last_a, last_b)):
+                if not (left := self._join(optimizer, a.forms[self.used[0]], b.forms[self.used[1]])):
+                    break
+            return left
+
+    def _join(self, optimizer: Optimizer, a: Op, b: Op) -> list[str]:
+        return unmatched(optimizer, a, b, (self.sides[0].module.name, self.sides[1].module.name))
+
+    def replay(self, rules: Sequence[Command]) -> bool:
+        """Whether these rules alone prove it, in the way that all of them did."""
+        optimizer = Optimizer(self.engine, self.options)
+        with self.engine.only(rules):
+            ends = [self._end(optimizer, n) for n in range(2)]
+            return not self._join(optimizer, *ends)
+
+    def _end(self, optimizer: Optimizer, side: int) -> Op:
+        start = self.sides[side].forms[0]
+        return _rounds(optimizer, start)[-1] if self.used[side] else start
+
+    @functools.cached_property
+    def steps(self) -> list[Step]:
+        """The rules that are needed, each with what it changes: from the first function on to the second."""
+        rules = needed(list(self.fired), self.replay)
+        texts = [[side.text(side.forms[0]), *self._progress(side, rules)] for side in self.sides]
+        forward, middle, backward = list[Step](), list[Command](), list[Step]()
+        for n, rule in enumerate(rules):
+            changes = [side[n + 2] != side[n + 1] for side in texts]
+            if changes[0]:
+                forward.append(Step(rule.full_name, rule.equation, texts[0][n + 1], texts[0][n + 2]))
+            if changes[1]:
+                backward.insert(
+                    0, Step(rule.full_name, rule.equation, texts[1][n + 2], texts[1][n + 1], True)
+                )
+            middle += [rule] * (not any(changes))
+            for side in range(2):
+                self.refined[side] |= (
+                    refines(rule) and bool(self.used[side]) and (changes[side] or not any(changes))
+                )
+        return _chained(texts[0][0], forward, middle, backward, texts[1][0])
+
+    def _progress(self, side: Side, rules: Sequence[Command]) -> Iterator[str]:
+        """The side's smallest form under no rule, under the first, under the first two, and so on."""
+        for count in range(len(rules) + 1):
+            with self.engine.only(rules[:count]):
+                yield side.text(_rounds(Optimizer(self.engine, self.options), side.forms[0])[-1])
+
+
+def _chained(
+    start: str, forward: list[Step], middle: list[Command], backward: list[Step], end: str
+) -> list[Step]:
+    """Each step starts where the last one ended. Dead code and repeated ops need no rule of their own."""
+    quiet = [Step(rule.full_name, rule.equation, "", "") for rule in middle]
+    # Rules that changed nothing either prepare for the others, or are what joins the two halves.
+    steps, chained, text = quiet + forward + backward, [], start
+    for n, step in enumerate(steps):
+        after = end if n == len(steps) - 1 else step.after or text
+        chained.append(Step(step.rule, step.equation, text, after, step.backwards))
+        text = after
+    return chained
+
+
+def _rounds(optimizer: Optimizer, function: Op) -> list[Op]:
+    """The function after each round of shrinking it, whether or not that round saved anything."""
+    forms: list[Op] = []
+    following: Op | None = function
+    while following is not None and len(forms) < ROUNDS:
+        function, following = optimizer.rebuild(optimizer.saturate(following, is_first=not forms), ops)
+        forms.append(function)
+    return forms
