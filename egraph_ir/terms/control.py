@@ -74,7 +74,6 @@ def _selector(encoded: Encoded, op: Op) -> Term | None:
     )
     values = [expression(encoded.lifter, side, encoded.roots[op]) for side in sides.results]
     tests = [terms.add("Binary", name, 0, truth, x, terms.index(0)) for name, x in zip(names, values)]
-    terms.fact("commutative", "arith.andi")
     return functools.reduce(functools.partial(terms.add, "Binary", "arith.andi", 0, truth), tests)
 
 

@@ -129,7 +129,7 @@ func.func @one_trip_of_affine_sum(%x: index) -> index {
 // leaves: 0 affine.for
 func.func @one_affine_trip(%x: index) -> index {
   %r = affine.for %i = affine_map<()[s0] -> (s0 + 1)>()[%x] to affine_map<()[s0] -> (s0 + 3)>()[%x] step 2 iter_args(%a = %x) -> index {
-    %b = arith.muli %a, %i : index
+    %b = arith.muli %a, %a : index
     affine.yield %b : index
   }
   return %r : index

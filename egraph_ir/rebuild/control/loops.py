@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from egraph_ir.ir.affine import Apply
 from egraph_ir.ir.attributes import Number
 from egraph_ir.ir.flow import affine_bounds, loop_ranges
 from egraph_ir.ir.nodes import Op, Value, walk
@@ -36,7 +37,8 @@ def run_once(edits: Edits, loop: Op, dims: list[int]) -> bool:
         return _drop_dimensions(edits, loop, dims)
     if loop.name == "affine.for":
         lower, operands = affine_bounds(loop)[0]
-        if len(lower.results) > 1:  # a maximum is no valid index of an affine op
+        is_computed = len(lower.results) > 1 or isinstance(lower.results[0], Apply)
+        if is_computed and edits.users[loop.body.args[0]]:  # the loop is the smaller way to say it
             return False
         first = edits.before(loop).value("affine.apply", operands, INDEX, map=lower)
     else:
