@@ -10,6 +10,7 @@ READ, SHAPE, VIEW, UPDATE, OVERWRITE = Access
 
 _SLICE = "static_offsets static_sizes static_strides"
 _PACKING = "inner_dims_pos outer_dims_perm static_inner_tiles"
+_PARALLEL_BOUNDS = "lowerBoundsMap lowerBoundsGroups upperBoundsMap upperBoundsGroups"
 _TRANSFER = "permutation_map in_bounds"
 
 _ROWS = [
@@ -32,6 +33,10 @@ _ROWS = [
     OpInfo("affine.if", NESTED, "condition"),
     OpInfo("affine.load", READS, "map"),
     OpInfo("affine.store", ANY, "map"),
+    OpInfo("affine.vector_load", READS, "map"),
+    OpInfo("affine.vector_store", ANY, "map"),
+    OpInfo("affine.prefetch", ANY, "map isWrite localityHint isDataCache"),
+    OpInfo("affine.parallel", NESTED, f"{_PARALLEL_BOUNDS} steps reductions"),
     OpInfo("affine.yield", TERMINATOR),
     # tensor
     OpInfo("tensor.empty"),

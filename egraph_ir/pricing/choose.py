@@ -66,16 +66,23 @@ class Market:
         for key, listed in good.items():
             # The first offer is the input's own node, and for a part it is fused: the search starts there.
             graph.start[classes[key]] = len(offers)
+            is_known = any(map(self._reveals_constant, listed))
             for n, offer in enumerate(listed):
                 price = (
                     sum(map(cost, offer.operations))
                     + _CHANGE * (n > 0)
-                    + _LEAF * (offer.node[:1] == ("Leaf",))
+                    + _LEAF * (offer.node[:1] == ("Leaf",) or (is_known and offer.kind is not Kind.REFINED))
                 )
                 graph.add_node(classes[key], price, [classes[need] for need in offer.needs], _label(offer))
             offers += listed
         graph.roots = [classes[root] for root in self.roots]
         return graph, list(classes), offers
+
+    def _reveals_constant(self, offer: Offer) -> bool:
+        """Whether the offer is a constant that holds in one scope, and may open folds there."""
+        graph = self.sites.graph
+        nodes = graph.nodes[offer.needs[0][0]] if offer.kind is Kind.REFINED else ()
+        return any(node[0] == "Within" and node[2] in graph.constants for node in nodes)
 
 
 def _withdraw(graph: Graph, eclass: int, offers: list[Offer]) -> bool:

@@ -18,7 +18,8 @@ if TYPE_CHECKING:
     from egraph_ir.terms.encode import Encoded
 
 _SELECTING = ("scf.if", "scf.index_switch", "cf.cond_br", "cf.switch", "cf.assert")
-_CONTROL = (*LOOPS, *BRANCHES, *JUMPS, "cf.assert", "affine.load", "affine.store")
+_MAPPING = tuple(f"affine.{name}" for name in ("load", "store", "vector_load", "vector_store", "prefetch"))
+_CONTROL = (*LOOPS, *BRANCHES, *JUMPS, *_MAPPING, "affine.parallel", "cf.assert")
 
 
 def branch_facts(region: Region, owner: Op) -> dict[Block, dict[Value, int]]:

@@ -192,3 +192,16 @@ func.func @condition_computed_again(%x: i32, %y: i32) -> i32 {
   }
   return %r : i32
 }
+
+// leaves: 1 arith.extui, 0 arith.constant
+func.func @flag_beside_an_effect(%c: i1, %d: i1) -> i32 {
+  %c0 = arith.constant 0 : i32
+  %c1 = arith.constant 1 : i32
+  %r = scf.if %c -> i32 {
+    cf.assert %d, "fails"
+    scf.yield %c1 : i32
+  } else {
+    scf.yield %c0 : i32
+  }
+  return %r : i32
+}

@@ -283,3 +283,42 @@ func.func @invariant_destination_stays(%x: tensor<2x2xi32>, %y: tensor<2x2xi32>)
   }
   return %r : tensor<2x2xi32>
 }
+
+// leaves: 0 scf.for
+func.func @large_unsigned_one_trip(%x: i64) -> i64 {
+  %lo = arith.constant -3 : i64
+  %hi = arith.constant -1 : i64
+  %by = arith.constant 2 : i64
+  %r = scf.for unsigned %i = %lo to %hi step %by iter_args(%a = %x) -> i64 : i64 {
+    %b = arith.muli %a, %i : i64
+    scf.yield %b : i64
+  }
+  return %r : i64
+}
+
+// leaves: 0 scf.for
+func.func @large_unsigned_no_trip(%x: i64) -> i64 {
+  %lo = arith.constant -3 : i64
+  %hi = arith.constant 1 : i64
+  %by = arith.constant 2 : i64
+  %r = scf.for unsigned %i = %lo to %hi step %by iter_args(%a = %x) -> i64 : i64 {
+    %b = arith.muli %a, %i : i64
+    scf.yield %b : i64
+  }
+  return %r : i64
+}
+
+// leaves: 0 scf.for
+func.func @negative_step(%c: i1, %x: index) -> index {
+  %down = arith.constant -1 : index
+  %c4 = arith.constant 4 : index
+  %r = scf.if %c -> index {
+    %s = scf.for %i = %x to %c4 step %down iter_args(%a = %x) -> index {
+      scf.yield %i : index
+    }
+    scf.yield %s : index
+  } else {
+    scf.yield %x : index
+  }
+  return %r : index
+}

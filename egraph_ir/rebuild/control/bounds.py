@@ -36,12 +36,17 @@ def compose(_: Edits, op: Op) -> bool:
         op.attrs |= {"lowerBoundMap": lower, "upperBoundMap": upper}
         op.attrs[SEGMENTS] = (len(first), len(second), len(op.results))
         op.operands = first + second + initial_values(op)
+    elif op.name == "affine.parallel":
+        count = op.attrs["lowerBoundsMap"].dims + op.attrs["lowerBoundsMap"].symbols
+        op.attrs["lowerBoundsMap"], first = _composed(op.attrs["lowerBoundsMap"], before[:count])
+        op.attrs["upperBoundsMap"], second = _composed(op.attrs["upperBoundsMap"], before[count:])
+        op.operands = first + second
     elif op.name == "affine.if":
         sides, equalities = affine_condition(op)
         sides, op.operands = _composed(sides, op.operands)
         op.attrs["condition"] = _integer_set(sides, equalities)
     else:
-        leading = 1 + (op.name == "affine.store")
+        leading = 1 + op.name.endswith("store")
         op.attrs["map"], indices = _composed(op.attrs["map"], op.operands[leading:])
         op.operands = op.operands[:leading] + indices
     return op.operands != before

@@ -5,7 +5,7 @@ from __future__ import annotations
 from egraph_ir.ir.flow import JUMPS
 from egraph_ir.ir.nodes import Block, Op, Value, walk
 from egraph_ir.ir.parts import constant_of
-from egraph_ir.ir.types import I1
+from egraph_ir.ir.types import I1, Int
 from egraph_ir.rebuild.control import jumps
 from egraph_ir.rebuild.edits import Edits
 from egraph_ir.terms.spelling import spell_op
@@ -65,9 +65,31 @@ def _is_plain_if(op: Op) -> bool:
 def select(edits: Edits, branch: Op) -> bool:
     if len(branch.results) != 1 or not (_is_bare(branch, 0) and _is_bare(branch, 1)):
         return False
-    operands = [*branch.operands, *(_arm(branch, n).terminator.operands[0] for n in (0, 1))]
-    edits.replace(branch, [edits.before(branch).value("arith.select", operands, branch.result.type)])
+    edits.replace(branch, [_selected(edits, branch, 0)])
     return True
+
+
+def select_flags(edits: Edits, branch: Op) -> bool:
+    flags = [
+        n
+        for n, result in enumerate(branch.results)
+        if isinstance(result.type, Int)
+        and not result.type.is_index
+        and all(x.op and edits.places[x.op].owner is not branch for x in _options(branch, n))
+        and [constant_of(x) for x in _options(branch, n)] in ([1, 0], [-1, 0])
+    ]
+    edits.replaced.update({branch.results[n]: _selected(edits, branch, n) for n in flags})
+    return bool(flags)
+
+
+def _options(branch: Op, n: int) -> list[Value]:
+    return [region[0].terminator.operands[n] for region in branch.regions]
+
+
+def _selected(edits: Edits, branch: Op, n: int) -> Value:
+    """A result as a select of what the branches yield, which must be defined outside them."""
+    operands = [*branch.operands, *_options(branch, n)]
+    return edits.before(branch).value("arith.select", operands, branch.results[n].type)
 
 
 def drop_else(_: Edits, op: Op) -> bool:

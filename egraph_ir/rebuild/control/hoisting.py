@@ -1,6 +1,6 @@
 """Computing tensors before a loop that is known to run. `placement` does so for scalars, in any loop.
 
-A tensor from outside a loop cannot be overwritten inside it, so only one that no op there could overwrite moves.
+A loop must copy an outer tensor to overwrite it, so a tensor moves only if no op there could overwrite it.
 """
 
 from __future__ import annotations
@@ -38,7 +38,7 @@ def _computes(op: Op) -> bool:
 
 
 def _invariant_ops(loop: Op) -> dict[Op, None]:
-    """The ops of static tensors that are the same on each trip, up to the first effect, which may guard others."""
+    """The static tensor ops that are the same on each trip, up to the first effect, which may be a guard."""
     found: dict[Op, None] = {}
     varying = set(loop.body.args)
     for op in itertools.takewhile(is_removable, loop.body.ops):

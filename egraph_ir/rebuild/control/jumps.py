@@ -63,6 +63,14 @@ def take(jump: Op, bits: int) -> bool:
     return found is not None and _set_cases(jump, found[1].get(bits, found[0]), {})
 
 
+def avoid_unreachable(_: Edits, jump: Op) -> bool:
+    others = [edge for edge in edges(jump) if edge.target.ops[0].name != "ub.unreachable"]
+    if jump.name != "cf.cond_br" or len(others) != 1:
+        return False
+    set_edges(jump, others)
+    return True
+
+
 def drop_cases(_: Edits, switch: Op) -> bool:
     if (found := _cases(switch)) is None:
         return False
