@@ -59,17 +59,19 @@ def verify(
     fast_math: bool = False,
     results: str = "alias",
     trials: int = TRIALS,
+    steps: int = LAST_LIMIT,
 ) -> Verification:
     """Check that `after`, which may be bufferized, does what `before` does wherever that is defined.
 
     `inputs` are the arguments, in order, of each function that they fit. The others get generated ones.
+    A function is given up after about `steps` ops.
     """
     verification, old, new = Verification(), Program(before), Program(after)
     given = _assign(old, list(inputs.values())) if inputs is not None else {}
     for path in entry_points(old):
         name = "::".join(path)
         try:
-            pair = _Pair(old, new, path, results, exact=not fast_math)
+            pair = _Pair(old, new, path, results, exact=not fast_math, steps=steps)
             count = pair.try_given(given[path]) if path in given else pair.try_generated(seed, trials)
             verification.trials[name] = count
         except WrongSignature as fault:
@@ -141,7 +143,9 @@ def _may_round_differently(function: Op) -> bool:
 class _Pair:
     """One function, before and after."""
 
-    def __init__(self, old: Program, new: Program, path: Path, convention: str, *, exact: bool) -> None:
+    def __init__(
+        self, old: Program, new: Program, path: Path, convention: str, *, exact: bool, steps: int = LAST_LIMIT
+    ) -> None:
         self.old, self.new, self.name = old, new, "::".join(path)
         self.function = old.symbols[path]
         replacement = new.symbols.get(path)
@@ -150,7 +154,7 @@ class _Pair:
         self.first = Caller(path, self.function, self.function)
         self.second = Caller(path, replacement, self.function, convention)
         self.exact = exact and not _may_round_differently(old.module.op)
-        self.limit = FIRST_LIMIT
+        self.budget, self.limit = steps, min(FIRST_LIMIT, steps // 8)
         self.runs = self.spent = self.progress = 0  # `progress` is the steps of the latest run
 
     def compare(self, inputs: Sequence[Elements]) -> None:
@@ -165,7 +169,7 @@ class _Pair:
             raise
         finally:
             self.spent, self.progress = self.spent + first.steps, first.steps
-        second, after = Machine(self.new, 100 * first.steps + LAST_LIMIT // 10, wrapping=True), None
+        second, after = Machine(self.new, 100 * first.steps + self.budget // 10, wrapping=True), None
         for path in first.globals:
             if path in self.new.symbols:
                 second.globals[path] = global_buffer(second, path)
@@ -184,7 +188,7 @@ class _Pair:
             raise _Differs(Counterexample(self.name, reason, arguments, was, now))
 
     def try_given(self, inputs: Sequence[Elements]) -> int:
-        self.limit = LAST_LIMIT
+        self.limit = self.budget
         try:
             self.compare(inputs)
         except (Undefined, TooLong) as fault:
@@ -198,7 +202,7 @@ class _Pair:
         while agreed < trials and self.runs < RUNS_PER_TRIAL * trials:
             outcome = self._try_proposal(sampler, patient=not agreed)
             agreed, fault = agreed + (outcome is None), outcome or fault
-            if self.spent > (ENOUGH_STEPS if agreed >= FEWEST_TRIALS else LAST_LIMIT):
+            if self.spent > (min(ENOUGH_STEPS, self.budget) if agreed >= FEWEST_TRIALS else self.budget):
                 break
         if not agreed:
             raise _Inconclusive(f"no valid input was found; on the last one {_described(fault)}")
@@ -216,10 +220,10 @@ class _Pair:
                 if isinstance(found, TooLong):
                     progress = 0
                     if patient and plan.style == "tame":  # so the program is long, and not the input
-                        self.limit = min(4 * self.limit, LAST_LIMIT)
+                        self.limit = min(4 * self.limit, self.budget)
                 if progress >= furthest:
                     best, furthest, fault = plan, progress, found
-                if self.spent > LAST_LIMIT:
+                if self.spent > self.budget:
                     break
                 plan = sampler.mended(best, fault)
             else:

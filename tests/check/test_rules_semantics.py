@@ -31,11 +31,15 @@ def outcome(theory, name, flags, types, result, point):
     operands = [Symbolic(of, theory.constant(x, of.width)) for of, x in zip(types, point)]
     found = apply(theory, name, flags, result, operands)
     value = z3.simplify(found.value)
-    return value.as_signed_long() if z3.is_bv(value) else value.as_long(), known(found.poison) or known(found.undefined)
+    return value.as_signed_long() if z3.is_bv(value) else value.as_long(), known(found.poison) or known(
+        found.undefined
+    )
 
 
 # The `index` dialect's ops are rows of `arith`'s, in the table and in Z3 alike.
-NAMES = [name for name in arities() if signature(name) and name not in NOT_IN_Z3 and not name.startswith("index.")]
+NAMES = [
+    name for name in arities() if signature(name) and name not in NOT_IN_Z3 and not name.startswith("index.")
+]
 
 
 @pytest.mark.parametrize("name", NAMES)

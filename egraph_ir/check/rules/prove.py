@@ -29,7 +29,7 @@ from egraph_ir.check.rules.typings import Typing, Typings, is_term
 from egraph_ir.ir.types import I1, I64, INDEX, Int
 from egraph_ir.rules.library import Command
 
-EFFORT = 100_000  # Z3's own count of steps for one query, which unlike time is repeatable
+EFFORT = 250_000  # Z3's own count of steps for one query, which unlike time is repeatable
 NARROW = 8  # a proof must cover every width up to this; wider ones count as far as Z3 gets
 PATIENCE = 20_000  # milliseconds, for the few searches in which Z3 does not count its steps
 CASES_PER_TYPING = 20  # a rule with still more cases is tested, and Z3 sees a sample

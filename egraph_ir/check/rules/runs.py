@@ -18,7 +18,7 @@ from egraph_ir.terms.engine import Engine, Limits
 
 MOST_ITERATIONS = 60
 MOST_ROWS = 100_000
-INPUTS = 10  # for each program
+INPUTS, STEPS = 10, 1_500  # for each program; a near miss may well loop for ever
 
 
 class Run(NamedTuple):
@@ -71,7 +71,7 @@ def run_program(program: Program, engine: CountingEngine) -> Run:
     result = pipeline.finish(program.module, {function: optimized}, options, Stopwatch())
     if result.warnings:
         return Run(engine.fired, f"{result.warnings[0]}\nin {program}")
-    verification = verify(program.module, result.module, trials=INPUTS)
+    verification = verify(program.module, result.module, trials=INPUTS, steps=STEPS)
     if verification.counterexample:
         return Run(engine.fired, f"{verification.counterexample}\nin {program}\nwhich becomes\n{result.text}")
     return Run(engine.fired if verification.status == "passed" else Counter(), None)
