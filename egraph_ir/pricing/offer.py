@@ -50,6 +50,8 @@ OP_NAMES = {
     "Data": "arith.constant",
     "Poison": "ub.poison",
     "Choose": "arith.select",
+    "Linearize": "affine.linearize_index",
+    "Delinearize": "affine.delinearize_index",
     "Dim": "tensor.dim",
     "Dims": "tensor.dim",
     "Empty": "tensor.empty",

@@ -41,7 +41,10 @@ def _name(sites: Sites, node: Node) -> str:
 
 def _dynamic_operands(sites: Sites, node: Node) -> list[EClass]:
     head, given = node[0], list(operands(node))
-    if head in _STATIC_FROM:
+    if head in ("Linearize", "Delinearize"):
+        first = len(given) - len(node[4]) - len(node[5])
+        given = given[:first] + sites.dynamic(given[first:])
+    elif head in _STATIC_FROM:
         paddings = len(node[6]) if head == "Pack" else head in ("Pad", "KeptPad")
         first, last = _STATIC_FROM[head], len(given) - paddings
         given = given[:first] + sites.dynamic(given[first:last]) + given[last:]

@@ -14,6 +14,7 @@ from egraph_ir.ir.builder import Builder
 from egraph_ir.ir.nodes import Block, Op, Value
 from egraph_ir.ir.parts import Mixed, Slice, static_shape, unmixed
 from egraph_ir.ir.types import I1, I64, INDEX, Shape, Tensor, Type, Vector, element_of, shape_of
+from egraph_ir.rebuild.digits import delinearize, linearize
 from egraph_ir.rebuild.emitter import Emitter, most_static
 from egraph_ir.rebuild.packing import pack, unpack
 from egraph_ir.terms.graph import EClass, Range, Sized
@@ -210,6 +211,8 @@ EMITTERS: dict[str, Callable[..., Any]] = {
     "Binary": _elementwise,
     "Ternary": _elementwise,
     "Choose": _choose,
+    "Linearize": linearize,
+    "Delinearize": delinearize,
     "Dim": lambda e, source, dim: e.value("tensor.dim", [e.of(source), e.of(dim)], INDEX),
     "Empty": Emitter.empty,
     "Splat": lambda e, of, scalar: e.value("tensor.splat", [e.of(scalar), *e.dynamic_sizes(of)], of.type),

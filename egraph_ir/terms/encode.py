@@ -11,13 +11,17 @@ from egraph_ir.ir.info import Access, Effects
 from egraph_ir.ir.nodes import Block, Op, Region, Value, walk
 from egraph_ir.ir.table import info
 from egraph_ir.ir.types import Tensor
-from egraph_ir.terms import control, lift_linalg, lift_packing, lift_scalars, lift_tensors
+from egraph_ir.terms import control, lift_digits, lift_linalg, lift_packing, lift_scalars, lift_tensors
 from egraph_ir.terms.chains import state_shallow
 from egraph_ir.terms.lifting import Lift, Lifter
 from egraph_ir.terms.table import Term, Terms
 
 LIFTS: dict[str, Lift] = (
-    lift_scalars.LIFTS | lift_tensors.LIFTS | lift_packing.LIFTS | {"tensor.generate": lift_linalg.generate}
+    lift_scalars.LIFTS
+    | lift_digits.LIFTS
+    | lift_tensors.LIFTS
+    | lift_packing.LIFTS
+    | {"tensor.generate": lift_linalg.generate}
 )
 
 

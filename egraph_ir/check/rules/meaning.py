@@ -8,7 +8,7 @@ precondition fails has no value at all, and raises `Undefined`.
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -46,6 +46,7 @@ class Datum:
         return int(self.values)
 
 
+Data = Sequence[Datum]
 Slice = tuple[tuple[Datum, ...], ...]  # for each dimension: offset, size and stride, or an offset alone
 
 
@@ -316,6 +317,31 @@ def _product(of: Type, a: Datum, b: Datum) -> Datum:
     return _exact(of, Datum(of, product.values, poison))
 
 
+def _bounded(x: Datum, pairs: Iterable[tuple[Datum, int]]) -> Datum:
+    """`x`, as poison unless each index lies below its size."""
+    outside = np.asarray(any(i.poison or not 0 <= int(i) < size for i, size in pairs))
+    return Datum(x.type, x.values, x.poison | outside, outside if outside and not x.poison else None)
+
+
+def _linearize(of: Type, disjoint: int, indices: Data, basis: Data, outer: Data) -> Datum:
+    sizes = [int(size) for size in (*basis, *outer)]
+    require(len(indices) == len(basis) + 1 and len(outer) < 2, "the basis does not fit")
+    require(min(sizes, default=1) > 0, "the basis is not positive")
+    total = indices[-1]
+    for index, size in reversed(list(zip(indices, basis))):
+        total = elementwise("affine.add", 0, of, elementwise("affine.mul", 0, of, total, size), index)
+    return _bounded(total, zip(indices, sizes) if disjoint else ())
+
+
+def _delinearize(of: Type, k: int, x: Datum, basis: Data, outer: Data) -> Datum:
+    sizes, digit = [int(size) for size in (*basis, *outer)], x
+    require(0 <= k <= len(basis) and len(outer) < 2, "the basis does not fit")
+    require(min(sizes, default=1) > 0, "the basis is not positive")
+    for n, size in enumerate(basis[: k + 1]):
+        digit = elementwise("affine.floordiv" if n < k else "affine.mod", 0, of, digit, size)
+    return _bounded(digit, [(x, math.prod(sizes))] if outer else ())
+
+
 # The constructors whose value depends on their arguments alone.
 MEANINGS: dict[str, Callable[..., Any]] = {
     "Nil": lambda: (),
@@ -330,6 +356,8 @@ MEANINGS: dict[str, Callable[..., Any]] = {
     "Binary": elementwise,
     "Ternary": elementwise,
     "Choose": _choose,
+    "Linearize": _linearize,
+    "Delinearize": _delinearize,
     "Dim": _dim,
     "Dims": _dims,
     "Splat": _splat,
