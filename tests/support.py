@@ -22,8 +22,9 @@ needs_mlir = pytest.mark.skipif(not (LLVM_BIN / "mlir-opt").exists(), reason="st
 
 def stock(tool, *arguments, text=None):
     """What a stock tool such as `mlir-opt` prints when it is given `text`. It must succeed."""
+    quiet = os.environ | {"LLVM_DISABLE_SYMBOLIZATION": "1"}  # or a crash takes a minute to report
     done = subprocess.run(
-        [LLVM_BIN / tool, *arguments], input=text, capture_output=True, text=True, check=False
+        [LLVM_BIN / tool, *arguments], input=text, capture_output=True, text=True, env=quiet
     )
     assert done.returncode == 0, done.stderr
     return done.stdout

@@ -86,6 +86,8 @@ class Targets:
     def _insertion(self, op: Op) -> None:
         source, into = op.operands[:2]
         self._pass_on(op, into, op.result)
+        if source is into:
+            return
         run, outer = self.run_of[op], self.of.get(op.result)
         # In a tensor that is only assembled, a piece can stay for its other readers.
         if self._dies_in(op, source) or (roles.is_undefined(run.operands[1]) and self._is_only_read(source)):

@@ -18,8 +18,10 @@ from egraph_ir.ir.nodes import Op, walk
 from egraph_ir.ir.types import Float, Int, Type, Unranked, element_of, shape_of
 
 # Tame data suits a network: small weights, positive variances, token ids that are in range.
-STYLES = ("tame", "edge", "ordinary", "whole", "edge")
+# Edge data draws its special values, and a corner gives every argument the same one, each in its turn.
+STYLES = ("tame", "edge", "corner", "ordinary", "edge", "corner", "whole", "corner")
 EXACT_STYLES = ("tame", "whole", "ordinary")  # for programs that may round differently
+CORNERS = 8
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,7 @@ class Plan:
     integers: tuple[int, ...]  # the scalar integer arguments
     ids: range | None  # the range of the elements of integer tensors, if the style does not decide it
     style: str
+    corner: int
     seed: int
 
 
@@ -44,14 +47,15 @@ class Sampler:
         self.size_count = sum(_shape(of).count(None) for of in self.types)
         self.integer_types = [of for of in self.types if isinstance(of, Int)]
         self.integers, self.floats, self.sizes = _landmarks(function)
-        self.proposed = 0
+        self.proposed, self.corner = 0, seed
 
     def fresh(self) -> Plan:
-        """Every other plan has equal sizes, which most programs accept. The rest start all different."""
+        """Half of the plans have equal sizes, which most programs accept. The rest start all different."""
         turn, pick = self.proposed, self.random
         self.proposed += 1
         style = self.styles[turn % len(self.styles)]
-        if turn % 2 == 0:
+        self.corner += style == "corner"
+        if pick.random() < 0.5 or not turn:
             sizes = [self._size() if turn else 5] * self.size_count
         else:
             sizes = pick.sample(range(2, 6 + self.size_count), self.size_count)
@@ -59,7 +63,7 @@ class Sampler:
         integers = [self._integer(of, style) for of in self.integer_types]
         if len(integers) > 1 and pick.random() < 0.3:
             integers[pick.randrange(len(integers))] = pick.choice(integers) + pick.choice((0, 0, 1, -1))
-        return Plan(tuple(sizes), tuple(integers), None, style, pick.getrandbits(32))
+        return Plan(tuple(sizes), tuple(integers), None, style, self.corner, pick.getrandbits(32))
 
     def mended(self, plan: Plan, fault: Exception) -> Plan:
         """A plan near this one that may get further."""
@@ -99,7 +103,7 @@ class Sampler:
             else:
                 assert isinstance(element, Float)
                 with np.errstate(all="ignore"):
-                    flat = rounded(self._floats(generator, shape, element, plan.style), element)
+                    flat = rounded(self._floats(generator, shape, element, plan), element)
             arrays.append(Elements(flat.reshape(shape)))
         return arrays
 
@@ -113,20 +117,22 @@ class Sampler:
             return pick.randint(-1, 0)
         if style == "tame":
             return pick.randint(1, 3)
+        if style == "corner":
+            return _extremes(of)[self.corner % CORNERS]
         if style == "edge" and pick.random() < 0.7:
             return pick.choice(_extremes(of)) if pick.random() < 0.7 else of.wrap(pick.getrandbits(of.width))
         return pick.choice((pick.randint(-9, 9), pick.randint(0, 4), pick.choice(self.integers)))
 
     def _integers(self, generator: np.random.Generator, count: int, of: Int, plan: Plan) -> np.ndarray:
-        if plan.ids is None and plan.style == "edge":
+        if plan.ids is None and plan.style in ("edge", "corner"):
             return generator.choice(np.array([*_extremes(of), *self.integers[:16]], object), count)
         span = plan.ids or (range(8) if plan.style == "tame" else range(-20, 21))
         return generator.integers(span.start, span.stop, count)
 
     def _floats(
-        self, generator: np.random.Generator, shape: Sequence[int], of: Float, style: str
+        self, generator: np.random.Generator, shape: Sequence[int], of: Float, plan: Plan
     ) -> np.ndarray:
-        count = math.prod(shape)
+        count, style = math.prod(shape), plan.style
         if style == "whole":
             return generator.integers(-4, 5, count).astype(np.float64)
         if style == "tame" and len(shape) <= 1:
@@ -137,10 +143,14 @@ class Sampler:
         if style == "ordinary":
             return normal * 3
         limits: Any = ml_dtypes.finfo(dtype_of(of))
-        magnitudes = [0.0, 0.0, 1.0, math.inf, limits.max, limits.smallest_subnormal, 1 / limits.eps]
-        special = [sign * float(size) for size in magnitudes for sign in (1, -1)]
-        edges = generator.choice([*special, math.nan, math.nan, *self.floats[:8]], count)
-        return np.where(generator.random(count) < min(0.8, 8 / (count or 1) + 0.002), edges, normal)
+        largest, smallest = float(limits.max), float(limits.smallest_subnormal)
+        special = [0.0, -0.0, math.nan, math.inf, -math.inf, largest, smallest, -1.0]
+        more = [-0.0, 1.0, -largest, -smallest, 1 / float(limits.eps), *self.floats[:8]]
+        edges = generator.choice(special + more, count)
+        data = np.where(generator.random(count) < min(0.8, 8 / (count or 1) + 0.002), edges, normal)
+        if style == "corner":
+            data[:1] = special[plan.corner % CORNERS]
+        return data
 
 
 def _shape(of: Type) -> tuple[int | None, ...]:
@@ -149,7 +159,7 @@ def _shape(of: Type) -> tuple[int | None, ...]:
 
 def _extremes(of: Int) -> list[int]:
     half = 1 << of.width - 1
-    return [0, 1, -1, 2, -half, -half + 1, half - 1, half - 2, half // 2, of.width - 1]
+    return [0, -half, -1, half - 1, 1, -half + 1, half // 2, of.width - 1, 2, half - 2]
 
 
 def _landmarks(function: Op) -> tuple[list[int], list[float], list[int]]:

@@ -1,0 +1,132 @@
+import numpy as np
+import pytest
+
+from egraph_ir import Error
+from egraph_ir.check.verify import counterexample, verify
+from egraph_ir.ir.reader import read
+
+
+def check(before, after, **options):
+    return verify(read(before), read(after), **options)
+
+
+def scalar(of, body):
+    return f"func.func @main(%x: {of}, %y: {of}) -> {of} {{ {body}\n return %r : {of} }}"
+
+
+def test_edge_values_tell_adding_zero_from_nothing():
+    before = scalar("f32", "%z = arith.constant 0.0 : f32  %r = arith.addf %x, %z : f32")
+    verification = check(before, scalar("f32", "%r = arith.bitcast %x : f32 to f32"))
+    assert verification.status == "failed"
+    assert "result 0 is -0.0, not 0.0\n  argument 0 = -0.0" in str(verification)
+
+
+def test_a_flag_may_be_dropped_but_not_added():
+    plain, flagged = (scalar("i8", f"%r = arith.addi %x, %y {flag} : i8") for flag in ("", "overflow<nsw>"))
+    assert check(flagged, plain).status == "passed"
+    assert "is poison" in str(check(plain, flagged))
+
+
+def test_inputs_on_which_the_original_is_undefined_do_not_count():
+    dividing, one = scalar("i8", "%r = arith.divui %x, %x : i8"), scalar("i8", "%r = arith.constant 1 : i8")
+    assert check(dividing, one).status == "passed"
+    assert "division by zero" in str(counterexample(read(one), read(dividing)))
+
+
+def test_rounding_may_change_only_under_fast_math():
+    left = scalar("f32", "%s = arith.addf %x, %y : f32  %r = arith.subf %s, %y : f32")
+    same, other = (scalar("f32", f"%r = arith.bitcast {value} : f32 to f32") for value in ("%x", "%y"))
+    assert check(left, same).status == "failed"
+    assert check(left, same, fast_math=True).status == "passed"
+    assert check(left, other, fast_math=True).status == "failed"
+
+
+def test_unequal_dynamic_sizes_are_found_where_others_must_agree():
+    def product(operand):
+        of = "tensor<?x?xf32>"
+        return f"""func.func @main(%a: {of}, %b: {of}, %c: {of}) -> index {{
+          %c1 = arith.constant 1 : index
+          %p = linalg.matmul ins(%a, %b : {of}, {of}) outs(%c : {of}) -> {of}
+          %r = tensor.dim {operand}, %c1 : {of}
+          return %r : index
+        }}"""
+
+    assert check(product("%p"), product("%b")).trials == {"main": 24}
+    assert check(product("%p"), product("%a")).status == "failed"
+
+
+@pytest.mark.parametrize(
+    ("body", "reason"),
+    [
+        ('%r = "vendor.op"(%x) : (i8) -> i8', "cannot run 'vendor.op'"),
+        ("%z = arith.constant 0 : i8  %r = arith.divui %x, %z : i8", "no valid input was found"),
+    ],
+)
+def test_a_function_that_does_not_run_is_not_verified(body, reason):
+    verification = check(scalar("i8", body), scalar("i8", body))
+    assert verification.status == "skipped"
+    assert reason in verification.skipped["main"]
+
+
+def test_a_changed_signature_fails():
+    assert "its type is" in str(
+        check(*(scalar(of, f"%r = arith.addi %x, %y : {of}") for of in ("i8", "i16")))
+    )
+
+
+def test_given_inputs_are_the_only_ones_used():
+    add, multiply = (scalar("i8", f"%r = arith.{op} %x, %y : i8") for op in ("addi", "muli"))
+    assert check(add, multiply, inputs={"x": np.int8(2), "y": np.int8(2)}).status == "passed"
+    assert check(add, multiply, inputs={"x": np.int8(2), "y": np.int8(3)}).status == "failed"
+
+
+@pytest.mark.parametrize("arrays", [[1], [1, [1, 2]], [1, 0.5], [1, 300], [1, "one"]])
+def test_inputs_that_do_not_fit_are_an_error(arrays):
+    text = scalar("i8", "%r = arith.addi %x, %y : i8")
+    with pytest.raises(Error, match="the inputs fit no function"):
+        check(text, text, inputs={str(n): np.array(array) for n, array in enumerate(arrays)})
+
+
+def test_a_counterexample_has_plain_inputs():
+    example = counterexample(
+        *(read(scalar("f32", f"%r = arith.{op} %x, %y : f32")) for op in ("addf", "subf"))
+    )
+    assert [array.tolist() for array in example.inputs] == [0, 1]
+
+
+IDENTITY = "func.func @main(%x: tensor<2xf32>) -> tensor<2xf32> { return %x : tensor<2xf32> }"
+MEMREF = "memref<2xf32>"
+
+
+def copying(allocation, extra=""):
+    return f"""func.func @main(%x: {MEMREF}) -> {MEMREF} {{
+      %m = memref.{allocation}() : {MEMREF}  memref.copy %x, %m : {MEMREF} to {MEMREF}  {extra}
+      return %m : {MEMREF}
+    }}"""
+
+
+@pytest.mark.parametrize(
+    ("after", "results", "message"),
+    [
+        (copying("alloc"), "owned", "agrees"),
+        (IDENTITY.replace("tensor", "memref"), "alias", "agrees"),
+        (IDENTITY.replace("tensor", "memref"), "owned", "one is an argument"),
+        (copying("alloca"), "alias", "a stack buffer is read after it was freed"),
+        (copying("alloc", f"%k = memref.alloc() : {MEMREF}"), "alias", "never freed"),
+        (copying("alloc", f"memref.dealloc %x : {MEMREF}"), "alias", "an argument is freed"),
+        (copying("alloc", f"memref.copy %m, %x : {MEMREF} to {MEMREF}"), "alias", "read-only"),
+        (
+            f"func.func @main(%x: {MEMREF}, %o: {MEMREF}) {{ memref.copy %x, %o : {MEMREF} to {MEMREF}  return }}",
+            "out-params",
+            "agrees",
+        ),
+        (f"func.func @main(%x: {MEMREF}, %o: {MEMREF}) {{ return }}", "out-params", "is poison"),
+    ],
+)
+def test_a_bufferized_function_is_held_to_its_convention(after, results, message):
+    assert message in str(check(IDENTITY, after, results=results))
+
+
+def test_writes_to_memref_arguments_are_compared():
+    store = "func.func @main(%m: memref<f32>, %x: f32) { memref.store %x, %m[] : memref<f32>  return }"
+    assert "argument 0 is" in str(check(store, "func.func @main(%m: memref<f32>, %x: f32) { return }"))
