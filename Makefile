@@ -4,6 +4,9 @@ BIN := $(VENV)/bin
 
 .PHONY: demo test lint rule-table soak
 
+demo: $(VENV)/.base
+	$(BIN)/python benchmarks/demo.py
+
 test: $(VENV)/.dev
 	$(BIN)/pytest -q -n 2
 

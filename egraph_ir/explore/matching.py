@@ -68,7 +68,8 @@ def _source(op: Op, position: int, name: str) -> str:
 def _first_difference(a: Encoded, b: Encoded, names: tuple[str, str]) -> str | None:
     for x, y in zip(a.roots, b.roots):
         if _outline(x, a) != _outline(y, b):
-            return f"'{x.name}' at {place(x.loc, names[0])} does not match '{y.name}' at {place(y.loc, names[1])}"
+            ours, theirs = place(x.loc, names[0]), place(y.loc, names[1])
+            return f"'{x.name}' at {ours} does not match '{y.name}' at {theirs}"
     if a.ends != b.ends or [(v.type, at) for v, at in a.leaves] != [(v.type, at) for v, at in b.leaves]:
         return "the blocks or their arguments differ"
     return None
