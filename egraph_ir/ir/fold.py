@@ -15,8 +15,9 @@ def fold(
     name: str, attrs: dict[str, Any], operands: Sequence[Number], result_types: Sequence[Int | Float]
 ) -> list[Number] | None:
     """The op's results, or None if they are poison, undefined or not known exactly."""
-    if "roundingmode" in attrs and attrs["roundingmode"].bits:
-        nearest = fold(name, {}, operands, result_types)
+    # Targets differ in how the smallest floats overflow, so only what they hold exactly is folded into them.
+    if name == "arith.truncf" and ("roundingmode" in attrs or result_types[0].width < 16):
+        nearest = _evaluated(name, {}, operands, result_types)
         is_exact = nearest and fold("arith.extf", {}, nearest, [operands[0].type]) == list(operands)
         return nearest if is_exact else None
     if name == "arith.extf" and str(result_types[0]) in _WIDE_FRACTIONS:

@@ -57,6 +57,7 @@ FOLDS = [
     ("vector<4xi32>", "select(whole, x, select(whole, y, z))", "select(whole, x, z)"),
     ("i32", "select(xori(p, 1), x, y)", "select(p, y, x)"),
     ("i32", "select(cmpi_ult(x, y), y, x), select(cmpi_eq(z, w), z, w)", "maxui(x, y), w"),
+    ("tensor<?xf32>", "select(xori(whole, whole), x, y)", "y"),
     ("i64", "select(p, 1, 0)", "extui(p, i64)"),
     # Floats
     ("f32", "addf(x, -0.0), addf_nsz(y, 0.0), maxnumf(nan, z)", "x, y, z"),
@@ -77,6 +78,7 @@ MISSES = [
     ("i64", "shli(1, 64)"),
     ("f32", "fptoui(-2.0, i32)"),
     ("f32", "truncf_upward(1.1, bf16)"),
+    ("f32", "truncf(inf, f4E2M1FN)"),
     ("i32", "divsi(muli_nuw(x, y), x)"),
     ("i32", "divsi(muli(x, 2), 2)"),
     ("i32", "cmpi_sgt(addi(x, 1), x)"),
@@ -145,6 +147,11 @@ def test_folds_an_exact_conversion(formula, constant):
 
 def test_a_joined_op_drops_its_overflow_flags():
     assert "nsw" not in optimized(function("i8", "addi_nsw(addi_nsw(x, 100), 100)"))
+
+
+def test_a_select_that_is_constant_saturates():
+    formula = "addi(select(i1(0), 1, 0), 1), addi(select(i1(0), 2, 1), 1), addi(1, 1)"
+    assert "arith.select" not in ops(optimized(function("i8", formula)))
 
 
 def test_a_long_chain_of_constants_becomes_one_op():

@@ -1,0 +1,18 @@
+func.func @narrow_arithmetic(%x: i8, %y: i8) -> i8 {
+  %a = arith.extsi %x : i8 to i32
+  %b = arith.extui %y : i8 to i32
+  %product = arith.muli %a, %b : i32
+  %r = arith.trunci %product : i32 to i8
+  return %r : i8
+}
+
+func.func @compares(%x: i8, %y: i8, %f: f32) -> (i1, i1, i1, i1) {
+  %at_most = arith.cmpi sle, %x, %y : i8
+  %at_least = arith.cmpi sge, %x, %y : i8
+  %less = arith.cmpi ult, %x, %y : i8
+  %both = arith.andi %at_most, %at_least : i1
+  %either = arith.ori %less, %both : i1
+  %same = arith.cmpi sge, %x, %x : i8
+  %same_float = arith.cmpf one, %f, %f : f32
+  return %both, %either, %same, %same_float : i1, i1, i1, i1
+}
