@@ -149,6 +149,13 @@ def test_a_joined_op_drops_its_overflow_flags():
     assert "nsw" not in optimized(function("i8", "addi_nsw(addi_nsw(x, 100), 100)"))
 
 
+@pytest.mark.parametrize("of", ["i32", "index"])
+def test_an_op_never_gains_the_flags_of_its_twin(of):
+    text = optimized(function(of, "addi_nsw(x, y), addi(x, y)"))
+    last = re.search(r"return \S+ (\S+)", text)[1]
+    assert "nsw" not in re.search(f"{last} = .*", text)[0]
+
+
 def test_a_select_that_is_constant_saturates():
     formula = "addi(select(i1(0), 1, 0), 1), addi(select(i1(0), 2, 1), 1), addi(1, 1)"
     assert "arith.select" not in ops(optimized(function("i8", formula)))
