@@ -205,3 +205,12 @@ func.func @flag_beside_an_effect(%c: i1, %d: i1) -> i32 {
   }
   return %r : i32
 }
+
+// leaves: 0 scf.if, 1 constant 3, 1 constant 5
+func.func @untaken_constant_stays_apart() -> (i32, i32) {
+  %false = arith.constant false
+  %c3 = arith.constant 3 : i32
+  %c5 = arith.constant 5 : i32
+  %r = scf.if %false -> i32 { scf.yield %c3 : i32 } else { scf.yield %c5 : i32 }
+  return %r, %c3 : i32, i32
+}
