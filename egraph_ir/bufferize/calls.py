@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from egraph_ir.bufferize.contracts import Contract
 from egraph_ir.bufferize.layouts import BufferType, fits, is_plain
-from egraph_ir.bufferize.placer import Placer
+from egraph_ir.bufferize.placer import Placer, Plan
 from egraph_ir.bufferize.places import Buffer, Kind, Place, possible
 from egraph_ir.bufferize.report import Cause
 from egraph_ir.bufferize.roles import dense
@@ -93,9 +93,8 @@ def _unreturnable(contract: Contract, place: Place, relative: Place | None) -> s
     return None
 
 
-def narrowed(p: Placer, function: Op) -> None:
+def narrow(contract: Contract, plan: Plan, function: Op) -> None:
     """Tell later callers what the plan really does with its arguments."""
-    contract, plan = p.contract, p.plan
     arguments = {plan.places[arg].buffer: index for index, arg in dense(function.body.args)}
     returns = [block.terminator for block in function.regions[0] if block.terminator.name == "func.return"]
     for position in contract.may_be:

@@ -31,6 +31,7 @@ class FlowEmitter:
     ) -> None:
         self.plan, self.storage, self.ownership, self.ops = plan, storage, ownership, ops
         self.b = ownership.b
+        self.sent: dict[Value, list[Flag]] = {}  # the flags that each receiver gets from terminators
         self.blocks: dict[Block, Block] = {}
         self.edges: dict[Block, list[Block]] = {}  # new blocks that free buffers on the way out of a block
 
@@ -61,7 +62,9 @@ class FlowEmitter:
                 if value in self.plan.spares:
                     self.b.roots[self.plan.spares[value][0]] = second
                 elif not self._swaps(value):
-                    self.ownership.flags[buffer] = second
+                    sent = self.sent.get(value, [second])
+                    is_known = isinstance(sent[0], bool) and len(set(sent)) == 1
+                    self.ownership.flags[buffer] = sent[0] if is_known else second
             elif not is_dense(value.type):
                 self.b.values[value] = next(rest)
 
@@ -83,6 +86,8 @@ class FlowEmitter:
         flags = dict(zip(carried, self.release(op, list(carried.items()))))
         values = []
         for index, value in enumerate(receivers, start):
+            if index in flags:
+                self.sent.setdefault(value, []).append(flags[index])
             if value in self.plan.spares:
                 values += [carried[index], self.b.roots[self.plan.places[value].buffer]]
             elif index in carried:

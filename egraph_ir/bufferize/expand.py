@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 from collections.abc import Callable, Sequence
 
-from egraph_ir.bufferize.sizes import SizedBuilder
+from egraph_ir.bufferize.sizes import SizedBuilder, borders
 from egraph_ir.ir.affine import AffineMap
 from egraph_ir.ir.attributes import Number
 from egraph_ir.ir.nodes import Block, Op, Value, clone
@@ -90,17 +90,12 @@ def _concat(b: SizedBuilder, op: Op) -> Value:
 def _pad(b: SizedBuilder, op: Op) -> Value:
     """The interior, then a border on each side that has one. No element is written twice."""
     (low, high), inner = padding_of(op), b.sizes[op.operands[0]]
-    ends = [b.combined("+", pair) for pair in zip(low, inner)]
-    result = b.empty(op.result.type, [b.combined("+", pair) for pair in zip(ends, high)])
-    outer = b.sizes[result]
+    result = b.empty(op.result.type, [b.combined("+", parts) for parts in zip(low, inner, high)])
+    around = list(borders(b, low, inner, high, b.sizes[result]))
     result = b.inserted(op.operands[0], result, low)
-    for dim in range(len(inner)):
-        for start, width in ((0, low[dim]), (ends[dim], high[dim])):
-            if b.indices.form(width).high > 0:
-                offsets = [*low[:dim], start, *[0] * (len(inner) - dim - 1)]
-                sizes = [*inner[:dim], width, *outer[dim + 1 :]]
-                border = b.empty(Tensor(static_shape(sizes), element_of(result.type)), sizes)
-                result = b.inserted(_generated(b, op.body, border, offsets), result, offsets)
+    for offsets, sizes in around:
+        border = b.empty(Tensor(static_shape(sizes), element_of(result.type)), sizes)
+        result = b.inserted(_generated(b, op.body, border, offsets), result, offsets)
     return result
 
 

@@ -130,9 +130,10 @@ class Loop:
             assert place
             self.inits[one] = p.use(one.operand, place)
             p.taken += [] if is_borrowed else [place]
-            self.inside[one] = p.own(one.arg, Kind.MERGED, place.type if self._is_strided(one) else None)
+            is_strided = not is_plain(place.type)  # a loop carries only plain memrefs
+            self.inside[one] = p.own(one.arg, Kind.MERGED, place.type if is_strided else None)
             self.inside[one].buffer.writable = not is_borrowed
-            if self._is_strided(one) or (op.name in ("scf.while", "scf.forall") and self._can_stay(one)):
+            if is_strided or (op.name in ("scf.while", "scf.forall") and self._can_stay(one)):
                 self.inside[one].buffer.bound = place
 
     def _new_home(self, one: Carried, cause: Cause) -> Place:
@@ -143,13 +144,6 @@ class Loop:
             p.choose(results[0], cause) if is_same and self._keeps_sizes(one) else p.fresh(one.init, cause)
         )
         return p.copy(one.init, p.source(one.init), place, cause)
-
-    def _is_strided(self, one: Carried) -> bool:
-        """Whether the value starts in a place that a loop cannot carry as a plain memref."""
-        place = self.inits[one]
-        return not is_plain(place.type) or bool(
-            self.p.externals.get(place.buffer.origin) and place in self.p.taken
-        )  # type: ignore[arg-type]
 
     def _can_stay(self, one: Carried) -> bool:
         return self.inside[one].buffer.writable and self._keeps_sizes(one)

@@ -15,6 +15,7 @@ from egraph_ir.ir.types import Int
 MOST_TERMS = 8
 _AFFINE = ("affine.apply", "affine.min", "affine.max")
 _CASTS = ("arith.index_cast", "index.casts")
+_DIVISIONS = ("floordiv", "ceildiv", "arith.divsi", "index.divs")
 _OPERATORS = {
     **dict.fromkeys(("arith.addi", "index.add"), "+"),
     **dict.fromkeys(("arith.subi", "index.sub"), "-"),
@@ -52,6 +53,12 @@ class Linear:
 
     def __mul__(self, by: int) -> Linear:
         return Linear(self.constant * by, tuple((atom, factor * by) for atom, factor in self.terms if by))
+
+    def divided(self, by: int) -> Linear | None:
+        """The quotient, if the sum is a multiple of `by` term by term."""
+        if self.constant % by or any(factor % by for _, factor in self.terms):
+            return None
+        return Linear(self.constant // by, tuple((atom, factor // by) for atom, factor in self.terms))
 
     @property
     def low(self) -> float:
@@ -131,7 +138,10 @@ class Indices:
         if operator in ("min", "max"):
             pick = min if operator == "min" else max
             return self._atom(key, pick(form.low for form in forms), pick(form.high for form in forms))
-        if operator not in OPERATORS or right.terms or right.constant <= 0:
+        divisor = 0 if right.terms else right.constant
+        if operator in _DIVISIONS and divisor > 0 and (exact := left.divided(divisor)):
+            return exact
+        if operator not in OPERATORS or divisor <= 0:
             return self._atom(key)
         if operator == "mod":
             return self._atom(key, 0, right.constant - 1)

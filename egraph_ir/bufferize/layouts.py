@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -91,6 +92,18 @@ def subview_type(source: MemRef, part: Slice, shape: Shape) -> MemRef:
     offset = None if None in offsets else sum(one or 0 for one in offsets)
     kept_layout = Strided(tuple(strides[dim] for dim in kept), offset)
     return replace(source, shape=tuple(sizes[dim] for dim in kept), layout=kept_layout)
+
+
+def is_ambiguous(source: MemRef, part: Slice, shape: Shape) -> bool:
+    """Whether MLIR, which tells the dropped dimensions of a subview by their strides, would pick others."""
+    full, kept = (strided(subview_type(source, part, x)).strides for x in (static_shape(part.sizes), shape))
+    surplus, left = Counter(full) - Counter(kept), []
+    for size, stride in zip(part.sizes, full):
+        if size == 1 and surplus[stride]:
+            surplus[stride] -= 1
+        else:
+            left.append(stride)
+    return 1 in shape and tuple(left) != kept
 
 
 def regrouped_type(source: MemRef, groups: Groups | None, shape: Shape) -> MemRef | None:

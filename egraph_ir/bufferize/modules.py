@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterator, Mapping
 
 from egraph_ir.bufferize import roles
-from egraph_ir.bufferize.arguments import symbol_table, written_values
+from egraph_ir.bufferize.arguments import symbol_table
 from egraph_ir.bufferize.blocks import close_blocks
 from egraph_ir.bufferize.contracts import Contract
 from egraph_ir.bufferize.emit import Emitter
@@ -72,7 +72,7 @@ class ModuleBufferizer:
         schedule(
             function, {arg for index, arg in roles.dense(function.body.args) if index not in contract.written}
         )
-        plan = plan_function(function, built, contract, callees, written_values([function], {}))
+        plan = plan_function(function, built, contract, callees)
         storage = assign_storage(plan, built.indices, contract, self.stack_room)
         self.stack_room -= storage.stack_bytes
         self.reporter.explain(plan, storage)

@@ -40,10 +40,11 @@ def _must_stay(op: Op, parent: Op) -> bool:
 
 
 def schedule(function: Op, constant: set[Value]) -> None:
-    """Compute offsets early, so that values can go straight to their slices, and tensors late.
+    """Compute scalars early, so that values can go straight to their slices, and tensors late.
 
-    An op is only delayed if that keeps no other buffer alive: it reads `constant` values, which nothing
-    writes or frees, and the results of delayed ops that have no other user.
+    An op is delayed if that keeps no other buffer alive: it reads `constant` values, which nothing writes or
+    frees, and the results of delayed ops that have no other user. An update also waits for the readers of
+    the value that it changes.
     """
     users = Counter(operand for op in walk(function) for operand in op.operands)
     for block in list(roles.blocks_of(function)):
@@ -54,9 +55,14 @@ def schedule(function: Op, constant: set[Value]) -> None:
 def _advanced(block: Block) -> list[Op]:
     anchors: dict[Value, int] = {}
     groups: dict[int, list[Op]] = defaultdict(list)
+    guard = -1  # the last op that may keep a load from running
     for position, op in enumerate(block.ops):
         if _is_index_arithmetic(op):
             position = max((anchors.get(operand, -1) for operand in op.operands), default=-1)
+        elif op.name == "tensor.extract" and op.foreign is None:
+            position = max(guard, *(anchors.get(operand, -1) for operand in op.operands))
+        elif (op.regions and op.maps is None) or not is_removable(op):
+            guard = position
         groups[position].append(op)
         anchors.update(dict.fromkeys(op.results, position))
     return [op for position in sorted(groups) for op in groups[position]]
@@ -80,11 +86,21 @@ def _may_trap(expr: Expr) -> bool:
 def _delayed(ops: list[Op], users: Counter[Value], constant: set[Value]) -> list[Op]:
     order: list[Op] = []
     room: dict[Op, int] = {}  # the ops that still wait, and the most bytes that computing each one holds
-    for op in ops:
+    last_readers = {
+        operand: position
+        for position, outer in enumerate(ops[:-1])
+        for op in walk(outer)
+        for index, operand in roles.dense(op.operands)
+        if not roles.updates(op, index)
+    }
+    for position, op in enumerate(ops):
         tensors = [operand for _, operand in roles.dense(op.operands) if operand not in constant]
         if _is_constant(op, tensors):
             constant.update(op.results)
-        elif _may_wait(op) and all(one.op in room and users[one] == 1 for one in tensors):
+        elif _may_wait(op) and (
+            all(one.op in room and users[one] == 1 for one in tensors)
+            or _updates_too_soon(op, last_readers, position)
+        ):
             held = room[op] = 0
             for before in _awaited(op, room):
                 room[op] = max(room[op], held + room[before])
@@ -102,6 +118,12 @@ def _delayed(ops: list[Op], users: Counter[Value], constant: set[Value]) -> list
 
 def _is_constant(op: Op, tensors: list[Value]) -> bool:
     return op.name in ("tensor.empty", "arith.constant") or (roles.is_view(op) and not tensors)
+
+
+def _updates_too_soon(op: Op, last_readers: dict[Value, int], position: int) -> bool:
+    """Whether a later op reads what `op` changes, which in this order would cost a copy."""
+    (out,) = roles.destinations(op)
+    return last_readers.get(op.operands[out], -1) > position and roles.reads(op, out)
 
 
 def _may_wait(op: Op) -> bool:

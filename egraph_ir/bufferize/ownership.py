@@ -6,7 +6,8 @@ from collections.abc import Sequence
 
 from egraph_ir.bufferize.layouts import strided
 from egraph_ir.bufferize.places import Buffer, possible
-from egraph_ir.bufferize.storage import Holder, Slot
+from egraph_ir.bufferize.slots import Slot
+from egraph_ir.bufferize.storage import Holder
 from egraph_ir.bufferize.views import MemrefBuilder
 from egraph_ir.ir.attributes import Number
 from egraph_ir.ir.nodes import Block, Value

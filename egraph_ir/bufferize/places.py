@@ -2,17 +2,25 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import NamedTuple
 
 from egraph_ir.bufferize.indices import ONE, ZERO, Indices, Linear
-from egraph_ir.bufferize.layouts import BufferType, Groups, regrouped_type, subview_type, viewable
+from egraph_ir.bufferize.layouts import (
+    BufferType,
+    Groups,
+    is_ambiguous,
+    regrouped_type,
+    subview_type,
+    viewable,
+)
 from egraph_ir.bufferize.report import Cause
 from egraph_ir.bufferize.timeline import Scope
 from egraph_ir.ir.nodes import Op, Value
-from egraph_ir.ir.parts import Mixed, Slice, kept_dims, slice_of
+from egraph_ir.ir.parts import Mixed, Slice, kept_dims, slice_of, static_shape
 from egraph_ir.ir.types import Shape, shape_of
 
 Extent = tuple[Linear, ...]
@@ -170,6 +178,10 @@ class Place:
         return of and Place(self.buffer, of, step.extent, self._reshaped(step.extent), self, step)
 
     def window(self, step: Window) -> Place:
+        if len(step.shape) < len(step.part.sizes) and is_ambiguous(
+            viewable(self.type, step.source), step.part, step.shape
+        ):
+            return self._window_in_two(step)
         box, last = step.box, self.path[-1] if self.path else None
         extent = tuple(box.sizes[dim] for dim in box.kept)
         if box.sizes == self.extent and {*box.offsets} <= {ZERO} and {*box.strides} <= {ONE}:
@@ -182,6 +194,16 @@ class Place:
             path = (*self.path, box)
         of = subview_type(viewable(self.type, step.source), step.part, step.shape)
         return Place(self.buffer, of, extent, path, self, step)
+
+    def _window_in_two(self, step: Window) -> Place:
+        """A rank-reducing slice as one of full rank, and a collapse."""
+        rank, kept, shape = len(step.part.sizes), step.box.kept, static_shape(step.part.sizes)
+        full = self.window(step._replace(shape=shape, box=step.box._replace(kept=tuple(range(rank)))))
+        groups = [range(*pair) for pair in itertools.pairwise((0, *kept[1:], rank))]
+        sizes, extent = [step.part.sizes[dim] for dim in kept], tuple(step.box.sizes[dim] for dim in kept)
+        collapsed = full.then(Regroup(groups, sizes, shape, static_shape(sizes), extent))
+        assert collapsed
+        return collapsed
 
     def _reshaped(self, extent: Extent) -> tuple[Box | Flat, ...]:
         path, before = self.path, self.extent
@@ -196,6 +218,14 @@ class Place:
     def equals(self, other: Place) -> bool:
         return self.buffer is other.buffer and self.path == other.path
 
+    def coincides(self, other: Place) -> bool:
+        """Whether two places have the same elements in the same order, whatever their shapes."""
+        return self.buffer is other.buffer and self._unshaped == other._unshaped
+
+    @property
+    def _unshaped(self) -> tuple[Box | Flat, ...]:
+        return self.path[:-1] if self.path and isinstance(self.path[-1], Flat) else self.path
+
     def misses(self, other: Place) -> bool:
         """Whether two places in one buffer are sure to share no element."""
         for a, b in zip(self.path, other.path):
@@ -204,7 +234,7 @@ class Place:
         return False
 
     def contains(self, other: Place) -> bool:
-        path = self.path[:-1] if self.path and isinstance(self.path[-1], Flat) else self.path
+        path = self._unshaped
         if self.buffer is not other.buffer or len(path) > len(other.path):
             return False
         if not path:

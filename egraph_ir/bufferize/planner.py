@@ -5,7 +5,9 @@ from __future__ import annotations
 from collections.abc import Mapping
 
 from egraph_ir.bufferize import calls, flow, roles
+from egraph_ir.bufferize.arguments import written_values
 from egraph_ir.bufferize.contracts import Contract
+from egraph_ir.bufferize.in_step import in_step
 from egraph_ir.bufferize.layouts import BufferType, fits, is_plain
 from egraph_ir.bufferize.memrefs import Memrefs
 from egraph_ir.bufferize.placer import Placer, Plan
@@ -13,21 +15,27 @@ from egraph_ir.bufferize.places import Kind, Place, Regroup
 from egraph_ir.bufferize.report import Cause
 from egraph_ir.bufferize.roles import dense, is_undefined
 from egraph_ir.bufferize.sizes import SizedBuilder
+from egraph_ir.bufferize.swap import add_twins
 from egraph_ir.bufferize.targets import regroup
 from egraph_ir.bufferize.timeline import Timeline
 from egraph_ir.ir.nodes import Op, Region, Value
-from egraph_ir.ir.types import Tensor
+from egraph_ir.ir.types import Tensor, shape_of
 
 
 def plan_function(
-    function: Op,
-    built: SizedBuilder,
-    contract: Contract,
-    callees: Mapping[str, Contract],
-    written: set[Value],
+    function: Op, built: SizedBuilder, contract: Contract, callees: Mapping[str, Contract]
 ) -> Plan:
-    """Decide where each tensor lives. `written` are the values that some op names as a destination."""
-    timeline = Timeline(function)
+    """Decide where each tensor lives, and narrow `contract` to match."""
+    plan = _plan(function, built, contract, callees)
+    if add_twins(plan, built):
+        plan = _plan(function, built, contract, callees)
+    calls.narrow(contract, plan, function)
+    return plan
+
+
+def _plan(function: Op, built: SizedBuilder, contract: Contract, callees: Mapping[str, Contract]) -> Plan:
+    """Plan again whenever a tensor turns out to be unsafe in a memref of the input's own."""
+    timeline, written = Timeline(function), written_values([function], {})
     memrefs = Memrefs(timeline)
     while True:
         guarded = len(memrefs.guarded)
@@ -35,7 +43,6 @@ def plan_function(
         calls.receive_arguments(p, function)
         _Planner(p, callees, written).region(function.regions[0])
         if len(memrefs.guarded) == guarded:
-            calls.narrowed(p, function)
             return p.plan
 
 
@@ -97,8 +104,8 @@ def _compute(p: Placer, op: Op) -> None:
 
 def _harmless(p: Placer, out: int, place: Place) -> list[int]:
     """The operands that lie exactly in `place`, and that the op can overwrite as it reads them."""
-    homes = ((index, p.plan.places.get(p.op.operands[index])) for index in roles.in_step(p.op, out))
-    return [index for index, home in homes if home and home.equals(place)]
+    homes = ((index, p.plan.places.get(p.op.operands[index])) for index in in_step(p.op, out))
+    return [index for index, home in homes if home and home.coincides(place)]
 
 
 def _update(p: Placer, result: Value, out: int) -> Place:
@@ -113,8 +120,9 @@ def _update(p: Placer, result: Value, out: int) -> Place:
 def _overwrite(p: Placer, result: Value, out: int) -> Place:
     """After the target come the input's own destination and the inputs that die here."""
     op, homes = p.op, p.plan.places
-    inputs = (homes.get(op.operands[index]) for index in roles.in_step(op, out) if index != out)
-    others = [home for home in inputs if home and home.is_whole]
+    inputs = (op.operands[index] for index in in_step(op, out) if index != out)
+    dying = (_reshaped(p, one, result) for one in inputs if one in homes and homes[one].is_whole)
+    others = [place for place in dying if place]
     if hint := homes.get(op.operands[out]):
         others.insert(len(others) if hint.buffer.kind is Kind.NEW else 0, hint)
     target = p.targets.of.get(result)
@@ -122,6 +130,14 @@ def _overwrite(p: Placer, result: Value, out: int) -> Place:
         others = [place for place in others if calls.can_return(p.contract, place)]
     cause = Cause("the result needs a buffer, and no input that it could overwrite dies here", op)
     return p.choose(result, cause, others, lambda place: _harmless(p, out, place))
+
+
+def _reshaped(p: Placer, value: Value, to: Value) -> Place | None:
+    """The place of `value`, in the shape of `to`, which has as many elements."""
+    place, shapes = p.source(value), (shape_of(value.type), shape_of(to.type))
+    if shapes[0] == shapes[1]:
+        return place
+    return place.then(Regroup(None, p.sizes[to], *shapes, p.indices.forms(p.sizes[to])))
 
 
 def _view(p: Placer, op: Op) -> None:

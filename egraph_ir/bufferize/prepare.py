@@ -13,8 +13,18 @@ from egraph_ir.bufferize.expand import EXPANSIONS, elementwise
 from egraph_ir.bufferize.remake import Remaker
 from egraph_ir.bufferize.roles import dense, is_dense, is_undefined
 from egraph_ir.bufferize.sizes import SizedBuilder
+from egraph_ir.ir.attributes import Array
 from egraph_ir.ir.nodes import Block, Op, Region, Value
-from egraph_ir.ir.parts import Mixed, constant_of, segments, sizes_of
+from egraph_ir.ir.parts import (
+    SEGMENTS,
+    Mixed,
+    body_reads,
+    constant_of,
+    covers,
+    segments,
+    sizes_of,
+    structured,
+)
 from egraph_ir.ir.table import info
 from egraph_ir.ir.types import Tensor, element_of, shape_of
 
@@ -90,6 +100,8 @@ class _Copier:
             choice = b.op("scf.if", [first], [op.result.type], arms)
             self.join_sizes([b.sized(choice.result)], roles.exits(choice))
             return choice.results
+        if op.name == "linalg.generic" and not op.tags:
+            _read_outs_as_ins(op)
         if info(op).elementwise or op.name == "tensor.bitcast":
             return elementwise(b, op)
         if _is_plain_copy(op) and is_undefined(op.operands[1]) and first.type == op.result.type:
@@ -177,6 +189,20 @@ class _Copier:
                     indices.equate(size, forms[0])
                 elif isinstance(size, Value) and forms:
                     indices.bound(size, 0, max(form.high for form in forms))
+
+
+def _read_outs_as_ins(op: Op) -> None:
+    """Let an elementwise op read a destination that it may not get as an input, so that none is copied."""
+    for result in range(len(op.results)):
+        ins, _, maps, body = structured(op)
+        out = len(ins) + result
+        value = op.operands[out]
+        if body_reads(op, out) and covers(maps[out], shape_of(value.type)):
+            op.operands.insert(len(ins), value)
+            body.args.insert(len(ins), body.args[out])
+            body.args[out + 1] = Value(element_of(value.type), loc=op.loc)
+            op.maps = (*maps[: len(ins)], maps[out], *maps[len(ins) :])
+            op.attrs |= {SEGMENTS: (len(ins) + 1, len(op.results)), "indexing_maps": Array(op.maps)}
 
 
 def _is_plain_copy(op: Op) -> bool:

@@ -139,20 +139,6 @@ def updates(op: Op, index: int) -> bool:
     return index in destinations(op) or (op.name in INSERTS and index == 1)
 
 
-def in_step(op: Op, out: int) -> list[int]:
-    """The operands of which the op reads each element only where, and just before, it writes `out`."""
-    if op.maps is None or not covers(op.maps[out], shape_of(op.operands[out].type)):
-        return []
-    element, shape = element_of(op.operands[out].type), shape_of(op.operands[out].type)
-    return [
-        index
-        for index, operand in dense(op.operands)
-        if op.maps[index] == op.maps[out]
-        and element_of(operand.type) == element
-        and all(a == b or None in (a, b) for a, b in zip(shape_of(operand.type), shape))
-    ]
-
-
 def only_moves(op: Op) -> bool:
     """Whether a structured op stores its one input unchanged: a fill, copy, broadcast or transpose."""
     if op.maps is None or len(op.operands) != 2 or len(op.results) != 1 or reads(op, 1):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from egraph_ir.bufferize.indices import Indices
 from egraph_ir.bufferize.roles import destinations, is_bridged, is_undefined
@@ -94,3 +94,20 @@ def combined(builder: Builder, operator: str, parts: Sequence[Mixed]) -> Mixed:
     if isinstance(expr, int | Var):
         return expr if isinstance(expr, int) else values[expr.position]
     return builder.value("affine.apply", values, INDEX, map=AffineMap(0, (expr,), len(values)))
+
+
+def borders(
+    b: SizedBuilder,
+    low: Sequence[Mixed],
+    inner: Sequence[Mixed],
+    high: Sequence[Mixed],
+    outer: Sequence[Mixed],
+) -> Iterator[tuple[list[Mixed], list[Mixed]]]:
+    """The offsets and sizes of slices that cover, once each, the elements around an inner box."""
+    for dim in range(len(inner)):
+        for start, width in ((0, low[dim]), (b.combined("+", [low[dim], inner[dim]]), high[dim])):
+            if b.indices.form(width).high > 0:
+                yield (
+                    [*low[:dim], start, *[0] * (len(inner) - dim - 1)],
+                    [*inner[:dim], width, *outer[dim + 1 :]],
+                )

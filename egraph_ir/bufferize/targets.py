@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from egraph_ir.bufferize import roles
 from egraph_ir.bufferize.conflicts import Memory
+from egraph_ir.bufferize.in_step import in_step
 from egraph_ir.bufferize.indices import Indices
 from egraph_ir.bufferize.places import Regroup, Step
 from egraph_ir.bufferize.roles import dense
@@ -133,9 +134,17 @@ class Targets:
             if roles.reads(op, out):
                 self._pass_on(op, op.operands[out], result)
                 continue
-            # An input that is computed where the result goes is overwritten there, and needs no buffer.
-            inputs = (op.operands[index] for index in roles.in_step(op, out) if index != out)
-            for value in inputs if result in self.of else ():
-                if value.op and all(use.op is op for use in self.timeline.uses[value][:MOST_STEPS]):
+            # An input that is computed where the result goes is overwritten there, and needs no buffer. But a
+            # new tensor is better allocated late.
+            if (target := self.of.get(result)) and not self._is_new(target):
+                inputs = (op.operands[index] for index in in_step(op, out) if index != out)
+                if value := next((one for one in inputs if self._is_only_for(op, one, result)), None):
                     self._pass_on(op, value, result)
-                    break
+
+    def _is_new(self, target: Target) -> bool:
+        goal = target.goal
+        return isinstance(goal, Op) and roles.is_undefined(goal.operands[1])
+
+    def _is_only_for(self, op: Op, value: Value, result: Value) -> bool:
+        uses = self.timeline.uses[value][:MOST_STEPS]
+        return value.op is not None and value.type == result.type and all(use.op is op for use in uses)

@@ -11,7 +11,7 @@ from egraph_ir.bufferize.indices import Indices
 from egraph_ir.bufferize.layouts import BufferType, strided, viewable, with_shape
 from egraph_ir.bufferize.places import Buffer, Kind, Place, Step, Window
 from egraph_ir.bufferize.sizes import combined
-from egraph_ir.bufferize.storage import Slot
+from egraph_ir.bufferize.slots import Slot
 from egraph_ir.ir.affine import AffineMap
 from egraph_ir.ir.attributes import Number
 from egraph_ir.ir.builder import Builder
@@ -55,7 +55,10 @@ class MemrefBuilder(Builder):
         memref = self._made.get(chain[-1]) or self._root(chain[-1].buffer)
         self._made[chain.pop()] = memref
         for inner in reversed(chain):
-            memref = self._made[inner] = self._view(memref, inner.step, inner.type) if inner.step else memref
+            memref = (
+                self._view(memref, inner.step, inner.type) if inner.step else self.cast(memref, inner.type)
+            )
+            self._made[inner] = memref
         if tensor is None:
             return memref
         of = type_of(memref)
@@ -123,7 +126,7 @@ class MemrefBuilder(Builder):
             [size for size in sizes if isinstance(size, Value)],
             MemRef(static_shape(sizes), element, space=space),
         )
-        # An aligned heap pointer is made from an integer, and LLVM then no longer knows that it aliases nothing.
+        # An aligned heap pointer is made from an integer, which hides from LLVM that it aliases nothing.
         aligned = {"alignment": ALIGNMENT} if name == "memref.alloca" else {}
         return self.segmented(name, [dynamic, []], [of], **aligned).result
 
