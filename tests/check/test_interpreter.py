@@ -1,7 +1,7 @@
 import ml_dtypes
 import numpy as np
 import pytest
-from support import outcome, run
+from support import PROGRAMS, outcome, run
 
 from egraph_ir.ir.elements import Undefined, Unsupported
 
@@ -40,6 +40,11 @@ def test_a_structured_op_on_overlapping_memrefs_runs_in_loop_order():
     linalg.copy ins(%a : memref<3xi32, strided<[1]>>) outs(%b : memref<3xi32, strided<[1], offset: 1>>)"""
     contents, _ = outcome(function("%m: memref<4xi32>", body), [1, 2, 3, 4]).memory["argument 0"]
     assert contents.values.tolist() == [1, 1, 1, 1]
+
+
+def test_a_callee_cannot_change_a_tensor_that_it_gets_twice():
+    results = run(PROGRAMS / "traps" / "aliasing-calls-and-returns.mlir", [1, 2, 3, 4], [0, 0, 0, 0], 1)
+    assert [result.tolist() for result in results[:2]] == [[1, 99, 3, 4], 2]
 
 
 def test_eight_bit_floats_round_to_nearest_even():

@@ -1,5 +1,7 @@
 """Making a failing program smaller, one edit at a time."""
 
+import time
+
 from egraph_ir.errors import Error
 from egraph_ir.ir.attributes import Array
 from egraph_ir.ir.nodes import Value, walk
@@ -86,10 +88,11 @@ def _edited(text, number):
         return text
 
 
-def shrink(text, still_fails, attempts=250):
+def shrink(text, still_fails, seconds=20):
     """A program with as few ops as these edits reach, of which `still_fails` holds."""
     text, number, changed = write(read(text)), 0, False
-    for _ in range(attempts):
+    deadline = time.process_time() + seconds
+    while time.process_time() < deadline:
         candidate = _edited(text, number)
         if candidate is None and not changed:
             break
