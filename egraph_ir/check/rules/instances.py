@@ -25,9 +25,10 @@ class Program:
     family: str
     place: str
     text: str
+    is_variant: bool = False
 
     def __str__(self) -> str:
-        return f"{self.place}:\n{self.text}"
+        return f"{'a variant of ' * self.is_variant}{self.place}:\n{self.text}"
 
     @functools.cached_property
     def module(self) -> Module:
@@ -56,7 +57,7 @@ def near_misses(program: Program, count: int) -> Iterator[Program]:
     for _ in range(ATTEMPTS * count):
         text = rng.choice(_CHANGES)(program.text, rng)
         if text not in seen and len(seen) <= count:
-            changed = Program(program.family, f"a variant of {program.place}", text)
+            changed = Program(program.family, program.place, text, is_variant=True)
             try:
                 function_of(changed)
             except Error:

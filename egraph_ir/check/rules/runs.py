@@ -11,7 +11,7 @@ from egraph_ir.check.rules.audit import first_fault
 from egraph_ir.check.rules.instances import Program, function_of
 from egraph_ir.check.rules.samples import Batch, Instance, worlds
 from egraph_ir.check.verify import verify
-from egraph_ir.optimizer import Optimizer, Stopwatch
+from egraph_ir.optimizer import Optimized, Optimizer, Stopwatch
 from egraph_ir.options import Options
 from egraph_ir.pricing.costs import cost_model
 from egraph_ir.terms.engine import Engine, Limits
@@ -60,12 +60,22 @@ def run_terms(instances: Sequence[Instance], engine: CountingEngine) -> Run:
     return Run(engine.fired, fault)
 
 
+def _optimized(program: Program, optimizer: Optimizer) -> Optimized:
+    """A near miss gets one round, since the engine's fixed cost for each is most of the check's time."""
+    function, cost = function_of(program), cost_model(optimizer.options.cost)
+    if not program.is_variant:
+        return optimizer.optimize(function, cost)
+    saturated = optimizer.saturate(function)
+    cheapest, following = optimizer.rebuild(saturated, cost)
+    return Optimized(following or cheapest, 0.0, 0.0, saturated.stop_reason, saturated.nodes)
+
+
 def run_program(program: Program, engine: CountingEngine) -> Run:
     """Optimize a function and run both forms. What fired counts only if they could be run."""
     options = Options(cost="ops", node_limit=MOST_ROWS, time_limit=float("inf"))
     function, engine.fired = function_of(program), Counter()
     try:
-        optimized = Optimizer(engine, options).optimize(function, cost_model(options.cost))
+        optimized = _optimized(program, Optimizer(engine, options))
     except engine.failure as error:
         return Run(engine.fired, f"{_stopped(error)}\nin {program}")
     result = pipeline.finish(program.module, {function: optimized}, options, Stopwatch())

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import bisect
 import functools
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -48,30 +49,23 @@ class Tester:
     def test(self, attempt: Attempt) -> None:
         """Run one instance, refuting rules until it has no fault."""
         while (run := attempt(self.engine)).fault is not None:
-            needed, run = self.needed(attempt, run)
-            if not needed:
-                raise Error(f"an instance fails with only the {SUPPORT} rules: {run.fault}")
-            # Of rules that are equally suspect, the last to fire is the one that broke the e-graph.
-            culprit = max(reversed(needed), key=self.suspicion)
-            others = [rule.full_name for rule in needed if rule != culprit]
-            self.refuted[culprit] = f"{run.fault}" + f"\ntogether with {', '.join(others)}" * bool(others)
+            culprit, self.refuted[culprit] = self.blame(attempt, run)
             self.commands = tuple(command for command in self.commands if command != culprit)
             self.engine = CountingEngine(self.commands)
         self.fired += run.fired
 
-    def needed(self, attempt: Attempt, run: Run) -> tuple[list[Command], Run]:
-        """Rules that cause a fault together, of which none can be spared, in the order of their firing."""
-        fixed = [command for command in self.commands if not command.name or command.family == SUPPORT]
-        kept = [command for command in self.commands if command.name and command.family != SUPPORT]
-
-        def narrow(fewer: list[Command]) -> None:
-            nonlocal kept, run
-            if (smaller := attempt(CountingEngine(fixed + fewer))).fault:
-                kept, run = fewer, smaller
-
-        narrow([rule for rule in kept if rule.name in run.fired])
-        for halvings in reversed(range(len(kept).bit_length())):
-            for start in reversed(range(0, len(kept), size := 1 << halvings)):
-                narrow(kept[:start] + kept[start + size :])
+    def blame(self, attempt: Attempt, run: Run) -> tuple[Command, str]:
+        """The first rule that brings a fault, as rules are added from the least suspect, in order of firing."""
         order = {name: position for position, name in enumerate(run.fired)}
-        return sorted(kept, key=lambda rule: order.get(rule.name, len(order))), run
+        fixed = [command for command in self.commands if not command.name or command.family == SUPPORT]
+        rules = [rule for rule in self.commands if rule.name in order and rule.family != SUPPORT]
+        rules.sort(key=lambda rule: (self.suspicion(rule), order[rule.name]))
+        faults = {len(rules): run.fault}
+
+        def fails(count: int) -> bool:
+            faults[count] = attempt(CountingEngine(fixed + rules[:count])).fault
+            return faults[count] is not None
+
+        if not (count := bisect.bisect_left(range(len(rules)), True, key=fails)):
+            raise Error(f"an instance fails with only the {SUPPORT} rules: {faults[0]}")
+        return rules[count - 1], str(faults[count])
