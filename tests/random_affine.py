@@ -6,7 +6,10 @@ import random
 def _expression(rng, depth):
     if not depth or rng.random() < 0.2:
         return rng.choice(["d0", "d1", "d2", "s0", "d0", str(rng.randint(-8, 16))])
-    left, kind = _expression(rng, depth - 1), rng.choice(["+", "+", "-", "*", "*", "floordiv", "ceildiv", "mod"])
+    left, kind = (
+        _expression(rng, depth - 1),
+        rng.choice(["+", "+", "-", "*", "*", "floordiv", "ceildiv", "mod"]),
+    )
     right = _expression(rng, depth - 1) if kind in "+-" else rng.choice([2, 2, 3, 4, 4, 8, 16])
     return f"({left} {kind} {right})"
 
@@ -35,5 +38,7 @@ def program(seed):
         line, results = _op(rng, f"%v{n}", values)
         lines.append(line)
         values += results
-    body = "\n".join(["%c4 = arith.constant 4 : index", *lines, f"return {values[-1]}, {values[-2]} : index, index"])
+    body = "\n".join(
+        ["%c4 = arith.constant 4 : index", *lines, f"return {values[-1]}, {values[-2]} : index, index"]
+    )
     return f"func.func @main(%x: index, %y: index) -> (index, index) {{\n{body}\n}}"
