@@ -6,9 +6,10 @@ import re
 
 import numpy as np
 import pytest
+from check.compiled import compiled_results, lowered
+from generated.programs import program
 from support import PROGRAMS, needs_mlir
 
-from check.compiled import compiled_results, lowered
 from egraph_ir.check.calling import Caller, Outcome, signature_of
 from egraph_ir.check.compare import difference
 from egraph_ir.check.inputs import Sampler, given_inputs
@@ -17,7 +18,6 @@ from egraph_ir.check.interpreter.memory import TooLong
 from egraph_ir.ir.elements import Undefined
 from egraph_ir.ir.elementwise import INT_PREDICATES
 from egraph_ir.ir.reader import read
-from generated.programs import program
 
 pytestmark = needs_mlir
 

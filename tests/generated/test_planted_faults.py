@@ -4,14 +4,14 @@ import random
 import re
 
 import pytest
+from generated.programs import program
+from generated.properties import Broken, check
 
 from egraph_ir.bufferize import arguments, storage
 from egraph_ir.bufferize.conflicts import Memory
 from egraph_ir.bufferize.ownership import Ownership
 from egraph_ir.bufferize.places import Place
 from egraph_ir.bufferize.views import MemrefBuilder
-from generated.programs import program
-from generated.properties import Broken, check
 
 WRONG_VALUE = r"result \d+(\[.*\])? is "
 free = Ownership.free

@@ -5,13 +5,13 @@ import sys
 from pathlib import Path
 
 import pytest
+from generated.programs import program, programs
+from generated.properties import check
+from generated.shrink import shrink
 from hypothesis import HealthCheck, given, settings, strategies
 
 import egraph_ir
 from egraph_ir.options import COSTS, RESULTS
-from generated.programs import program, programs
-from generated.properties import check
-from generated.shrink import shrink
 
 REGRESSIONS = sorted((Path(__file__).parent / "regressions").glob("*.mlir"))
 
