@@ -121,7 +121,9 @@ class Unfolder:
         table = atom[0]
         if within.count(table) >= self.depth or (self.rng is None and table in self.library.readers):
             return []
-        meant = None if self.rng else self.library.meanings.get(table)
+        meant = self.library.meanings.get(table)
+        if self.rng and meant and any(way.query for way in meant):  # a seed cannot be made from a formula
+            meant = None
         ways = meant or self.library.derivations.get(table, [])
         fitting = [way for way in ways if not any(map(_clash, atom[1:], way.actions[0][1:]))] or ways[:1]
         return self.rng.sample(fitting, len(fitting)) if self.rng else fitting

@@ -76,7 +76,7 @@ def _seeds(rule: Command, library: Library, count: int) -> list[Instance]:
         try:
             case = next(Unfolder(library, rng).cases(rng.choice(library.clauses[rule])), None)
         except TooManyCases:
-            continue
+            break
         made = case and seed(case, rng, shaped=attempt % 2 == 1)
         if made and (instance := sampled(made[0], trials, rng, hints=made[1])):
             found.append(instance)

@@ -149,6 +149,7 @@ class _Prover:
             self.can_match = self.can_match or self.solve(hypotheses) not in (False, None)
             if hypotheses is not False:
                 self.proved |= {value.type for value in match.known.values() if isinstance(value, Symbolic)}
+                self.proved |= {INDEX} if match.has_sums else set()
             return True
         if model is not None and match.is_exact:
             raise _Refuted(_Model(match, model).counterexample(goals))
@@ -192,7 +193,11 @@ def _goals(match: Match, claim: Atom) -> Iterator[tuple[Formula, Any]]:
         return
     head, left, right = claim
     if match.has_sums and head not in ("lo", "hi"):
-        yield _equal_numbers(match, left, right), f"these differ: {_spelled(left)} and {_spelled(right)}"
+        excused = head == "may-become" and match.value(left).undefined
+        yield (
+            any_of(excused, _equal_numbers(match, left, right)),
+            f"these differ: {_spelled(left)} and {_spelled(right)}",
+        )
         return
     if head in ("lo", "hi"):
         words = " is said to be at least " if head == "lo" else " is said to be at most "

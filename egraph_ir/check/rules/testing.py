@@ -55,7 +55,7 @@ class Tester:
         self.fired += run.fired
 
     def blame(self, attempt: Attempt, run: Run) -> tuple[Command, str]:
-        """The first rule that brings a fault, as rules are added from the least suspect, in order of firing."""
+        """The rule that brings the fault, as rules are added from the least suspect, in order of firing."""
         order = {name: position for position, name in enumerate(run.fired)}
         fixed = [command for command in self.commands if not command.name or command.family == SUPPORT]
         rules = [rule for rule in self.commands if rule.name in order and rule.family != SUPPORT]
