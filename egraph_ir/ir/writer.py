@@ -7,8 +7,8 @@ from typing import Any, BinaryIO
 
 from egraph_ir.ir.attributes import DYNAMIC, Array, Handle, Symbol
 from egraph_ir.ir.bindings import ir, nested_ops, outer_uses, place, position
-from egraph_ir.ir.nodes import Block, Location, Module, Op, Region, Value
-from egraph_ir.ir.parts import SEGMENTS
+from egraph_ir.ir.nodes import Block, Location, Module, Op, Region, Value, walk
+from egraph_ir.ir.parts import SEGMENTS, passed_values
 from egraph_ir.ir.reader import I32_ARRAYS
 from egraph_ir.ir.types import Type
 
@@ -30,9 +30,15 @@ def print_to(file: BinaryIO | str, module: Module, *, generic: bool = False, deb
         file=file,
         binary=True,
         enable_debug_info=debuginfo,
-        print_generic_op_form=generic,
+        print_generic_op_form=generic or any(map(_has_no_custom_form, walk(module.op))),
         assume_verified=True,
     )
+
+
+def _has_no_custom_form(op: Op) -> bool:
+    """MLIR 22 prints `%0#1` among the default operands of a `cf.switch`, but cannot parse it there."""
+    passed = passed_values(op)[0] if op.name == "cf.switch" and op.foreign is None else []
+    return any(value.op is not None and len(value.op.results) > 1 for value in passed)
 
 
 def write_bytecode(module: Module) -> bytes:

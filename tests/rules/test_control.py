@@ -83,3 +83,18 @@ def test_affine_accesses_and_parallel_bounds_take_in_their_operands():
 def test_a_disabled_rule_leaves_its_structure():
     program = next(one.values[0] for one in INSTANCES if one.id == "adjacent")
     assert optimized(program, disable=["adjacent-ifs"]).count("scf.if") == 2
+
+
+def test_a_switch_that_passes_one_of_several_results_can_be_read_back():
+    program = """func.func @main(%flag: i8, %x: i32, %y: i32) -> i32 {
+      %low, %high = arith.mului_extended %x, %y : i32
+      %r:2 = scf.for %i = %low to %high step %y iter_args(%a = %x, %b = %y) -> (i32, i32) : i32 {
+        scf.yield %b, %a : i32, i32
+      }
+      cf.br ^next(%r#1 : i32)
+    ^next(%second: i32):
+      cf.switch %flag : i8, [default: ^end(%second : i32), 1: ^end(%x : i32)]
+    ^end(%result: i32):
+      return %result : i32
+    }"""
+    assert "cf.switch" in optimized(optimized(program))
