@@ -1,0 +1,103 @@
+// leaves:
+func.func @unpack_of_pack(%x: tensor<5x4xf32>, %f: f32) -> tensor<5x4xf32> {
+  %0 = tensor.empty() : tensor<2x3x2x2xf32>
+  %1 = linalg.pack %x padding_value(%f : f32) outer_dims_perm = [1, 0] inner_dims_pos = [0, 1] inner_tiles = [2, 2] into %0 : tensor<5x4xf32> -> tensor<2x3x2x2xf32>
+  %2 = tensor.empty() : tensor<5x4xf32>
+  %3 = linalg.unpack %1 outer_dims_perm = [1, 0] inner_dims_pos = [0, 1] inner_tiles = [2, 2] into %2 : tensor<2x3x2x2xf32> -> tensor<5x4xf32>
+  return %3 : tensor<5x4xf32>
+}
+
+// leaves: empty pack empty unpack
+func.func @unpack_in_another_order(%x: tensor<4x4xf32>) -> tensor<4x4xf32> {
+  %0 = tensor.empty() : tensor<2x2x2x2xf32>
+  %1 = linalg.pack %x inner_dims_pos = [0, 1] inner_tiles = [2, 2] into %0 : tensor<4x4xf32> -> tensor<2x2x2x2xf32>
+  %2 = tensor.empty() : tensor<4x4xf32>
+  %3 = linalg.unpack %1 inner_dims_pos = [1, 0] inner_tiles = [2, 2] into %2 : tensor<2x2x2x2xf32> -> tensor<4x4xf32>
+  return %3 : tensor<4x4xf32>
+}
+
+// leaves: extract_slice
+func.func @shorter_unpack_of_pack(%x: tensor<6xf32>) -> tensor<5xf32> {
+  %0 = tensor.empty() : tensor<2x3xf32>
+  %1 = linalg.pack %x inner_dims_pos = [0] inner_tiles = [3] into %0 : tensor<6xf32> -> tensor<2x3xf32>
+  %2 = tensor.empty() : tensor<5xf32>
+  %3 = linalg.unpack %1 inner_dims_pos = [0] inner_tiles = [3] into %2 : tensor<2x3xf32> -> tensor<5xf32>
+  return %3 : tensor<5xf32>
+}
+
+// leaves:
+func.func @pack_of_unpack(%x: tensor<2x3xf32>, %f: f32) -> tensor<2x3xf32> {
+  %0 = tensor.empty() : tensor<6xf32>
+  %1 = linalg.unpack %x inner_dims_pos = [0] inner_tiles = [3] into %0 : tensor<2x3xf32> -> tensor<6xf32>
+  %2 = tensor.empty() : tensor<2x3xf32>
+  %3 = linalg.pack %1 padding_value(%f : f32) inner_dims_pos = [0] inner_tiles = [3] into %2 : tensor<6xf32> -> tensor<2x3xf32>
+  return %3 : tensor<2x3xf32>
+}
+
+// leaves: empty unpack empty pack
+func.func @padded_pack_of_unpack(%x: tensor<2x3xf32>, %f: f32) -> tensor<2x3xf32> {
+  %0 = tensor.empty() : tensor<5xf32>
+  %1 = linalg.unpack %x inner_dims_pos = [0] inner_tiles = [3] into %0 : tensor<2x3xf32> -> tensor<5xf32>
+  %2 = tensor.empty() : tensor<2x3xf32>
+  %3 = linalg.pack %1 padding_value(%f : f32) inner_dims_pos = [0] inner_tiles = [3] into %2 : tensor<5xf32> -> tensor<2x3xf32>
+  return %3 : tensor<2x3xf32>
+}
+
+// leaves: splat
+func.func @pack_of_splat(%f: f32) -> tensor<2x3xf32> {
+  %0 = tensor.splat %f : tensor<5xf32>
+  %1 = tensor.empty() : tensor<2x3xf32>
+  %2 = linalg.pack %0 padding_value(%f : f32) inner_dims_pos = [0] inner_tiles = [3] into %1 : tensor<5xf32> -> tensor<2x3xf32>
+  return %2 : tensor<2x3xf32>
+}
+
+// leaves: splat pack
+func.func @pack_with_another_padding(%f: f32, %d: tensor<2x3xf32>, %g: f32) -> tensor<2x3xf32> {
+  %0 = tensor.splat %f : tensor<5xf32>
+  %1 = linalg.pack %0 padding_value(%g : f32) inner_dims_pos = [0] inner_tiles = [3] into %d : tensor<5xf32> -> tensor<2x3xf32>
+  return %1 : tensor<2x3xf32>
+}
+
+// leaves:
+func.func @unpack_of_constant(%d: tensor<5xf32>) -> tensor<5xf32> {
+  %0 = arith.constant dense<1.0> : tensor<2x3xf32>
+  %1 = linalg.unpack %0 inner_dims_pos = [0] inner_tiles = [3] into %d : tensor<2x3xf32> -> tensor<5xf32>
+  return %1 : tensor<5xf32>
+}
+
+// leaves:
+func.func @pack_of_empty(%d: tensor<2x3xf32>) -> tensor<2x3xf32> {
+  %0 = tensor.empty() : tensor<6xf32>
+  %1 = linalg.pack %0 inner_dims_pos = [0] inner_tiles = [3] into %d : tensor<6xf32> -> tensor<2x3xf32>
+  return %1 : tensor<2x3xf32>
+}
+
+// leaves:
+func.func @unpack_of_empty(%d: tensor<6xf32>) -> tensor<6xf32> {
+  %0 = tensor.empty() : tensor<2x3xf32>
+  %1 = linalg.unpack %0 inner_dims_pos = [0] inner_tiles = [3] into %d : tensor<2x3xf32> -> tensor<6xf32>
+  return %1 : tensor<6xf32>
+}
+
+// leaves: unpack
+func.func @unpack_over_fill(%x: tensor<2x3xf32>, %f: f32, %d: tensor<6xf32>) -> tensor<6xf32> {
+  %0 = linalg.fill ins(%f : f32) outs(%d : tensor<6xf32>) -> tensor<6xf32>
+  %1 = linalg.unpack %x inner_dims_pos = [0] inner_tiles = [3] into %0 : tensor<2x3xf32> -> tensor<6xf32>
+  return %1 : tensor<6xf32>
+}
+
+// leaves: empty unpack
+func.func @slice_of_unpack(%x: tensor<2x3xf32>) -> tensor<4xf32> {
+  %0 = tensor.empty() : tensor<6xf32>
+  %1 = linalg.unpack %x inner_dims_pos = [0] inner_tiles = [3] into %0 : tensor<2x3xf32> -> tensor<6xf32>
+  %2 = tensor.extract_slice %1[0] [4] [1] : tensor<6xf32> to tensor<4xf32>
+  return %2 : tensor<4xf32>
+}
+
+// leaves: empty unpack extract_slice
+func.func @slice_that_drops_a_tile(%x: tensor<2x3xf32>) -> tensor<3xf32> {
+  %0 = tensor.empty() : tensor<6xf32>
+  %1 = linalg.unpack %x inner_dims_pos = [0] inner_tiles = [3] into %0 : tensor<2x3xf32> -> tensor<6xf32>
+  %2 = tensor.extract_slice %1[0] [3] [1] : tensor<6xf32> to tensor<3xf32>
+  return %2 : tensor<3xf32>
+}

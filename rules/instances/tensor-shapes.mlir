@@ -1,0 +1,99 @@
+// leaves: dim
+func.func @dim_of_unranked_cast(%x: tensor<?x4xf32>, %i: index) -> index {
+  %0 = tensor.cast %x : tensor<?x4xf32> to tensor<*xf32>
+  %1 = tensor.dim %0, %i : tensor<*xf32>
+  return %1 : index
+}
+
+// leaves: extract
+func.func @dim_of_reshape_at_unknown_index(%x: tensor<?xf32>, %s: tensor<2xindex>, %i: index) -> index {
+  %0 = tensor.reshape %x(%s) : (tensor<?xf32>, tensor<2xindex>) -> tensor<?x?xf32>
+  %1 = tensor.dim %0, %i : tensor<?x?xf32>
+  return %1 : index
+}
+
+// leaves:
+func.func @dim_of_reshape(%x: tensor<?xf32>, %i: index) -> index {
+  %c2 = arith.constant 2 : index
+  %0 = tensor.from_elements %i, %c2 : tensor<2xindex>
+  %1 = tensor.reshape %x(%0) : (tensor<?xf32>, tensor<2xindex>) -> tensor<?x?xf32>
+  %c0 = arith.constant 0 : index
+  %2 = tensor.dim %1, %c0 : tensor<?x?xf32>
+  return %2 : index
+}
+
+// leaves: extract
+func.func @dim_of_integer_reshape(%x: tensor<?xf32>, %s: tensor<2xi32>, %i: index) -> index {
+  %0 = tensor.reshape %x(%s) : (tensor<?xf32>, tensor<2xi32>) -> tensor<?x?xf32>
+  %1 = tensor.dim %0, %i : tensor<?x?xf32>
+  return %1 : index
+}
+
+// leaves: extract_slice
+func.func @cast_of_slice(%x: tensor<8xf32>, %i: index) -> tensor<2xf32> {
+  %0 = tensor.extract_slice %x[1] [%i] [1] : tensor<8xf32> to tensor<?xf32>
+  %1 = tensor.cast %0 : tensor<?xf32> to tensor<2xf32>
+  return %1 : tensor<2xf32>
+}
+
+// leaves: pad
+func.func @cast_of_pad(%x: tensor<?xf32>, %f: f32) -> tensor<4xf32> {
+  %0 = tensor.pad %x low[1] high[1] {
+  ^bb0(%p0: index):
+    tensor.yield %f : f32
+  } : tensor<?xf32> to tensor<?xf32>
+  %1 = tensor.cast %0 : tensor<?xf32> to tensor<4xf32>
+  return %1 : tensor<4xf32>
+}
+
+// leaves: reshape
+func.func @cast_of_reshape(%x: tensor<?xf32>, %s: tensor<2xindex>) -> tensor<?x1xf32> {
+  %0 = tensor.reshape %x(%s) : (tensor<?xf32>, tensor<2xindex>) -> tensor<?x?xf32>
+  %1 = tensor.cast %0 : tensor<?x?xf32> to tensor<?x1xf32>
+  return %1 : tensor<?x1xf32>
+}
+
+// leaves: concat
+func.func @cast_of_concat(%x: tensor<?xf32>, %y: tensor<2xf32>) -> tensor<4xf32> {
+  %0 = tensor.concat dim(0) %x, %y : (tensor<?xf32>, tensor<2xf32>) -> tensor<?xf32>
+  %1 = tensor.cast %0 : tensor<?xf32> to tensor<4xf32>
+  return %1 : tensor<4xf32>
+}
+
+// leaves: extract_slice
+func.func @slice_of_cast(%x: tensor<?xf32>) -> tensor<2xf32> {
+  %0 = tensor.cast %x : tensor<?xf32> to tensor<4xf32>
+  %1 = tensor.extract_slice %0[1] [2] [1] : tensor<4xf32> to tensor<2xf32>
+  return %1 : tensor<2xf32>
+}
+
+// leaves: extract
+func.func @extract_of_cast(%x: tensor<?xf32>) -> f32 {
+  %0 = tensor.cast %x : tensor<?xf32> to tensor<4xf32>
+  %c1 = arith.constant 1 : index
+  %1 = tensor.extract %0[%c1] : tensor<4xf32>
+  return %1 : f32
+}
+
+// leaves: pad
+func.func @pad_of_cast(%x: tensor<?xf32>, %f: f32) -> tensor<5xf32> {
+  %0 = tensor.cast %x : tensor<?xf32> to tensor<4xf32>
+  %1 = tensor.pad %0 low[1] high[0] {
+  ^bb0(%p0: index):
+    tensor.yield %f : f32
+  } : tensor<4xf32> to tensor<5xf32>
+  return %1 : tensor<5xf32>
+}
+
+// leaves:
+func.func @bitcasts_cancel(%x: tensor<3xi32>) -> tensor<3xi32> {
+  %0 = tensor.bitcast %x : tensor<3xi32> to tensor<3xf32>
+  %1 = tensor.bitcast %0 : tensor<3xf32> to tensor<3xi32>
+  return %1 : tensor<3xi32>
+}
+
+// leaves: cast
+func.func @cast_that_claims_a_size_stays(%x: tensor<?xf32>) -> tensor<4xf32> {
+  %0 = tensor.cast %x : tensor<?xf32> to tensor<4xf32>
+  return %0 : tensor<4xf32>
+}
