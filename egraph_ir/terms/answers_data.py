@@ -10,7 +10,7 @@ from typing import Any
 from egraph_ir.ir.affine import evaluate, parse_map
 from egraph_ir.terms.spelling import read_numbers, spell_elements
 
-_LAST_POSITION = 255  # a list is walked one entry for each iteration
+_LAST_POSITION = 127  # a list is walked one entry for each iteration
 
 
 def _position(shape: Sequence[int], point: Sequence[int]) -> int | None:

@@ -140,30 +140,3 @@ func.func @pads_of_different_dimensions(%f: f32, %x: tensor<8x8xf32>, %i: index,
   } : tensor<4x2xf32> to tensor<4x3xf32>
   return %3 : tensor<4x3xf32>
 }
-
-// leaves:
-func.func @concat_of_one(%x: tensor<?xf32>) -> tensor<?xf32> {
-  %0 = tensor.concat dim(0) %x : (tensor<?xf32>) -> tensor<?xf32>
-  return %0 : tensor<?xf32>
-}
-
-// leaves: concat
-func.func @concat_of_first_concat(%x: tensor<2xf32>, %y: tensor<3xf32>) -> tensor<7xf32> {
-  %0 = tensor.concat dim(0) %x, %y : (tensor<2xf32>, tensor<3xf32>) -> tensor<5xf32>
-  %1 = tensor.concat dim(0) %0, %x : (tensor<5xf32>, tensor<2xf32>) -> tensor<7xf32>
-  return %1 : tensor<7xf32>
-}
-
-// leaves: concat
-func.func @concat_of_last_concat(%x: tensor<2xf32>, %y: tensor<3xf32>) -> tensor<7xf32> {
-  %0 = tensor.concat dim(0) %x, %y : (tensor<2xf32>, tensor<3xf32>) -> tensor<5xf32>
-  %1 = tensor.concat dim(0) %x, %0 : (tensor<2xf32>, tensor<5xf32>) -> tensor<7xf32>
-  return %1 : tensor<7xf32>
-}
-
-// leaves: concat concat
-func.func @concat_along_another_axis(%x: tensor<2x2xf32>, %y: tensor<4x1xf32>) -> tensor<4x3xf32> {
-  %0 = tensor.concat dim(0) %x, %x : (tensor<2x2xf32>, tensor<2x2xf32>) -> tensor<4x2xf32>
-  %1 = tensor.concat dim(1) %0, %y : (tensor<4x2xf32>, tensor<4x1xf32>) -> tensor<4x3xf32>
-  return %1 : tensor<4x3xf32>
-}

@@ -64,6 +64,15 @@ func.func @concat_of_different_splats(%f: f32, %g: f32) -> tensor<5xf32> {
   return %2 : tensor<5xf32>
 }
 
+// leaves: splat
+func.func @ops_on_splats(%f: f32, %g: f32) -> tensor<3xf32> {
+  %0 = tensor.splat %f : tensor<3xf32>
+  %1 = arith.negf %0 : tensor<3xf32>
+  %2 = tensor.splat %g : tensor<3xf32>
+  %3 = arith.subf %1, %2 : tensor<3xf32>
+  return %3 : tensor<3xf32>
+}
+
 // leaves:
 func.func @extract_of_fill(%f: f32, %d: tensor<?x3xf32>, %i: index) -> f32 {
   %0 = linalg.fill ins(%f : f32) outs(%d : tensor<?x3xf32>) -> tensor<?x3xf32>

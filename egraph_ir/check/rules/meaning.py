@@ -74,7 +74,7 @@ def tensor_type(element: Type, sizes: Sequence[Datum], encoding: str) -> Type:
 def constant(of: Type, bits: Sequence[int]) -> Datum:
     element: Any = element_of(of)
     require(all(Int(element.width).wrap(one) == one for one in bits), f"it does not fit {element} as signed")
-    require(len(bits) in (1, math.prod(shape(of))), "it has the wrong number of elements")
+    require(bits and len(bits) in (1, math.prod(shape(of))), "it has the wrong number of elements")
     return defined(of, from_bits(bits, element).reshape(shape(of) if len(bits) > 1 else ()))
 
 
@@ -253,6 +253,7 @@ def _concat(of: Type, axis: int, pieces: Sequence[Datum]) -> Datum:
 
 def _tiling(spelled: str, plain: Type, packed: Type, tiles: Sequence[Datum]) -> tuple[np.ndarray, ...]:
     """For each element of the plain tensor, where it lies in the packed one."""
+    require(spelled.count(";") == 1, "it has no layout")
     layout, sizes = read_layout(spelled), tuple(map(int, tiles))
     require(len(layout.order) == len(shape(plain)) and len(layout.tiled) == len(sizes), "the ranks differ")
     require(min(sizes, default=1) > 0, "a tile size is not positive")
