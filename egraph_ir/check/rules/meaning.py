@@ -216,7 +216,7 @@ def _insert_slice(of: Type, x: Datum, destination: Datum, part: Slice) -> Datum:
 
 def _regrouped(of: Type, groups: str, x: Datum, fine: tuple[int, ...], coarse: tuple[int, ...]) -> Datum:
     dims = read_groups(groups)
-    require(sum(map(len, dims)) == len(fine) or not coarse, "the groups do not cover the dimensions")
+    require(sum(map(len, dims)) == len(fine) or not dims, "the groups do not cover the dimensions")
     require(tuple(math.prod(fine[dim] for dim in group) for group in dims) == coarse, "the sizes do not fit")
     return moved(of, lambda array: array.reshape(shape(of)), x)
 
