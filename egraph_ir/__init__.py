@@ -6,17 +6,22 @@ from typing import TYPE_CHECKING, Any
 from egraph_ir.errors import Error
 
 if TYPE_CHECKING:
-    from egraph_ir.api import equivalent, optimize
+    from egraph_ir.api import equivalent, optimize, saturate
     from egraph_ir.explore.equivalence import Verdict
+    from egraph_ir.explore.rule import Rule
+    from egraph_ir.explore.saturation import EGraph
     from egraph_ir.pipeline import Result
     from egraph_ir.pricing.costs import Operation
 
-__all__ = ["Error", "Operation", "Result", "Verdict", "equivalent", "optimize"]
+__all__ = ["EGraph", "Error", "Operation", "Result", "Rule", "Verdict", "equivalent", "optimize", "saturate"]
 
 # MLIR and egglog are slow to import, and the command line's parent process needs neither.
 _HOMES = {
     "optimize": "api",
     "equivalent": "api",
+    "saturate": "api",
+    "EGraph": "explore.saturation",
+    "Rule": "explore.rule",
     "Verdict": "explore.equivalence",
     "Result": "pipeline",
     "Operation": "pricing.costs",

@@ -1,4 +1,4 @@
-"""The functions that `egraph_ir` exports for optimizing."""
+"""The functions that `egraph_ir` exports."""
 
 from __future__ import annotations
 
@@ -8,12 +8,16 @@ from typing import TYPE_CHECKING, Any
 
 from egraph_ir.errors import Error
 from egraph_ir.ir.reader import Source, read
-from egraph_ir.options import RESULTS, Options
+from egraph_ir.options import Options, RuleFile
 from egraph_ir.pipeline import Result, run
 from egraph_ir.pricing.costs import Cost
 
 if TYPE_CHECKING:
     from egraph_ir.explore.equivalence import Verdict
+    from egraph_ir.explore.rule import Rule
+    from egraph_ir.explore.saturation import EGraph
+
+    Rules = Rule | str | Path | Iterable[Rule | str | Path]
 
 
 def optimize(
@@ -24,6 +28,7 @@ def optimize(
     bufferize: bool = False,
     results: str = Options.results,
     fast_math: bool = False,
+    rules: Rules = (),
     disable: Iterable[str] = (),
     functions: Iterable[str] = (),
     node_limit: int = Options.node_limit,
@@ -37,14 +42,13 @@ def optimize(
 
     The keywords mean what the flags of `egraph-ir opt` do. Bad input raises `egraph_ir.Error`.
     """
-    if results not in RESULTS:
-        raise Error(f"unknown results convention {results!r}; choose from {', '.join(RESULTS)}")
     options = Options(
         cost=cost,
         extractor=extractor,
         bufferize=bufferize,
         results=results,
         fast_math=fast_math,
+        rules=_loaded(rules),
         disable=several(disable),
         functions=several(functions),
         node_limit=node_limit,
@@ -62,6 +66,7 @@ def equivalent(
     b: Source,
     *,
     fast_math: bool = False,
+    rules: Rules = (),
     disable: Iterable[str] = (),
     functions: Iterable[str] = (),
     node_limit: int = Options.node_limit,
@@ -74,6 +79,7 @@ def equivalent(
 
     options = Options(
         fast_math=fast_math,
+        rules=_loaded(rules),
         disable=several(disable),
         functions=several(functions),
         node_limit=node_limit,
@@ -85,6 +91,53 @@ def equivalent(
         read(source, None if isinstance(source, Path) else name) for source, name in ((a, "<a>"), (b, "<b>"))
     ]
     return decide(modules[0], modules[1], options)
+
+
+def saturate(
+    source: Source,
+    *,
+    fast_math: bool = False,
+    rules: Rules = (),
+    disable: Iterable[str] = (),
+    functions: Iterable[str] = (),
+    node_limit: int = Options.node_limit,
+    iteration_limit: int = Options.iteration_limit,
+    time_limit: float = Options.time_limit,
+) -> EGraph:
+    """A program's e-graph, to look into and extract from. `iteration_limit=0` only loads it, for `step`."""
+    from egraph_ir.explore.saturation import EGraph
+
+    options = Options(
+        fast_math=fast_math,
+        rules=_loaded(rules),
+        disable=several(disable),
+        functions=several(functions),
+        node_limit=node_limit,
+        iteration_limit=iteration_limit,
+        time_limit=time_limit,
+    )
+    return EGraph(source, options)
+
+
+def _listed(rules: Rules) -> list[Rule | str | Path]:
+    return [rules] if isinstance(rules, str) or not isinstance(rules, Iterable) else list(rules)
+
+
+def _loaded(rules: Rules) -> tuple[RuleFile | Rule, ...]:
+    return tuple(map(_rule_source, _listed(rules)))
+
+
+def _rule_source(given: Rule | str | Path) -> RuleFile | Rule:
+    from egraph_ir.explore.rule import Rule
+
+    if isinstance(given, Rule):
+        return given
+    if not isinstance(given, str | Path) or not str(given).endswith((".egg", ".mlir")):
+        raise Error(f"a rule is a Rule, or the path of an .egg or .mlir file, not {given!r:.60}")
+    try:
+        return RuleFile(str(given), Path(given).read_bytes())
+    except OSError as error:
+        raise Error(f"cannot be read: {error.strerror}", str(given)) from None
 
 
 def several(names: Iterable[str]) -> tuple[str, ...]:

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import contextlib
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
-from egraph_ir.ir.nodes import Op, clone
+from egraph_ir.ir.nodes import Op, Value, clone
 from egraph_ir.options import Options
 from egraph_ir.pricing.choose import Market
 from egraph_ir.pricing.costs import Cost
@@ -68,16 +68,24 @@ class Optimizer:
         deadline = time.monotonic() + self.options.time_limit
         self.limits = Limits(self.options.node_limit, self.options.iteration_limit, deadline)
 
-    def saturate(self, function: Op, *, is_first: bool = True) -> Saturated:
+    def saturate(
+        self,
+        function: Op,
+        *,
+        is_first: bool = True,
+        copies: dict[Value, Value] | None = None,
+        run: Callable[[], str] | None = None,
+    ) -> Saturated:
+        """`copies` is told which encoded value stands for each of the function's. `run` steps the engine."""
         with self.timed("encode"):
-            prune(function := clone(function, {}))
+            prune(function := clone(function, {} if copies is None else copies))
             encoded = encode(function)
             if self.options.fast_math:
                 encoded.terms.fact("fast-math")
             if is_first:
                 encoded.terms.fact("first-round")
         with self.timed("saturate"), self.engine.holding(encoded.terms):
-            stop_reason = self.engine.saturate(self.limits)
+            stop_reason = run() if run else self.engine.saturate(self.limits)
             graph = read_back(self.engine)
         with self.timed("extract"):
             return Saturated(Market(Sites(encoded, graph, Sample(function))), stop_reason)

@@ -4,7 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+from egraph_ir.errors import Error
+
+if TYPE_CHECKING:
+    from egraph_ir.explore.rule import Rule
 
 COSTS = ("memory", "ops", "speed")
 RESULTS = ("alias", "owned", "out-params")
@@ -16,6 +21,10 @@ class RuleFile:
 
     name: str
     data: bytes
+
+    @property
+    def is_mlir(self) -> bool:
+        return self.name.endswith(".mlir")
 
 
 @dataclass(frozen=True)
@@ -35,7 +44,7 @@ class Options:
     bufferize: bool = False
     results: str = "alias"
     fast_math: bool = False
-    rules: tuple[RuleFile, ...] = ()
+    rules: tuple[RuleFile | Rule, ...] = ()
     disable: tuple[str, ...] = ()  # globs over `family/rule`, `family` and `rule`
     functions: tuple[str, ...] = ()  # empty for all of them
     node_limit: int = 1_000_000
@@ -44,3 +53,7 @@ class Options:
     verify: bool = False
     seed: int = 0
     inputs: Mapping[str, Any] | None = None  # the arrays of an .npz file, in its order
+
+    def __post_init__(self) -> None:
+        if self.results not in RESULTS:
+            raise Error(f"unknown results convention {self.results!r}; choose from {', '.join(RESULTS)}")

@@ -26,6 +26,7 @@ class Result:
     """An optimized program, and how it was reached."""
 
     module: Module = field(repr=False)
+    original: Module = field(repr=False)
     stop_reason: str = "saturated"
     nodes: int = 0
     cost_before: float = 0.0
@@ -38,6 +39,11 @@ class Result:
     @functools.cached_property
     def text(self) -> str:
         return write(self.module)
+
+    def _repr_html_(self) -> str:
+        from egraph_ir.explore import display
+
+        return display.result(self)
 
 
 @contextlib.contextmanager
@@ -81,7 +87,7 @@ def chosen_functions(module: Module, options: Options) -> list[Op]:
 def finish(module: Module, optimized: dict[Op, Optimized], options: Options, timed: Stopwatch) -> Result:
     """The stages that follow extraction."""
     unknown = Counter(op.name for op in walk(module.op) if op.foreign is not None)
-    result = Result(module, unknown_ops=dict(unknown), seconds=timed.seconds)
+    result = Result(module, module, unknown_ops=dict(unknown), seconds=timed.seconds)
     with timed("rebuild"):
         _take_valid(result, optimized)
     if options.bufferize:

@@ -12,6 +12,7 @@ from pathlib import Path
 from egraph_ir.errors import Error
 
 SUPPORT = "support"  # the family that the others need
+USER = "user"  # the family of the user's rules
 _FIRST = ("terms", SUPPORT)
 _RULES = ("rule", "rewrite", "birewrite")
 _TOKEN = re.compile(r'"(?:[^"\\]|\\.)*"|;[^\n]*|[()]|[^\s()";]+|"')

@@ -19,6 +19,7 @@ COMMANDS = {
     "bufferize": "lower tensors to memrefs, with no saturation",
     "explain": "show which rules gave the result, and why each allocation and copy remains",
     "equiv": "decide whether two programs compute the same",
+    "export": "write the saturated e-graph as JSON or as a picture",
     "extract": "choose the cheapest term from serialized e-graphs",
     "rules": "list the rewrite rules, or check that they are sound",
 }

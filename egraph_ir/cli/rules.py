@@ -1,6 +1,5 @@
 """List the rewrite rules with their equations, or check that they are sound."""
 
-import importlib.util
 import itertools
 import sys
 from argparse import ArgumentParser, Namespace
@@ -10,13 +9,14 @@ from collections.abc import Iterator, Sequence
 from egraph_ir.batch.job import UsageError
 from egraph_ir.cli import flags
 from egraph_ir.errors import Error
-from egraph_ir.rulebook import USER, commands_for
-from egraph_ir.rules.library import Command, selected
+from egraph_ir.options import Options, RuleFile
+from egraph_ir.rulebook import commands_for
+from egraph_ir.rules.library import USER, Command, selected, without
 
 EXAMPLES = """
 egraph-ir rules 'tensor/*'
 egraph-ir rules --check
-egraph-ir rules --check --rules mine.egg
+egraph-ir rules --check --rules mine.egg --rules pairs.mlir
 """
 
 
@@ -34,16 +34,18 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     options = flags.options_from(args)
-    commands = commands_for(options.rules, options.disable)
-    only = args.only or [USER] * bool(args.check and options.rules)
-    try:
-        rules = selected(commands, only)
-    except Error as error:
-        raise UsageError(error.message if args.only else "the files hold no rule to check") from None
     if args.check:
-        return _check(commands, only)
+        return _check(options, args.only)
+    rules = _selected(commands_for(options.rules, options.disable), args.only)
     print(*(_page if args.markdown else _lines)(sorted(rules, key=lambda rule: rule.family)), sep="\n")
     return 0
+
+
+def _selected(commands: Sequence[Command], only: Sequence[str]) -> list[Command]:
+    try:
+        return selected(commands, only)
+    except Error as error:
+        raise UsageError("the files hold no rule to check" if only == [USER] else error.message) from None
 
 
 def _lines(rules: Sequence[Command]) -> Iterator[str]:
@@ -65,12 +67,21 @@ def _code(text: str) -> str:
     return text and "`" + text.replace("`", "").replace("|", "\\|") + "`"
 
 
-def _check(commands: Sequence[Command], only: Sequence[str]) -> int:
-    if importlib.util.find_spec("z3") is None:
-        raise Error("checking rules needs Z3: pip install 'egraph-ir[check]'")
-    from egraph_ir.check.rules import check_rules
+def _check(options: Options, only: Sequence[str]) -> int:
+    from egraph_ir.explore.rule import Check, require_z3, rules_in, unchecked_command
 
-    reports = check_rules(commands, only)
+    require_z3()
+    from egraph_ir.check.rules import Report, check_rules
+
+    files = [file for file in options.rules if isinstance(file, RuleFile)]
+    pairs = {unchecked_command(rule): rule for file in files if file.is_mlir for rule in rules_in(file)}
+    written = commands_for(tuple(file for file in files if not file.is_mlir))
+    enabled = without([*written, *pairs], options.disable)
+    commands = [command for command in enabled if command not in pairs]
+    only = only or [USER if files else "*"]
+    reports: list[Report | Check] = [pairs[one].check() for one in _selected(enabled, only) if one in pairs]
+    if globs := [glob for glob in only if any(one.name and one.matches(glob) for one in commands)]:
+        reports += check_rules(commands, globs)
     print(*sorted(reports, key=lambda report: not report), sep="\n")
     counts = Counter(report.status for report in reports)
     print(", ".join(f"{count} {status}" for status, count in sorted(counts.items())))

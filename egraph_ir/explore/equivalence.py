@@ -62,6 +62,11 @@ class Verdict:
         proofs = [proof for proof in self._proofs if proof.steps]
         return any(proof.refined[0] for proof in proofs), any(proof.refined[1] for proof in proofs)
 
+    def _repr_html_(self) -> str:
+        from egraph_ir.explore import display
+
+        return display.verdict(self)
+
     def __bool__(self) -> bool:
         return self.status == "proved"
 

@@ -55,6 +55,11 @@ def load(source: Source, name: str) -> bytes:
         raise Error(f"this is not text, or it is cut off: {error}", f"{name}:1:1") from None
 
 
+def without_locations(text: bytes) -> bytes:
+    """The text with blanks for each `loc(...)`, so that all else keeps its line and column."""
+    return _LOCATION.sub(lambda found: re.sub(rb".", b" ", found[0]), text)
+
+
 def _encoded(text: Iterable[str]) -> bytes:
     buffer = io.BytesIO()
     buffer.writelines(block.encode("utf-8", "surrogateescape") for block in text)
@@ -89,7 +94,7 @@ def _text_error(diagnostic: Any, text: bytes, name: str) -> Error:
         # The op has a location of its own, in another file or none. Without it, MLIR names the op's line.
         origin = place(diagnostic.location, "")
         try:
-            _parse(_LOCATION.sub(lambda found: re.sub(rb".", b" ", found[0]), text))
+            _parse(without_locations(text))
         except ir.MLIRError as error:
             at = position(error.error_diagnostics[0].location)
     message = hints.explain(message, text, at[0] if at else None)

@@ -7,7 +7,7 @@ import functools
 import os
 import tempfile
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -77,12 +77,13 @@ class Engine:
             changed = True
         return changed, sum(counts.values()) - counts["loaded-row"], outcome.report
 
-    def saturate(self, limits: Limits) -> str:
-        """Step until nothing changes or a limit is reached, and say which."""
+    def saturate(self, limits: Limits, watch: Callable[[Any], None] = lambda report: None) -> str:
+        """Step until nothing changes or a limit is reached, and say which. `watch` sees each report."""
         for _ in range(limits.iterations):
             if time.monotonic() >= limits.deadline:
                 return "time_limit"
-            changed, rows, _ = self.step()
+            changed, rows, report = self.step()
+            watch(report)
             if not changed:
                 return "saturated"
             if rows > limits.nodes:

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from egraph_ir.ir.affine import AffineMap, parse_map
-from egraph_ir.ir.attributes import UNIT, Number, Verbatim, float_bits, float_dtype
+from egraph_ir.ir.attributes import FLOAT_DTYPES, UNIT, Number, Verbatim, float_bits, float_dtype
 from egraph_ir.ir.nodes import Op
 from egraph_ir.ir.types import I32, I64, INDEX, Float, Int, Shape, Type
 
@@ -150,6 +150,8 @@ def read_layout(text: str) -> Layout:
 
 
 def element_named(name: str, named: Mapping[str, Any]) -> Type:
-    """The type that a term spells. Rules may name `index` and integer types that the input lacks."""
+    """The type that a term spells. Rules may name `index`, integer and float types that the input lacks."""
+    if name not in named and name in FLOAT_DTYPES:
+        return Float(name, int(re.findall(r"\d+", name)[0]))
     of: Type = named.get(name) or (INDEX if name == "index" else Int(int(name[1:])))
     return of

@@ -1,0 +1,61 @@
+"""What each iteration of saturation did."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from egraph_ir.rules.library import SUPPORT, Command
+from egraph_ir.terms.engine import Engine
+from egraph_ir.terms.schema import heads
+
+MOST_SHOWN = 8  # rules in a row of the table
+
+
+@dataclass(frozen=True)
+class Iteration:
+    function: str
+    number: int  # 0 is the input as it was loaded
+    nodes: int  # at its end
+    fired: Mapping[str, int]  # the matches of each `family/rule`
+
+    def summary(self) -> str:
+        rules = [f"{rule} ({count})" for rule, count in Counter(self.fired).most_common()]
+        more = [f"and {len(rules) - MOST_SHOWN} more"] * (len(rules) > MOST_SHOWN)
+        return ", ".join(rules[:MOST_SHOWN] + more) or ("no rule" if self.number else "the input")
+
+
+class Growth(list[Iteration]):
+    """A list that prints as a table."""
+
+    @property
+    def fired(self) -> Counter[str]:
+        return sum((Counter(iteration.fired) for iteration in self), Counter())
+
+    def __repr__(self) -> str:
+        return "\n".join(f"@{one.function} {one.number}: {one.nodes} nodes; {one.summary()}" for one in self)
+
+    def _repr_html_(self) -> str:
+        from egraph_ir.explore import display
+
+        return display.growth(self)
+
+
+class Recorder:
+    """Notes the iterations of one function."""
+
+    def __init__(self, function: str, commands: Sequence[Command]) -> None:
+        self.function, self.iterations = function, Growth()
+        self.names = {one.name: one.full_name for one in commands if one.name and one.family != SUPPORT}
+
+    def note(self, engine: Engine, report: Any = None) -> None:
+        fired = Counter[str]()
+        for name, count in sorted(report.num_matches_per_rule.items()) if report else ():
+            # egglog tells the two halves of a birewrite apart by a suffix.
+            if count and (rule := self.names.get(name) or self.names.get(name.rstrip("<=>"))):
+                fired[rule] += count
+        sizes = dict(engine.run("(print-size)")[0].sizes)
+        nodes = sum(sizes[head.name] for head in heads().values() if head.sort == "Value")
+        self.iterations.append(Iteration(self.function, len(self.iterations), nodes, dict(fired)))

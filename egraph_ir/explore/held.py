@@ -1,0 +1,81 @@
+"""One function's e-graph, kept for questions: how it grew, and which class each of its values is in."""
+
+from __future__ import annotations
+
+import dataclasses
+import functools
+import time
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+from egraph_ir.explore.growth import Growth, Recorder
+from egraph_ir.explore.selective import selective_engine
+from egraph_ir.ir.nodes import Op, Value
+from egraph_ir.optimizer import Optimizer
+from egraph_ir.options import Options
+from egraph_ir.pricing.costs import Cost
+from egraph_ir.pricing.offer import Choice
+from egraph_ir.pricing.sites import Sites
+from egraph_ir.rules.library import Command
+from egraph_ir.terms.engine import engine_for
+from egraph_ir.terms.graph import EClass
+
+
+class Held:
+    def __init__(
+        self, function: Op, commands: tuple[Command, ...], options: Options, deadline: float
+    ) -> None:
+        self.function, self.commands, self.options = function, commands, options
+        self.name: str = function.attrs["sym_name"]
+        self.copies: dict[Value, Value] = {}
+        engine, self.recorder = engine_for(commands), Recorder(self.name, commands)
+        optimizer = Optimizer(engine, options)
+        limits = dataclasses.replace(optimizer.limits, deadline=deadline)
+
+        def run() -> str:
+            self.recorder.note(engine)
+            return engine.saturate(limits, functools.partial(self.recorder.note, engine))
+
+        self.saturated = optimizer.saturate(function, copies=self.copies, run=run)
+        self.schedule: list[Sequence[Command] | None] = [None] * (len(self.recorder.iterations) - 1)
+
+    def step(self, rules: Sequence[Command] | None, count: int) -> Growth:
+        """Run these rules, or all. The engine is shared, so the earlier iterations are run again first."""
+        engine, known = selective_engine(self.commands), len(self.recorder.iterations)
+        optimizer = Optimizer(engine, self.options)
+
+        def run() -> str:
+            for earlier in [*self.schedule, ()]:
+                with engine.only(engine.rules if earlier is None else earlier):
+                    engine.step()
+                with engine.only(()):  # the support rules are no steps to the user
+                    engine.saturate(optimizer.limits)
+            with engine.only(engine.rules if rules is None else rules):
+                limits = dataclasses.replace(optimizer.limits, iterations=count)
+                reason = engine.saturate(limits, functools.partial(self.recorder.note, engine))
+            return "iteration_limit" if rules and reason == "saturated" else reason
+
+        self.saturated = optimizer.saturate(self.function, copies=self.copies, run=run)
+        self.schedule += [rules] * (len(self.recorder.iterations) - known)
+        return Growth(self.recorder.iterations[known:])
+
+    @property
+    def sites(self) -> Sites:
+        return self.saturated.market.sites
+
+    def choice(self, cost: Cost, extractor: str | Callable[..., Any]) -> Choice:
+        market, deadline = self.saturated.market, time.monotonic() + self.options.time_limit
+        return market.choose(cost, extractor, deadline) if market.is_complete(cost) else {}
+
+    def eclass(self, value: Value) -> EClass | None:
+        """None if the value is dead, or stands for single elements in the body of a linalg op."""
+        term = self.sites.encoded.lifter.of.get(self.copies[value])
+        return None if term is None else self.sites.graph.class_of[term]
+
+    def class_names(self, names: Mapping[Value, str]) -> dict[EClass, list[str]]:
+        """The user's names in each class, in the order of the program."""
+        found: dict[EClass, list[str]] = {}
+        for value in self.copies:
+            if value in names and (eclass := self.eclass(value)) is not None:
+                found.setdefault(eclass, []).append(names[value])
+        return found

@@ -1,0 +1,66 @@
+"""What a picture calls each node, in MLIR's words."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from egraph_ir.ir.affine import parse_map
+from egraph_ir.ir.attributes import Number
+from egraph_ir.ir.types import Float, Int, element_of
+from egraph_ir.pricing.offer import ELEMENTWISE, OP_NAMES
+from egraph_ir.pricing.sites import Sites
+from egraph_ir.terms.graph import EClass, Node, operands
+from egraph_ir.terms.spelling import read_loops, read_op
+
+_PLAIN = OP_NAMES | {
+    "Splat": "tensor.splat or linalg.fill",
+    "Within": "in one region only",
+    "Acc": "accumulator",
+    "Factor": "factor",
+    "Product": "linalg.matmul",
+}
+
+
+def describe(sites: Sites, node: Node) -> tuple[str, list[EClass]]:
+    """The label of a node, and the operands to draw. Constant offsets and sizes are part of the label."""
+    head, given = node[0], list(operands(node))
+    if head in ("ExtractSlice", "InsertSlice"):
+        tensors = given[: 1 + (head == "InsertSlice")]
+        columns = " ".join(_indices(sites, column) for column in zip(*node[-1]))
+        return f"{_PLAIN[head]}\n{columns}", tensors + sites.dynamic(given[len(tensors) :])
+    if head in ("Pad", "KeptPad"):
+        sides = f"low{_indices(sites, node[3])} high{_indices(sites, node[4])}"
+        return f"tensor.pad\n{sides}", [node[2], *sites.dynamic(given[1:-1]), node[5]]
+    if head == "Reduce":
+        return _reduction(sites, node), [*node[6], *node[7]]
+    return _label(sites, node), given + (sites.dynamic(node[1].sizes) if head == "Empty" else [])
+
+
+def _label(sites: Sites, node: Node) -> str:
+    head = node[0]
+    if head in ELEMENTWISE:
+        flags = [
+            getattr(value, "text", "") for key, value in read_op(node[1], node[2])[1].items() if key != "pred"
+        ]
+        return " ".join([node[1], *(flag.removeprefix("#arith.") for flag in flags if flag)])
+    if head == "Leaf":
+        op = sites.encoded.leaves[node[1]][0].op
+        return f"result of {op.name}" if op else "argument"
+    if head == "Op":
+        return str(sites.encoded.terms.named[node[1]].name)
+    if head == "Const" and isinstance(element := element_of(node[1].type), Int | Float):
+        return f"arith.constant {str(Number(node[2], element)).partition(' :')[0]}"
+    if head == "View":
+        return f"read through\n{str(parse_map(node[2])).removeprefix('affine_map<').removesuffix('>')}"
+    return f"linalg.index {node[2]}" if head == "Iota" else _PLAIN.get(head, head)
+
+
+def _reduction(sites: Sites, node: Node) -> str:
+    origin = sites.origins.get(node)
+    reduced = ", ".join(f"d{dim}" for dim in read_loops(node[2]).reductions)
+    return (origin.name if origin else "linalg.generic") + f"\nreducing {reduced}" * bool(reduced)
+
+
+def _indices(sites: Sites, indices: Iterable[EClass | None]) -> str:
+    shown = (1 if index is None else sites.graph.constants.get(index, "?") for index in indices)
+    return f"[{', '.join(map(str, shown))}]"
