@@ -52,9 +52,12 @@ def run(args: Namespace) -> int:
         picture = graph.picture(args.around, classes=args.classes or (None if is_whole else MOST_CLASSES))
         text = picture.dot if suffix == ".dot" else picture.svg
     if suffix == ".html":
-        parts = picture, graph.extract(), graph.history
-        titles = (f"<h2>{title}</h2>" for title in ("E-graph", "Result", "Growth"))
-        text = display.page(name, (title + part._repr_html_() for title, part in zip(titles, parts)))
+        sections = {
+            "E-graph": picture._repr_html_(),
+            "Result": graph.extract()._repr_html_(),
+            "Growth": graph.history._repr_html_(),
+        }
+        text = display.page(name, (f"<h2>{title}</h2>{body}" for title, body in sections.items()))
     write_output(args.output, text.encode())
     if graph.stop_reason != "saturated":
         print(

@@ -52,7 +52,7 @@ def _label(sites: Sites, node: Node) -> str:
         return f"arith.constant {str(Number(node[2], element)).partition(' :')[0]}"
     if head == "View":
         return f"read through\n{str(parse_map(node[2])).removeprefix('affine_map<').removesuffix('>')}"
-    return f"linalg.index {node[2]}" if head == "Iota" else _PLAIN.get(head, head)
+    return f"linalg.index {node[2]}" if head == "Iota" else str(_PLAIN.get(head, head))
 
 
 def _reduction(sites: Sites, node: Node) -> str:

@@ -69,7 +69,7 @@ def _report(rule: Command, proof: Proof, fired: int, counterexample: str) -> Rep
     return Report(rule.full_name, rule.place, status, proof.widths, fired)
 
 
-def _seeds(rule: Command, library: Library, count: int) -> list[Instance]:
+def seeds_for(rule: Command, library: Library, count: int) -> list[Instance]:
     rng, trials = random.Random(rule.name), worlds()
     found: list[Instance] = []
     for attempt in range(ATTEMPTS * count):
@@ -94,7 +94,7 @@ def _test(tester: Tester, rules: Sequence[Command], library: Library, own: froze
         one
         for rule in rules
         if not tester.fired[rule.name] or library.makes_claim(rule)
-        for one in _seeds(rule, library, SEEDS if rule in own else USERS_SEEDS)
+        for one in seeds_for(rule, library, SEEDS if rule in own else USERS_SEEDS)
         if rule not in tester.refuted
     )
     for batch in batches(seeds):
