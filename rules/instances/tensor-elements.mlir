@@ -167,3 +167,13 @@ func.func @insert_slice_of_scalar(%i: index, %f: f32, %d: tensor<8x8xf32>) -> te
   %1 = tensor.insert_slice %0 into %d[%i, %i] [1, 1] [1, 1] : tensor<f32> into tensor<8x8xf32>
   return %1 : tensor<8x8xf32>
 }
+
+// leaves:
+func.func @rank_0_ops(%b: i1, %f: f32) -> f32 {
+  %0 = tensor.from_elements %b : tensor<i1>
+  %1 = tensor.from_elements %f : tensor<f32>
+  %2 = arith.negf %1 : tensor<f32>
+  %3 = arith.select %0, %1, %2 : tensor<i1>, tensor<f32>
+  %4 = tensor.extract %3[] : tensor<f32>
+  return %4 : f32
+}

@@ -105,3 +105,9 @@ func.func @reshape_of_from_elements(%f: f32, %g: f32) -> tensor<2x1xf32> {
   %1 = tensor.expand_shape %0 [[0, 1]] output_shape [2, 1] : tensor<2xf32> into tensor<2x1xf32>
   return %1 : tensor<2x1xf32>
 }
+
+// leaves:
+func.func @expand_to_same_type(%x: tensor<5xf32>) -> tensor<5xf32> {
+  %0 = tensor.expand_shape %x [[0]] output_shape [5] : tensor<5xf32> into tensor<5xf32>
+  return %0 : tensor<5xf32>
+}
