@@ -15,7 +15,7 @@ from egraph_ir.bufferize.roles import dense, is_dense
 from egraph_ir.bufferize.storage import Storage
 from egraph_ir.bufferize.views import MemrefBuilder
 from egraph_ir.ir.attributes import UNIT, Symbol
-from egraph_ir.ir.nodes import Block, Op, Region, Value
+from egraph_ir.ir.nodes import Block, Op, Region, Value, clone_region
 from egraph_ir.ir.types import is_tensor
 
 _RENAMED = {
@@ -64,7 +64,10 @@ class Emitter:
             for move in self.plan.moves.get(op, ()):
                 ends = [b.memref(place, move.type) for place in (move.source, move.target)]
                 # The input's own memref may have a layout that loops cannot be lowered for.
-                _ = b.op("memref.copy", ends) if op.name == roles.MATERIALIZE else b.copy(*ends)
+                if op.name == roles.MATERIALIZE:
+                    b.op("memref.copy", ends)
+                else:
+                    b.copy(*ends)
             if op is not block.terminator:
                 self._op(op)
                 for holder in self.storage.frees.get(op, ()):
@@ -101,17 +104,22 @@ class Emitter:
         elif op.name == "bufferization.to_buffer":
             assert isinstance(op.result.type, BufferType)
             self._define(op.result, self.b.cast(self._operand(op, 0), op.result.type))
-        elif op in self.plan.operands or not any(dense([*op.operands, *op.results])):
+        elif op in self.plan.operands or not dense(op.operands + op.results):
             self._on_memrefs(op)
 
     def _on_memrefs(self, op: Op) -> None:
         kept = [result for result in op.results if not is_dense(result.type) or self.plan.carrier(result)]
         types = [plain_type(result.type) if is_dense(result.type) else result.type for result in kept]
         operands = [self._operand(op, index) for index in range(len(op.operands))]
-        new = self.b.append(op.like(operands, types, map(self._region, op.regions)))
+        new = self.b.append(op.like(operands, types, self._regions(op)))
         new.name = _RENAMED.get(op.name, op.name)
         for old, result in zip(kept, new.results):
             self._define(old, result)
+
+    def _regions(self, op: Op) -> list[Region]:
+        if roles.has_scalar_body(op):
+            return [clone_region(op.regions[0], self.b.values)]
+        return [self._region(region) for region in op.regions]
 
     def _region(self, region: Region) -> Region:
         if not region:
@@ -153,7 +161,7 @@ class Emitter:
 
     def _bridged(self, op: Op, operands: Sequence[Value]) -> None:
         types = [result.type for result in op.results]
-        new = self.b.append(op.like(operands, types, map(self._region, op.regions)))
+        new = self.b.append(op.like(operands, types, self._regions(op)))
         for old, result in zip(op.results, new.results):
             self._from_tensor(old, result)
 

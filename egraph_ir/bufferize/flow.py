@@ -232,7 +232,10 @@ class Loop:
         siblings: list[Buffer] = []
         for at, place in places.items():
             arg = op.regions[1][0].args[at]
-            _ = p.settle(arg, place) if at in fixed else _merge(p, arg, [place], siblings)
+            if at in fixed:
+                p.settle(arg, place)
+            else:
+                _merge(p, arg, [place], siblings)
         visit(op.regions[1])
         self._repeat()
         siblings = []

@@ -4,22 +4,23 @@ from __future__ import annotations
 
 from egraph_ir.bufferize.roles import dense
 from egraph_ir.ir.affine import AffineMap, Apply, Expr, evaluate
-from egraph_ir.ir.nodes import Op
+from egraph_ir.ir.nodes import Op, Value
 from egraph_ir.ir.parts import covers
 from egraph_ir.ir.types import Shape, element_count, element_of, shape_of
 
 
-def in_step(op: Op, out: int) -> list[int]:
-    """The operands whose n-th element in row-major order is only read just before that of `out` is set."""
-    written = op.operands[out].type
-    if op.maps is None or not covers(op.maps[out], shape_of(written)):
-        return []
-    return [
-        index
-        for index, operand in dense(op.operands)
-        if element_of(operand.type) == element_of(written)
-        and _walk_alike(op.maps[index], shape_of(operand.type), op.maps[out], shape_of(written))
-    ]
+def in_step(op: Op, out: int) -> list[Value]:
+    """The inputs that `op` could overwrite with its result at `out`."""
+    return [value for index, value in dense(op.operands) if index != out and is_in_step(op, index, out)]
+
+
+def is_in_step(op: Op, index: int, out: int) -> bool:
+    """Whether an operand's n-th element in row-major order is only read just before that of `out` is set."""
+    read, written = op.operands[index].type, op.operands[out].type
+    if op.maps is None or element_of(read) != element_of(written):
+        return False
+    shape = shape_of(written)
+    return covers(op.maps[out], shape) and _walk_alike(op.maps[index], shape_of(read), op.maps[out], shape)
 
 
 def _walk_alike(one: AffineMap, shape: Shape, out: AffineMap, out_shape: Shape) -> bool:

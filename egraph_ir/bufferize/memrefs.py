@@ -23,6 +23,10 @@ class Memrefs:
         self.handed_on: set[Value] = set()  # memrefs that reach a terminator or a `memref.dealloc`
         self._roots: dict[Value, Value] = {}
         self._last_write: dict[Value, int] = {}
+        named: dict[str, Value] = {}
+        for op in timeline.start:
+            if op.name == "memref.get_global" and op.foreign is None:
+                self._roots[op.result] = named.setdefault(op.attrs["name"].name, op.result)
         users = [op for op in timeline.start if any(is_memref(one.type) for one in op.operands)]
         self._restricted = {
             op.operands[0] for op in users if op.name == "bufferization.to_tensor" and "restrict" in op.attrs

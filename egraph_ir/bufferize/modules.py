@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 
 from egraph_ir.bufferize import roles
 from egraph_ir.bufferize.arguments import symbol_table
@@ -10,13 +10,11 @@ from egraph_ir.bufferize.blocks import close_blocks
 from egraph_ir.bufferize.contracts import Contract
 from egraph_ir.bufferize.emit import Emitter
 from egraph_ir.bufferize.explain import Reporter
-from egraph_ir.bufferize.layouts import plain_type
+from egraph_ir.bufferize.globals import Globals
 from egraph_ir.bufferize.order import remove_dead_ops, schedule
 from egraph_ir.bufferize.planner import plan_function
 from egraph_ir.bufferize.prepare import prepare
 from egraph_ir.bufferize.storage import STACK_BYTES, assign_storage
-from egraph_ir.bufferize.views import ALIGNMENT
-from egraph_ir.ir.attributes import UNIT, Dense
 from egraph_ir.ir.bindings import ir, nested_ops
 from egraph_ir.ir.nodes import Block, Op, walk
 from egraph_ir.ir.types import is_tensor
@@ -28,7 +26,7 @@ class ModuleBufferizer:
         self.stack_room = STACK_BYTES
 
     def module(self, module: Op) -> Op:
-        functions, constants = symbol_table(module), _Constants(module)
+        functions, symbols = symbol_table(module), Globals(module)
         pinned = {name for op in walk(module) if op.foreign is not None for name in _symbols_in(op)}
         called = {name for function in functions.values() for name in _callees(function)}
         contracts = {}
@@ -44,12 +42,12 @@ class ModuleBufferizer:
                     function, self.convention, self.read_only[function], name in called
                 )
         done = {
-            functions[name]: self.function(functions[name], contracts[name], contracts, constants)
+            functions[name]: self.function(functions[name], contracts[name], contracts, symbols)
             for name in _callees_first(functions)
             if name in contracts
         }
-        ops = [done.get(op) or self.other(op) for op in module.body.ops]
-        return module.like([], [], [[Block([], [*constants.globals, *ops])]])
+        ops = [done.get(op) or symbols.variables.get(op) or self.other(op) for op in module.body.ops]
+        return module.like([], [], [[Block([], [*symbols.constants, *ops])]])
 
     def other(self, op: Op) -> Op:
         if op.foreign is None:
@@ -59,14 +57,12 @@ class ModuleBufferizer:
             self.reporter.warn(op, f"'{op.name}' stays on tensors: it is outside any func.func")
         return op
 
-    def function(
-        self, old: Op, contract: Contract, callees: dict[str, Contract], constants: _Constants
-    ) -> Op:
+    def function(self, old: Op, contract: Contract, callees: dict[str, Contract], symbols: Globals) -> Op:
         new = old.like([], [], old.regions)
         new.attrs = contract.attributes(old.attrs) | {"function_type": contract.signature}
         if not old.regions[0] or not _has_tensors(old):
             return new
-        function, built = prepare(old)
+        function, built = prepare(old, symbols)
         remove_dead_ops(function, built.sizes)
         close_blocks(function, built.sizes)
         schedule(
@@ -77,38 +73,10 @@ class ModuleBufferizer:
         self.stack_room -= storage.stack_bytes
         self.reporter.explain(plan, storage)
         new.regions = [
-            Emitter(plan, storage, built.indices, callees, constants.name).function(function, contract)
+            Emitter(plan, storage, built.indices, callees, symbols.name).function(function, contract)
         ]
         remove_dead_ops(new, {})
         return new
-
-
-class _Constants:
-    """The constant globals that stand for a module's tensor constants."""
-
-    def __init__(self, module: Op) -> None:
-        self.globals: list[Op] = []
-        self.names: dict[Hashable, str] = {}
-        self.taken = {_symbol_of(op) for op in module.body.ops}
-
-    def name(self, constant: Op) -> str:
-        value = constant.attrs["value"]
-        key = value if isinstance(value, Dense) else constant  # elided resources look alike, but are not
-        if key not in self.names:
-            name = f"constant_{len(self.globals)}"
-            while name in self.taken:
-                name += "_"
-            attrs = {"sym_name": name, "sym_visibility": "private", "constant": UNIT, "alignment": ALIGNMENT}
-            attrs |= {"type": plain_type(constant.result.type), "initial_value": value}
-            self.globals.append(Op("memref.global", attrs=attrs, loc=constant.loc))
-            self.names[key] = name
-        return self.names[key]
-
-
-def _symbol_of(op: Op) -> str | None:
-    if op.foreign is not None and "sym_name" in op.foreign.attributes:
-        return getattr(op.foreign.attributes["sym_name"], "value", None)
-    return op.attrs.get("sym_name")
 
 
 def _symbols_in(op: Op) -> Iterator[str]:

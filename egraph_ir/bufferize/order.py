@@ -24,7 +24,10 @@ def remove_dead_ops(function: Op, sizes: Mapping[Value, Sequence[Mixed]]) -> Non
             continue
         live.add(op)
         defined = list(op.results)
-        for block in (block for region in op.regions for block in region):
+        blocks = [block for region in op.regions for block in region]
+        if roles.has_scalar_body(op):  # it stays as it is
+            waiting += (value.op for inner in blocks.pop().ops for value in inner.operands if value.op)
+        for block in blocks:
             defined += block.args
             waiting += (inner for inner in block.ops if _must_stay(inner, op))
         needed = (*op.operands, *(size for value in defined for size in sizes.get(value, ())))
@@ -131,11 +134,7 @@ def _may_wait(op: Op) -> bool:
         return False
     if op.maps is None:
         return op.name in ("tensor.insert_slice", "tensor.insert")
-    inner = [one for outer in op.body.ops[:-1] for one in walk(outer)]
-    is_scalar = (info(one).elementwise or one.name in ("linalg.index", "arith.constant") for one in inner)
-    return (
-        all(is_scalar) and not has_own_effect(op) and not any(any(roles.dense(one.results)) for one in inner)
-    )
+    return roles.has_scalar_body(op) and not has_own_effect(op)
 
 
 def _awaited(op: Op, room: dict[Op, int]) -> list[Op]:

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from egraph_ir.bufferize import calls, flow, roles
 from egraph_ir.bufferize.arguments import written_values
 from egraph_ir.bufferize.contracts import Contract
-from egraph_ir.bufferize.in_step import in_step
+from egraph_ir.bufferize.in_step import in_step, is_in_step
 from egraph_ir.bufferize.layouts import BufferType, fits, is_plain
 from egraph_ir.bufferize.memrefs import Memrefs
 from egraph_ir.bufferize.placer import Placer, Plan
@@ -76,9 +76,9 @@ class _Planner:
             calls.call(p, op, self.callees[op.attrs["callee"].name])
         elif op.name == "func.return":
             calls.hand_back(p, op)
-        elif op.name not in roles.YIELDS and any(dense([*op.operands, *op.results])):
+        elif op.name not in roles.YIELDS and dense(op.operands + op.results):
             _PLANNERS.get(op.name, _view if roles.is_view(op) else _compute)(p, op)
-        for region in op.regions:
+        for region in () if roles.has_scalar_body(op) else op.regions:
             self.region(region)
 
 
@@ -104,8 +104,9 @@ def _compute(p: Placer, op: Op) -> None:
 
 def _harmless(p: Placer, out: int, place: Place) -> list[int]:
     """The operands that lie exactly in `place`, and that the op can overwrite as it reads them."""
-    homes = ((index, p.plan.places.get(p.op.operands[index])) for index in in_step(p.op, out))
-    return [index for index, home in homes if home and home.coincides(place)]
+    homes = ((index, p.plan.places.get(value)) for index, value in dense(p.op.operands))
+    there = [index for index, home in homes if home and home.coincides(place)]
+    return [index for index in there if is_in_step(p.op, index, out)]
 
 
 def _update(p: Placer, result: Value, out: int) -> Place:
@@ -120,8 +121,7 @@ def _update(p: Placer, result: Value, out: int) -> Place:
 def _overwrite(p: Placer, result: Value, out: int) -> Place:
     """After the target come the input's own destination and the inputs that die here."""
     op, homes = p.op, p.plan.places
-    inputs = (op.operands[index] for index in in_step(op, out) if index != out)
-    dying = (_reshaped(p, one, result) for one in inputs if one in homes and homes[one].is_whole)
+    dying = (_reshaped(p, one, result) for one in in_step(op, out) if one in homes and homes[one].is_whole)
     others = [place for place in dying if place]
     if hint := homes.get(op.operands[out]):
         others.insert(len(others) if hint.buffer.kind is Kind.NEW else 0, hint)

@@ -10,11 +10,12 @@ from collections.abc import Mapping, Sequence
 
 from egraph_ir.bufferize import roles
 from egraph_ir.bufferize.expand import EXPANSIONS, elementwise
+from egraph_ir.bufferize.globals import Globals
 from egraph_ir.bufferize.remake import Remaker
 from egraph_ir.bufferize.roles import dense, is_dense, is_undefined
 from egraph_ir.bufferize.sizes import SizedBuilder
 from egraph_ir.ir.attributes import Array
-from egraph_ir.ir.nodes import Block, Op, Region, Value
+from egraph_ir.ir.nodes import Block, Op, Region, Value, clone_region
 from egraph_ir.ir.parts import (
     SEGMENTS,
     Mixed,
@@ -31,15 +32,15 @@ from egraph_ir.ir.types import Tensor, element_of, shape_of
 Known = Mapping[Value, Sequence[Mixed | None]]  # sizes of block arguments that need no measuring
 
 
-def prepare(function: Op) -> tuple[Op, SizedBuilder]:
+def prepare(function: Op, symbols: Globals) -> tuple[Op, SizedBuilder]:
     """The copy, and the builder that knows its sizes."""
-    copier = _Copier(function)
+    copier = _Copier(function, symbols)
     return function.like([], [], [copier.region(function.regions[0])]), copier.b
 
 
 class _Copier:
-    def __init__(self, function: Op) -> None:
-        self.b = SizedBuilder()
+    def __init__(self, function: Op, symbols: Globals) -> None:
+        self.b, self.symbols = SizedBuilder(), symbols
         self.values: dict[Value, Value] = {}
         self.remaker = Remaker(function, self.b)
         self.changing: set[tuple[Value, int]] = set()  # carried sizes that an iteration may change
@@ -67,10 +68,15 @@ class _Copier:
         operands = [self.values[operand] for operand in op.operands]
         for index, _ in dense(operands):
             operands[index] = self.remaker.operand(op, index, operands[index])
+        if op.foreign is not None and (accessed := self.symbols.access(self.b, op, operands)) is not None:
+            return [self.b.sized(tensor) for tensor in accessed]
         new = op.like(operands, [result.type for result in op.results])
         if op.foreign is None and op.name in roles.LOOPS:
             return self.loop(op, new)
-        new.regions = [self.region(region) for region in op.regions]
+        if roles.has_scalar_body(op):
+            new.regions = [clone_region(op.regions[0], self.values)]
+        else:
+            new.regions = [self.region(region) for region in op.regions]
         has_tensors = any(is_dense(value.type) for value in (*operands, *op.results))
         if has_tensors and not roles.is_bridged(new) and (results := self.replaced(new)) is not None:
             return results

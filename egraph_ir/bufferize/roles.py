@@ -7,10 +7,10 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from egraph_ir.ir.info import Access, Effects
-from egraph_ir.ir.nodes import Block, Op, Value, walk
+from egraph_ir.ir.nodes import Block, Op, Value
 from egraph_ir.ir.parts import body_reads, covers, structured
 from egraph_ir.ir.table import info
-from egraph_ir.ir.types import OtherType, Tensor, Type, Unranked, element_of, is_tensor, shape_of
+from egraph_ir.ir.types import Float, Int, OtherType, Tensor, Type, Unranked, element_of, is_tensor, shape_of
 
 LOOPS = ("scf.for", "affine.for", "scf.forall", "scf.while")
 BRANCHES = ("scf.if", "affine.if", "scf.index_switch", "scf.execute_region")
@@ -20,23 +20,26 @@ INSERTS = ("tensor.insert_slice", "tensor.parallel_insert_slice")
 MATERIALIZE = "bufferization.materialize_in_destination"
 # These hand a tensor on whatever its encoding.
 _CONDUITS = frozenset((*LOOPS, *BRANCHES, *JUMPS, *YIELDS, "func.call", "func.return"))
+_SCALARS = (Int, Float)
 _STORABLE = re.compile(r"complex<|[su]i\d|vector<")
 
 
 def is_dense(of: Type) -> bool:
     """Whether `of` is a tensor that a memref can hold."""
-    if not is_tensor(of) or (isinstance(of, Tensor) and of.encoding):
+    if isinstance(of, Tensor):
+        if of.encoding:
+            return False
+    elif not isinstance(of, Unranked) or of.kind != "tensor":
         return False
-    element = element_of(of)
-    return not isinstance(element, OtherType) or bool(_STORABLE.match(element.text))
+    return not isinstance(of.element, OtherType) or bool(_STORABLE.match(of.element.text))
 
 
 def is_opaque(of: Type) -> bool:
     return is_tensor(of) and not is_dense(of)
 
 
-def dense(values: Sequence[Value]) -> Iterator[tuple[int, Value]]:
-    return ((index, value) for index, value in enumerate(values) if is_dense(value.type))
+def dense(values: Sequence[Value]) -> list[tuple[int, Value]]:
+    return [(index, value) for index, value in enumerate(values) if is_dense(value.type)]
 
 
 def is_undefined(value: Value) -> bool:
@@ -45,7 +48,10 @@ def is_undefined(value: Value) -> bool:
 
 def is_bridged(op: Op) -> bool:
     """Whether the op has to keep working on tensors."""
-    types = [value.type for value in (*op.operands, *op.results) if is_tensor(value.type)]
+    types = [value.type for value in op.operands + op.results if not isinstance(value.type, _SCALARS)]
+    if op.maps is not None and all(map(is_dense, types)):
+        return False
+    types = list(filter(is_tensor, types))
     if not types or op.foreign is not None:
         return bool(types)
     if op.name in _CONDUITS:
@@ -65,6 +71,15 @@ def is_choice(op: Op) -> bool:
 
 def is_view(op: Op) -> bool:
     return info(op).access[:1] == (Access.VIEW,) and not is_bridged(op)
+
+
+def has_scalar_body(op: Op) -> bool:
+    """Whether `op` is structured and its body only does arithmetic, which needs no planning."""
+    return op.maps is not None and all(
+        (info(inner).elementwise or inner.name in ("linalg.index", "arith.constant"))
+        and isinstance(inner.result.type, _SCALARS)
+        for inner in op.body.ops[:-1]
+    )
 
 
 def is_terminator(op: Op) -> bool:
@@ -148,5 +163,10 @@ def only_moves(op: Op) -> bool:
 
 
 def blocks_of(op: Op) -> Iterator[Block]:
-    """Every block below `op`."""
-    return (block for inner in walk(op) for region in inner.regions for block in region)
+    """Every block below `op`, but for scalar bodies."""
+    waiting = [op]
+    while waiting:
+        for region in waiting.pop().regions:
+            for block in region:
+                yield block
+                waiting += (inner for inner in block.ops if inner.regions and not has_scalar_body(inner))

@@ -22,7 +22,9 @@ from egraph_ir.ir.types import MemRef, element_bytes
 
 MOST_HOSTS = 24  # allocations that one buffer looks at
 LONGEST_WAIT = 1024  # ops for which an allocation is kept for its next buffer
-PEAK_SLACK = 1.5  # a block's peak may grow by this factor, if that halves the bytes that it allocates
+# A block's peak may grow this much if that at least halves the bytes that it allocates, and if these shrink
+# by more than the growth to the power of PEAK_WEIGHT.
+PEAK_SLACK, PEAK_WEIGHT = 2.0, 4
 _FOREVER = 1 << 62
 
 
@@ -123,12 +125,13 @@ def share(wanted: list[Slot], indices: Indices) -> list[Slot]:
     least = max(live)
     best = _merged(wanted, live.copy(), least, indices)
     # With no limit, buffers can wait for a host across ops whose own buffers turn out to fit in it.
-    for limit in (math.inf, PEAK_SLACK * least):
-        if _total(best) > 2 * least:
-            other = _merged(wanted, live.copy(), limit, indices)
-            if 2 * _total(other) <= _total(best) and max(_live_bytes(other)) <= PEAK_SLACK * least:
-                best = other
-    return best
+    options = [best]
+    for limit in (math.inf, math.sqrt(PEAK_SLACK) * least) if _total(best) > least else ():
+        other = _merged(wanted, live.copy(), limit, indices)
+        slack = PEAK_SLACK if 2 * _total(other) <= _total(best) else 1
+        if max(_live_bytes(other)) <= slack * least:
+            options.append(other)
+    return min(options, key=lambda slots: _total(slots) * max(_live_bytes(slots)) ** PEAK_WEIGHT)
 
 
 def _live_bytes(slots: list[Slot]) -> list[int]:

@@ -137,7 +137,7 @@ class Targets:
             # An input that is computed where the result goes is overwritten there, and needs no buffer. But a
             # new tensor is better allocated late.
             if (target := self.of.get(result)) and not self._is_new(target):
-                inputs = (op.operands[index] for index in in_step(op, out) if index != out)
+                inputs = in_step(op, out)
                 if value := next((one for one in inputs if self._is_only_for(op, one, result)), None):
                     self._pass_on(op, value, result)
 

@@ -80,7 +80,7 @@ class Timeline:
         self.start[op] = start = self._tick()
         if _touches_memory(op):
             self.effects.append(op)
-        for region in op.regions:
+        for region in () if roles.has_scalar_body(op) else op.regions:
             entry = None
             for block in region:
                 runs, time = _runs(op) if entry is None else Runs.FREELY, self._tick()
