@@ -167,6 +167,25 @@ def test_one_wrong_row_of_a_fact_table_is_refuted():
     assert "arith.ori" in report(rule, table + '(my-unit "arith.ori" 1)').counterexample
 
 
+def test_a_row_added_to_a_table_of_the_library_checks_the_rules_that_read_it():
+    text = f'(commutative "arith.subi") {PROVED["right unit"][:-1]} :name "mine")'.encode()
+    reports = check_rules([*built_in(), *user_commands(RuleFile("mine.egg", text))], ["user"])
+    assert "arith/commute" in [one.rule for one in reports if one.status == "refuted"]
+
+
+@pytest.mark.parametrize(
+    ("rule", "status"),
+    [
+        ("((= s (Summand c _ (Num 0))) (> c 0)) ((set (sum-mod s c) 0))", "proved"),
+        ("((= s (Summand c _ _)) (> c 0)) ((set (sum-mod s c) 0))", "refuted"),
+    ],
+)
+def test_a_claim_of_divisibility_is_checked(rule, status):
+    text = f'(rule {rule} :name "divisible")'.encode()
+    (found,) = check_rules([*built_in(), *user_commands(RuleFile("mine.egg", text))], ["user"])
+    assert found.status == status
+
+
 def test_a_rule_that_cannot_match_fails():
     found = report(f"(rewrite {add('x', '(Const t k)')} x :when ((> k 3) (< k 2)))")
     assert found.status == "never fired"

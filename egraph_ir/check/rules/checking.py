@@ -18,7 +18,7 @@ from egraph_ir.check.rules.samples import Instance, sampled, worlds
 from egraph_ir.check.rules.seeds import seed
 from egraph_ir.check.rules.syntax import Library
 from egraph_ir.check.rules.testing import Tester, batches
-from egraph_ir.check.rules.valuation import EVALUATED
+from egraph_ir.check.rules.valuation import EVALUATED, World
 from egraph_ir.rules.library import Command, built_in, selected
 from egraph_ir.terms.encode import encode
 from egraph_ir.terms.engine import engine_for
@@ -34,13 +34,14 @@ NEAR_MISSES = 4  # for each instance
 def check_rules(commands: Sequence[Command], only: Iterable[str] = ()) -> list[Report]:
     """Check the rules that match one of the globs in `only`, or all of them.
 
-    `commands` are everything that the engine would run, the built-in library included. Any other rule that is
-    refuted on the way gets a report too.
+    `commands` are everything that the engine would run, the built-in library included. Two kinds of rule get a
+    report too: one that reads a table to which the user's commands add, and one that is refuted on the way.
     """
     commands = tuple(commands)
     chosen = selected(commands, tuple(only))
     engine_for(commands)  # egglog rejects malformed text, which nothing below expects
     library, own = Library(commands), frozenset(built_in())
+    chosen = list(dict.fromkeys(chosen + library.fed_by([one for one in commands if one not in own])))
     proofs = {rule: prove(rule, library, MOST_TYPINGS if rule in own else USERS_TYPINGS) for rule in chosen}
     refuted = {rule: proof.counterexample for rule, proof in proofs.items() if proof.counterexample}
     unproved = [rule for rule in chosen if rule not in refuted and not proofs[rule].is_complete]
@@ -69,8 +70,8 @@ def _report(rule: Command, proof: Proof, fired: int, counterexample: str) -> Rep
     return Report(rule.full_name, rule.place, status, proof.widths, fired)
 
 
-def seeds_for(rule: Command, library: Library, count: int) -> list[Instance]:
-    rng, trials = random.Random(rule.name), worlds()
+def seeds_for(rule: Command, library: Library, count: int, trials: Sequence[World] = ()) -> list[Instance]:
+    rng, trials = random.Random(rule.name), trials or worlds()
     found: list[Instance] = []
     for attempt in range(ATTEMPTS * count):
         try:
@@ -94,7 +95,7 @@ def _test(tester: Tester, rules: Sequence[Command], library: Library, own: froze
         one
         for rule in rules
         if not tester.fired[rule.name] or library.makes_claim(rule)
-        for one in seeds_for(rule, library, SEEDS if rule in own else USERS_SEEDS)
+        for one in seeds_for(rule, library, SEEDS if rule in own else USERS_SEEDS, tester.trials)
         if rule not in tester.refuted
     )
     for batch in batches(seeds):
@@ -104,13 +105,13 @@ def _test(tester: Tester, rules: Sequence[Command], library: Library, own: froze
 
 
 def _test_programs(tester: Tester, programs: Sequence[Program], near_misses: int) -> None:
-    trials, plain = worlds(), []
+    plain = []
     for program in programs:
         is_plain = _plain_terms(program) is not None
         for one in (program, *instances.near_misses(program, near_misses if is_plain else near_misses // 2)):
             if (terms := _plain_terms(one)) is None:
                 tester.test(functools.partial(run_program, one))
-            elif instance := sampled(terms, trials, random.Random(one.text), str(one)):
+            elif instance := sampled(terms, tester.trials, random.Random(one.text), str(one)):
                 plain.append(instance)
     for batch in batches(plain):
         tester.test_terms(batch)

@@ -75,7 +75,7 @@ def constant(of: Type, bits: Sequence[int]) -> Datum:
     element: Any = element_of(of)
     require(all(Int(element.width).wrap(one) == one for one in bits), f"it does not fit {element} as signed")
     require(bits and len(bits) in (1, math.prod(shape(of))), "it has the wrong number of elements")
-    return defined(of, from_bits(bits, element).reshape(shape(of) if len(bits) > 1 else ()))
+    return defined(of, from_bits(bits or [0], element).reshape(shape(of) if len(bits) > 1 else ()))
 
 
 def _affine(name: str, a: np.ndarray, b: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -33,7 +33,7 @@ EFFORT = 250_000  # Z3's own count of steps for one query, which unlike time is 
 NARROW = 8  # a proof must cover every width up to this; wider ones count as far as Z3 gets
 PATIENCE = 20_000  # milliseconds, for the few searches in which Z3 does not count its steps
 CASES_PER_TYPING = 20  # a rule with still more cases is tested, and Z3 sees a sample
-FEW_INTS = (Int(4), I1, I64, INDEX)
+FEW_INTS = (Int(4), I1, I64)
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,7 @@ def prove(rule: Command, library: Library, most_typings: int) -> Proof:
         cases = [case for clause in clauses if claims(clause.actions) for case in unfolder.cases(clause)]
         tried = cases[:: 1 + len(cases) // (CASES_PER_TYPING * most_typings)]
         typed = [typings for case in tried if (typings := _typings(case))]
-        found = [list(typings.among(FEW_INTS)) for typings in typed]
+        found = list(map(_few, typed))
         if sum(map(len, found)) <= most_typings:
             found = [list(typings.among(INTS)) for typings in typed]
         done = list(map(prover.prove_case, typed, found))
@@ -70,6 +70,13 @@ def prove(rule: Command, library: Library, most_typings: int) -> Proof:
         prover.can_match and len(tried) == len(cases)
     )
     return Proof(names, bool(names) and all(done) and len(typed) == len(cases))
+
+
+def _few(typings: Typings) -> list[Typing]:
+    """`index` has i64's formulas, so it is left out unless there is a cast or nothing else fits."""
+    has_cast = any(call[0] == "Unary" for call in typings.case.calls())
+    found = [] if has_cast else list(typings.among(FEW_INTS))
+    return found or list(typings.among((*FEW_INTS, INDEX)))
 
 
 def _typings(case: Case) -> Typings | None:

@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 from egraph_ir import pipeline
 from egraph_ir.check.rules.audit import first_fault
 from egraph_ir.check.rules.instances import Program, function_of
-from egraph_ir.check.rules.samples import Batch, Instance, worlds
+from egraph_ir.check.rules.samples import TAME, Batch, Instance
+from egraph_ir.check.rules.valuation import World
 from egraph_ir.check.verify import verify
 from egraph_ir.optimizer import Optimized, Optimizer, Stopwatch
 from egraph_ir.options import Options
@@ -41,9 +42,9 @@ def _stopped(error: Exception) -> str:
     return f"egglog stops: {str(error).strip().splitlines()[-1]}"
 
 
-def run_terms(instances: Sequence[Instance], engine: CountingEngine) -> Run:
+def run_terms(instances: Sequence[Instance], trials: Sequence[World], engine: CountingEngine) -> Run:
     """Saturate and audit, first with exact floats and then with fast-math."""
-    batch, trials, limits = Batch(instances), worlds(), Limits(MOST_ROWS, MOST_ITERATIONS, float("inf"))
+    batch, limits = Batch(instances), Limits(MOST_ROWS, MOST_ITERATIONS, float("inf"))
     engine.fired = Counter()
     with engine.holding(batch.terms):
         try:
@@ -52,7 +53,7 @@ def run_terms(instances: Sequence[Instance], engine: CountingEngine) -> Run:
                 engine.run("(fast-math)")
                 if engine.step()[0]:
                     engine.saturate(limits)
-                    fault = first_fault(engine, batch, trials, fast_math=True)
+                    fault = first_fault(engine, batch, trials[: TAME + 2], fast_math=True)
         except engine.failure as error:
             fault = _stopped(error)
     if fault and len(instances) == 1 and instances[0].source:

@@ -45,7 +45,7 @@ def seed(case: Case, rng: random.Random, *, shaped: bool) -> tuple[Terms, dict[T
         if not roots or not filler.conditions_hold():
             return None
         return _loaded(roots)
-    except Unbuildable:
+    except (Unbuildable, ValueError, IndexError):  # the latter where a pattern holds a malformed string
         return None
 
 

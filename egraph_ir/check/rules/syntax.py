@@ -139,6 +139,18 @@ class Library:
         actions = [action for clause in self.clauses[rule] for action in clause.actions]
         return bool(claims(actions)) or any(self.receivers(action[0]) for action in actions)
 
+    def fed_by(self, commands: Iterable[Command]) -> list[Command]:
+        """The rules that rely on a helper table to which these commands add."""
+        written = set()
+        for command in commands:
+            actions = [action for clause in self.clauses.get(command, ()) for action in clause.actions]
+            written |= {action[0] for action in actions or self._fact(nested(command.text))}
+        tables = {table for table in written & self.derivations.keys() if not self.receivers(table)}
+        return [rule for rule, clauses in self.clauses.items() if tables & set(_heads(clauses[0].query))]
+
+    def _fact(self, form: list) -> tuple[Atom, ...]:
+        return self._actions([form], []) if form[0] == "set" or form[0] in self.derivations else ()
+
     def hands_on(self, rule: Command) -> bool:
         """Whether the rule only passes on what another concluded."""
         return any(head in self.readers for clause in self.clauses[rule] for head in _heads(clause.query))
@@ -156,8 +168,8 @@ class Library:
             self.aliases[form[1]] = self._expr(form[2], [])
         elif keyword == "union" and isinstance(form[1], list) and len(form[1]) == 1:
             self.aliases[form[1][0],] = self._expr(form[2], [])
-        elif keyword == "set" or keyword in self.derivations:
-            self._derive((), self._actions([form], []))
+        else:
+            self._derive((), self._fact(form))
 
     def _derive(self, query: tuple[Atom, ...], actions: Iterable[Atom]) -> None:
         for action in actions:

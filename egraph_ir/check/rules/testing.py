@@ -8,11 +8,12 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from egraph_ir.check.rules.runs import CountingEngine, Run, run_terms
-from egraph_ir.check.rules.samples import Instance
+from egraph_ir.check.rules.samples import Instance, worlds
 from egraph_ir.errors import Error
 from egraph_ir.rules.library import SUPPORT, Command
 
 BATCH_ROWS = 2_500
+MOST_RESULTS = 100_000  # remembered from one batch to the next
 Attempt = Callable[[CountingEngine], Run]
 
 
@@ -32,14 +33,17 @@ class Tester:
     def __init__(self, commands: Sequence[Command], suspicion: Callable[[Command], int]) -> None:
         self.commands, self.suspicion = tuple(commands), suspicion
         self.engine = CountingEngine(self.commands)
+        self.trials = worlds()
         self.fired: Counter[str] = Counter()
         self.refuted: dict[Command, str] = {}
 
     def test_terms(self, instances: Sequence[Instance]) -> None:
         if len(instances) == 1:
-            self.test(functools.partial(run_terms, instances))
+            self.test(functools.partial(run_terms, instances, self.trials))
             return
-        run = run_terms(instances, self.engine)
+        run = run_terms(instances, self.trials, self.engine)
+        if len(results := self.trials[0].results) > MOST_RESULTS:
+            results.clear()
         if run.fault is None:
             self.fired += run.fired
         else:

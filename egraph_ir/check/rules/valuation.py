@@ -124,6 +124,8 @@ class Valuation:
                 result = self.world.shared(self.compute(node, key[1]))
             except Undefined as fault:
                 result = fault.with_traceback(None)
+            except (ValueError, IndexError):  # from a string or a number that a rule made up
+                result = Undefined("it is malformed")
             except Unsupported:
                 return None
             self.world.results[key] = result
@@ -143,7 +145,7 @@ class Valuation:
             case "Acc":
                 return self.world.arbitrary(*args)
             case "Reduce":
-                return self.reduce(node.args[-1], *args[:-1])
+                return self.reduce(node.args[-1], *args)
         if node.head not in MEANINGS:
             raise Unsupported(node.head)
         return MEANINGS[node.head](*args)
@@ -155,7 +157,15 @@ class Valuation:
             raise Undefined(f"the function has no type {name}") from None
 
     def reduce(
-        self, bodies: int, of: Type, spelled: str, order: str, k: int, sizes: tuple, inits: tuple[Datum, ...]
+        self,
+        bodies: int,
+        of: Type,
+        spelled: str,
+        order: str,
+        k: int,
+        sizes: tuple,
+        inits: tuple[Datum, ...],
+        samples: tuple[Datum, ...],
     ) -> Datum:
         """Run the loops that some result revisits one step at a time, and all the others at once."""
         maps, loops = read_loops(spelled).maps, tuple(map(int, sizes))
@@ -167,10 +177,11 @@ class Valuation:
             raise Unsupported("so many steps")
         results = list(inits)
         types = [Tensor(loops, element_of(init.type)) for init in inits]
+        require([body.type for body in samples] == types, "its bodies do not have the loops' sizes")
         for point in itertools.product(*(range(loops[dim]) for dim in serial)):
             now = (*(dict(zip(serial, point)).get(dim, slice(None)) for dim in range(len(loops))), ...)
             computed = self.given(bodies, list(map(meaning.view, types, maps, results)), {})
-            require([body.type for body in computed] == types, "its bodies do not have the loops' sizes")
+
             for n, (body, key) in enumerate(zip(computed, keys)):
                 step = Datum(body.type, body.values[now], body.poison[now])
                 results[n] = meaning.updated(inits[n].type, step, results[n], tuple(at[now] for at in key))
