@@ -34,8 +34,8 @@ NEAR_MISSES = 4  # for each instance
 def check_rules(commands: Sequence[Command], only: Iterable[str] = ()) -> list[Report]:
     """Check the rules that match one of the globs in `only`, or all of them.
 
-    `commands` are everything that the engine would run, the built-in library included. Two kinds of rule get a
-    report too: one that reads a table to which the user's commands add, and one that is refuted on the way.
+    `commands` are everything that the engine would run, the built-in library included. A rule also gets a
+    report if it reads a table to which the user's commands add, or if it is refuted on the way.
     """
     commands = tuple(commands)
     chosen = selected(commands, tuple(only))

@@ -152,9 +152,7 @@ def _elementwise(arity: int, rng: random.Random, of: Tree, take: Take) -> None:
         raise Unbuildable
     operands = rng.choice(choices)
     for position, element in enumerate(operands, 3):
-        made = lane(type_of(take(position, Hole(_with_lane(of, element)))))
-        if made != element:
-            raise Unbuildable
+        take(position, Hole(_with_lane(of, element)))
 
 
 def _with_lane(of: Tree, element: Type) -> Tree:

@@ -34,6 +34,7 @@ from egraph_ir.terms.schema import SORTS, heads
 from egraph_ir.terms.spelling import spell_numbers
 from egraph_ir.terms.table import Term, Terms
 
+_EXACT = ("Unary", "Binary", "Ternary", "Insert", "InsertSlice", "Copy")  # their operands have the very sizes
 _NUMBERS = (0, 0, 1, 1, 2, 3, 4, 8, -1, -2)
 
 
@@ -107,6 +108,8 @@ class Filler:
 
         def take(position: int, proposed: Any) -> Any:
             made[position] = self.fill(args[position], proposed)
+            if head in _EXACT and isinstance(proposed, Hole) and type_of(made[position]) != proposed.type:
+                raise Unbuildable
             return made[position]
 
         PROPOSALS[head](self.rng, type_of(default), take)
