@@ -89,3 +89,10 @@ func.func @disjoint_digits(%x: index, %y: index) -> (index, index, index, index)
   %b = affine.linearize_index disjoint [%zero, %y, %zero] by (1, 8, 1) : index
   return %d#0, %d#1, %d#2, %b : index, index, index, index
 }
+
+func.func @recomposed_digits(%x: index, %y: index) -> (index, index) {
+  %d:3 = affine.delinearize_index %x into (2, 3, 5) : index, index, index
+  %a = affine.apply affine_map<(i, j, k) -> (i * 15 + j * 5 + k)>(%d#0, %d#1, %d#2)
+  %b = affine.apply affine_map<(i, j, k, y) -> (i * 15 + j * 5 + k + y)>(%d#0, %d#1, %d#2, %y)
+  return %a, %b : index, index
+}

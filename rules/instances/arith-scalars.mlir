@@ -16,3 +16,13 @@ func.func @compares(%x: i8, %y: i8, %f: f32) -> (i1, i1, i1, i1) {
   %same_float = arith.cmpf one, %f, %f : f32
   return %both, %either, %same, %same_float : i1, i1, i1, i1
 }
+
+func.func @casts_of_casts(%x: i32, %y: i8) -> (i8, index, i32) {
+  %wide = arith.extsi %x : i32 to i64
+  %narrow = arith.trunci %wide : i64 to i8
+  %word = arith.extsi %y : i8 to i32
+  %index = arith.index_cast %word : i32 to index
+  %long = arith.extui %y : i8 to i64
+  %cut = arith.trunci %long : i64 to i32
+  return %narrow, %index, %cut : i8, index, i32
+}
