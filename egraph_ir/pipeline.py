@@ -18,7 +18,7 @@ from egraph_ir.optimizer import Optimized, Optimizer, Stopwatch
 from egraph_ir.options import Options
 from egraph_ir.pricing.costs import cost_model
 from egraph_ir.rulebook import commands_for
-from egraph_ir.terms.engine import engine_for
+from egraph_ir.terms.reuse import engine_for
 
 
 @dataclass

@@ -17,8 +17,8 @@ from egraph_ir.pricing.costs import Cost
 from egraph_ir.pricing.offer import Choice
 from egraph_ir.pricing.sites import Sites
 from egraph_ir.rules.library import Command
-from egraph_ir.terms.engine import engine_for
 from egraph_ir.terms.graph import EClass
+from egraph_ir.terms.reuse import engine_for
 
 
 class Held:

@@ -29,8 +29,8 @@ from egraph_ir.pipeline import Result, chosen_functions, finish
 from egraph_ir.pricing.costs import Cost, cost_model
 from egraph_ir.rulebook import commands_for
 from egraph_ir.rules.library import selected
-from egraph_ir.terms.engine import engine_for
 from egraph_ir.terms.graph import EClass
+from egraph_ir.terms.reuse import engine_for
 
 if TYPE_CHECKING:
     import networkx

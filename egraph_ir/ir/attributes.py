@@ -93,10 +93,13 @@ UNIT = Verbatim("unit")
 
 def float_dtype(of: Float) -> Any:
     """The NumPy type of a float type in FLOAT_DTYPES."""
-    import ml_dtypes
     import numpy as np
 
-    return np.dtype(getattr(ml_dtypes, FLOAT_DTYPES[of.name], FLOAT_DTYPES[of.name]))
+    if of.name in _STRUCT_CODES:
+        return np.dtype(FLOAT_DTYPES[of.name])
+    import ml_dtypes  # registering its types with NumPy takes about a second
+
+    return np.dtype(getattr(ml_dtypes, FLOAT_DTYPES[of.name]))
 
 
 def float_bits(value: float, of: Float) -> int:

@@ -7,7 +7,6 @@ from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
 from typing import Any
 
-import ml_dtypes
 import numpy as np
 
 from egraph_ir.ir.elements import (
@@ -105,6 +104,8 @@ class Evaluation:
 
     @property
     def smallest_normal(self) -> float:
+        import ml_dtypes
+
         return float(ml_dtypes.finfo(dtype_of(self.source)).smallest_normal)
 
     def flag(self, name: str) -> bool:

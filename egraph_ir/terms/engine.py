@@ -27,11 +27,6 @@ class Limits:
     deadline: float  # on the clock of `time.monotonic`
 
 
-@functools.lru_cache(maxsize=2)
-def engine_for(commands: tuple[Command, ...]) -> Engine:
-    return Engine(commands)
-
-
 class Engine:
     """An egglog e-graph that holds the rules. Declaring them costs far more than a push and a pop."""
 
@@ -42,14 +37,22 @@ class Engine:
         self.graph = bindings.EGraph()
         self.failure = bindings.EggSmolError
         self.asked, self.terms = 0, Terms()
+        self.sizes: dict[str, int] = {}  # of each table, after the latest step
+        self.declare(commands)
+
+    def declare(self, commands: Sequence[Command]) -> None:
         # One long program takes quadratic time to parse, so each form is its own.
         for command in commands:
             try:
                 self.run(command.text)
             except self.failure as error:
                 raise Error(str(error).strip().splitlines()[-1], command.place) from None
-        for text in _loading_rules():
+        for text in loading_tables():
             self.run(text)
+        for text in type_rules():
+            self.run(text)
+        for head in heads().values():
+            self.run(f"{loading_rule(head)[:-1]} :ruleset load)")
 
     def run(self, text: str) -> list[Any]:
         return list(self.graph.run_program(*self.graph.parse_program(text)))
@@ -66,16 +69,19 @@ class Engine:
     def load(self, terms: Terms) -> None:
         self.asked, self.terms = 0, terms
         self._input("loaded-row", _lines(terms))
+        self.make_terms()
+
+    def make_terms(self) -> None:
         self.run("(run load 1)")
 
     def step(self, ruleset: str = "") -> tuple[bool, int, Any]:
         """Run one iteration and answer its questions. Gives: changed anything, rows, egglog's report."""
         outcome, sizes = self.run(f"(run {ruleset} 1) (print-size)")
-        counts, changed = dict(sizes.sizes), outcome.report.updated
-        if counts["ask"] > self.asked:
-            self._answer(counts["ask"])
+        self.sizes, changed = dict(sizes.sizes), outcome.report.updated
+        if self.sizes["ask"] > self.asked:
+            self._answer(self.sizes["ask"])
             changed = True
-        return changed, sum(counts.values()) - counts["loaded-row"], outcome.report
+        return changed, sum(self.sizes.values()) - self.sizes["loaded-row"], outcome.report
 
     def saturate(self, limits: Limits, watch: Callable[[Any], None] = lambda report: None) -> str:
         """Step until nothing changes or a limit is reached, and say which. `watch` sees each report."""
@@ -98,6 +104,7 @@ class Engine:
         for table, kind in (("number", int), ("answer", str)):
             if lines := [f"{question}\t{found}\n" for question, found in answers if isinstance(found, kind)]:
                 self._input(table, lines)
+                self.sizes[table] += len(lines)
 
     def _input(self, table: str, lines: Iterable[str]) -> None:
         from egglog import bindings
@@ -128,19 +135,21 @@ def _lines(terms: Terms) -> Iterator[str]:
         yield templates[row[0]].format(0, *row)
 
 
-def _loading_rules() -> Iterator[str]:
-    """Rows of one table become terms, which is far quicker than parsing them. Each table slows a push."""
+def loading_tables() -> Iterator[str]:
+    """Rows of one table become terms, which is far quicker than parsing them."""
     yield f"(ruleset load) (relation loaded-row (String{' String' * _STRINGS}{' i64' * _NUMBERS}))"
-    for sort in SORTS:
-        yield f"(constructor Loaded{sort} (i64) {sort})"
+    yield from (f"(constructor Loaded{sort} (i64) {sort})" for sort in SORTS)
+
+
+def type_rules() -> Iterator[str]:
     for head in heads().values():
-        yield _loading_rule(head)
         if head.sort == "Value" and "Type" in head.args:
             pattern = " ".join("t" if sort == "Type" else "_" for sort in head.args)
             yield f'(rule ((= v ({head.name} {pattern}))) ((has-type v t)) :name "type-of-{head.name}")'
 
 
-def _loading_rule(head: Head) -> str:
+@functools.cache
+def loading_rule(head: Head) -> str:
     strings, numbers = [f"s{n}" for n in range(_STRINGS)], [f"n{n}" for n in range(_NUMBERS)]
     row = f'(loaded-row "{head.name}" {" ".join(strings + numbers)})'
     own = numbers.pop(0)
@@ -154,4 +163,4 @@ def _loading_rule(head: Head) -> str:
     ]
     made = f"({head.name} {' '.join(args)})"
     action = f"(union (Loaded{head.sort} {own}) {made})" if head.sort else made
-    return f"(rule ({row}) ({action}) :ruleset load)"
+    return f"(rule ({row}) ({action}))"

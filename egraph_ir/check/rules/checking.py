@@ -21,7 +21,7 @@ from egraph_ir.check.rules.testing import Tester, batches
 from egraph_ir.check.rules.valuation import EVALUATED, World
 from egraph_ir.rules.library import Command, built_in, selected
 from egraph_ir.terms.encode import encode
-from egraph_ir.terms.engine import engine_for
+from egraph_ir.terms.reuse import engine_for
 from egraph_ir.terms.table import Terms
 
 SEEDS, USERS_SEEDS = 6, 96  # for each rule; the built-in ones have instances as well

@@ -1,0 +1,119 @@
+"""The engine of batch runs, which spends nothing on the rules that a function cannot reach.
+
+egglog plans every rule in every iteration, and a push copies them all. On a small function either takes far
+longer than the matching. So a rule is declared and run only once each table in its query has a row, and
+tables are emptied between functions.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+from egraph_ir.rules.library import USER, Command
+from egraph_ir.terms.engine import Engine, loading_rule, loading_tables, type_rules
+from egraph_ir.terms.schema import heads, nested
+from egraph_ir.terms.table import Terms
+
+_DECLARATIONS = ("datatype", "datatype*", "sort", "constructor", "relation", "function")
+_MOST_STALE, _MOST_LOADED = 20_000, 100_000  # rows, after which the engine starts afresh
+
+
+@functools.lru_cache(maxsize=2)
+def engine_for(commands: tuple[Command, ...]) -> Engine:
+    """A user's rules are all declared at once, so that a mistake in one shows before any work."""
+    return (Engine if any(command.family == USER for command in commands) else ReusedEngine)(commands)
+
+
+class ReusedEngine(Engine):
+    def declare(self, commands: Sequence[Command]) -> None:
+        declarations = [command.text for command in commands if command.keyword in _DECLARATIONS]
+        for text in (*declarations, *loading_tables(), "(relation started ())"):
+            self.run(text)
+        facts = [one.text for one in commands if not one.name and one.keyword not in _DECLARATIONS]
+        self._start = f"(rule ((started)) ({' '.join(facts)}))"
+        self._arities = {
+            name: len(table.input_sorts) for name, table in self.graph.freeze().functions.items()
+        }
+        self._bits = {name: 1 << n for n, name in enumerate(self._arities)}
+        rules = [*(command.text for command in commands if command.name), *type_rules()]
+        self._rules = [(self._mask(_queried(text)), text) for text in rules]
+        self.run("(push)")
+        self._forget()
+
+    def _forget(self) -> None:
+        self._rulesets: dict[str | tuple[str, ...], str] = {}
+        self._stale: dict[str, int] = {}
+        self._loaded = 0
+
+    def _mask(self, names: Iterable[str]) -> int:
+        return sum(self._bits.get(name, 0) for name in set(names))
+
+    def _filled(self) -> list[str]:
+        return [name for name, size in self.sizes.items() if size > self._stale.get(name, 0)]
+
+    def _ruleset(self, rules: Iterable[str]) -> str:
+        """The name of a ruleset with just these rules."""
+        if (key := tuple(rules)) not in self._rulesets:
+            for text in (text for text in key if text not in self._rulesets):
+                name = self._rulesets[text] = f"set-{len(self._rulesets)}"
+                self.run(f"(ruleset {name}) {text[:-1]} :ruleset {name})")
+            name = self._rulesets[key] = f"set-{len(self._rulesets)}"
+            self.run(f"(unstable-combined-ruleset {name} {' '.join(self._rulesets[text] for text in key)})")
+        return self._rulesets[key]
+
+    def _run_once(self, rules: Iterable[str]) -> None:
+        self.sizes = dict(self.run(f"(run {self._ruleset(rules)} 1) (print-size)")[1].sizes)
+
+    @contextlib.contextmanager
+    def holding(self, terms: Terms) -> Iterator[None]:
+        self._loaded += len(terms.rows)
+        is_clean = False
+        try:
+            self.load(terms)
+            yield
+            if self._loaded < _MOST_LOADED:
+                self._run_once(map(self._deleting, self._filled()))
+                # No rule can match a subsumed row to delete it. It names only classes that are gone.
+                self._stale = self.sizes
+                is_clean = sum(self._stale.values()) < _MOST_STALE
+        finally:
+            if not is_clean:
+                self.run("(pop) (push)")
+                self._forget()
+
+    def _deleting(self, table: str) -> str:
+        return _deleting_rule(table, self._arities[table])
+
+    def make_terms(self) -> None:
+        present = {row[0] for row in (*self.terms.rows, *self.terms.facts)}
+        self.run("(started)")
+        self._run_once(
+            [self._start, *(loading_rule(head) for head in heads().values() if head.name in present)]
+        )
+
+    def step(self, ruleset: str = "") -> tuple[bool, int, Any]:
+        empty = ~self._mask(self._filled())
+        changed, rows, report = super().step(
+            self._ruleset(text for mask, text in self._rules if not mask & empty)
+        )
+        return changed, rows - sum(self._stale.values()), report
+
+
+@functools.cache
+def _deleting_rule(table: str, arity: int) -> str:
+    row = f"({table} {' '.join(f'x{n}' for n in range(arity))})"
+    return f"(rule ((= found {row})) ((delete {row})))"
+
+
+def _queried(rule: str) -> Iterator[str]:
+    """The heads of the calls in a rule's query."""
+    keyword, left, *rest = nested(rule)
+    waiting = [left] if keyword != "birewrite" else []
+    waiting += [rest[n + 1] for n, word in enumerate(rest) if word == ":when"]
+    while waiting:
+        form = waiting.pop()
+        yield from (form[:1] if form and isinstance(form[0], str) else ())
+        waiting += [item for item in form if isinstance(item, list)]
