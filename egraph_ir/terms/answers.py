@@ -64,11 +64,11 @@ def _is_identity(named: Named, spelled: str) -> Answer:
 
 
 def _loop_order(named: Named, maps: str, reductions: str, position: str) -> Answer:
-    """loop-order|maps|reductions|n: the n-th other order of a Reduce's loops that keeps the order of each sum."""
+    """loop-order|maps|reductions|n: the n-th other order of the loops that keeps each sum's order."""
     loops = read_loops(f"{maps}|{reductions}")
     rank, summed = loops.maps[0].dims, list(loops.reductions)
     parallel = [dim for dim in range(rank) if dim not in summed]
-    # Each result element must belong to one iteration of the parallel loops, or its updates would be reordered.
+    # Each result element must belong to one iteration of the parallel loops, or its updates would move.
     if not summed or not all(set(one.positions) >= set(parallel) for one in loops.maps):
         return None
     innermost = [[dim] for dim in reversed(parallel)] + [parallel[-2:], []]

@@ -6,8 +6,9 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from egraph_ir.ir.types import INDEX, Tensor, Type
+from egraph_ir.ir.types import INDEX, Tensor, Type, shape_of
 from egraph_ir.terms.engine import Engine
+from egraph_ir.terms.ordering import Ordering
 from egraph_ir.terms.schema import heads
 from egraph_ir.terms.spelling import element_named
 from egraph_ir.terms.table import Term
@@ -114,27 +115,34 @@ class _Reader:
                 for sort, arg in zip(heads()[name].args, args)
             ]
             graph.node_of[term] = (name, *read)
-        self.read_types()
         for _, (old, new) in self.decoded("may-become"):
             if old != new:
                 graph.refinements.setdefault(old, []).append(new)
         graph.decisions = sorted(tuple(args) for _, args in self.decoded("decide"))
+        typed = [args for _, args in self.decoded("has-type")]
+        given = len(set(graph.class_of.values()))
+        ordering = Ordering(graph.nodes, given, {head.name: head.args for head in heads().values()})
+        for nodes in (nodes for nodes in graph.nodes if len(nodes) > 1):
+            nodes.sort(key=ordering.key)
+        for refined in graph.refinements.values():
+            refined.sort(key=ordering.of)
+        self.read_types(typed, ordering)
         return graph
 
-    def read_types(self) -> None:
+    def read_types(self, typed: list[list[Any]], ordering: Ordering) -> None:
         """Give each class its most static type."""
+
+        def preference(of: Sized) -> tuple[Any, ...]:
+            return shape_of(of.type).count(None), ordering.of(of)
+
         types = self.graph.types
-        typed = [(eclass, of) for _, (eclass, of) in self.decoded("has-type")]
         for eclass, nodes in enumerate(self.graph.nodes):
             typed += [
-                (eclass, of) for node in nodes if (of := SIZED_INDEX if node[0] == "Dim" else type_of(node))
+                [eclass, of] for node in nodes if (of := SIZED_INDEX if node[0] == "Dim" else type_of(node))
             ]
         for eclass, of in typed:
-            known = types.setdefault(eclass, of)
-            if known is not of and getattr(of.type, "shape", ()).count(None) < getattr(
-                known.type, "shape", ()
-            ).count(None):
-                types[eclass] = of
+            if (known := types.setdefault(eclass, of)) is not of:
+                types[eclass] = min(known, of, key=preference)
 
     def rows(self, table: str) -> list[Any]:
         return list(self.tables[table].rows)
