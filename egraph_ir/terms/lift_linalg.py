@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from egraph_ir.ir import parts
 from egraph_ir.ir.affine import AffineMap, Var
 from egraph_ir.ir.attributes import Number
-from egraph_ir.ir.nodes import Block, Op, Value
+from egraph_ir.ir.nodes import Op, Value
 from egraph_ir.ir.table import info
 from egraph_ir.ir.types import INDEX, Float, Int, Tensor
 from egraph_ir.terms.lift_scalars import constant_term, elementwise_terms, is_plain
@@ -41,7 +41,7 @@ def generate(lifter: Lifter, op: Op) -> Sequence[Term] | None:
         return None
     body = _Body(lifter, own_sizes(lifter, op, op.operands), range(len(op.body.args)))
     body.of = {arg: body.typed("Iota", arg, dim) for dim, arg in enumerate(op.body.args)}
-    result = body.lift(op.body)
+    result = body.lift(op)
     for term in body.of.values():
         lifter.terms.fact("pointwise", term)
     return result
@@ -94,7 +94,7 @@ def _parallel(lifter: Lifter, op: Op, nest: parts.Structured, sizes: list[Term],
     body.pending = {
         arg: (x, one.after(renumbered)) for arg, x, one in zip(nest.body.args, op.operands, nest.maps)
     }
-    term, out = body.lift(nest.body)[n], nest.outs[n]
+    term, out = body.lift(op)[n], nest.outs[n]
     if len(op.results) == 1:
         lifter.writes(op, out, reads=nest.body.args[-1] in body.of)
     if op.name == "linalg.copy" and len(nest.body.ops) == 1:
@@ -109,7 +109,7 @@ def _updates(
     body.pending = {arg: (x, one) for arg, x, one in zip(nest.body.args, nest.ins, nest.maps)}
     body.of = {arg: body.typed("Acc", arg, n) for n, arg in enumerate(nest.body.args[len(nest.ins) :])}
     loops = Loops(tuple(nest.out_maps), tuple(reductions)).spelling()
-    shared = terms.list(sizes), lifter.list(nest.outs), terms.list(body.lift(nest.body))
+    shared = terms.list(sizes), lifter.list(nest.outs), terms.list(body.lift(op))
     return [
         terms.typed("Reduce", out.type, lifter.sizes(out), loops, "", n, *shared)
         for n, out in enumerate(nest.outs)
@@ -150,11 +150,13 @@ class _Body:
             return self.lifter.of[source]
         return self.typed("View", like, through.spelling(), self.lifter.of[source])
 
-    def lift(self, block: Block) -> list[Term]:
+    def lift(self, owner: Op) -> list[Term]:
+        # The body of a named op is not in the text, so it has no locations of its own.
+        block, is_written = owner.body, owner.name in ("linalg.generic", "tensor.generate")
         for op in block.ops[:-1]:
             for result, term in zip(op.results, self.op(op)):
                 self.of[result] = term
-                self.lifter.origins.setdefault(term, op)
+                self.lifter.origins.setdefault(term, op if is_written else owner)
         return [self.term(value) for value in block.terminator.operands]
 
     def op(self, op: Op) -> list[Term]:
