@@ -21,8 +21,7 @@ from egraph_ir.ir.elements import Elements, Undefined, Unsupported
 from egraph_ir.ir.nodes import Module, Op, walk
 
 TRIALS = 24  # valid inputs for each function
-FEWEST_TRIALS = 2
-ENOUGH_STEPS = 25_000  # after these, a function that had its fewest trials gets no more
+ENOUGH_STEPS = 25_000  # after these, a function that had two trials gets no more
 FIRST_LIMIT, LAST_LIMIT = 4_000, 4_000_000  # the steps of one run; the limit grows while no run ends
 REPAIRS = 10  # of one proposal, before the next
 RUNS_PER_TRIAL = 20  # valid or not
@@ -202,7 +201,8 @@ class _Pair:
         while agreed < trials and self.runs < RUNS_PER_TRIAL * trials:
             outcome = self._try_proposal(sampler, patient=not agreed)
             agreed, fault = agreed + (outcome is None), outcome or fault
-            if self.spent > (min(ENOUGH_STEPS, self.budget) if agreed >= FEWEST_TRIALS else self.budget):
+            enough = ENOUGH_STEPS if agreed > 1 else 10 * ENOUGH_STEPS  # a very long program gets one trial
+            if self.spent > self.budget or (agreed and self.spent > enough):
                 break
         if not agreed:
             raise _Inconclusive(f"no valid input was found; on the last one {_described(fault)}")

@@ -11,7 +11,6 @@ from egraph_ir.pipeline import run
 
 LIMITS = {
     "node_limit": 50_000,
-    "iteration_limit": 60,
     "time_limit": 20.0,
 }  # far more than a generated program needs
 
