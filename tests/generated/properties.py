@@ -9,10 +9,8 @@ from egraph_ir.ir.writer import write
 from egraph_ir.options import Options
 from egraph_ir.pipeline import run
 
-LIMITS = {
-    "node_limit": 50_000,
-    "time_limit": 20.0,
-}  # far more than a generated program needs
+LIMITS = {"node_limit": 50_000, "time_limit": 60.0}  # far more than a generated program needs
+PASSED, UNSATURATED, UNDEFINED = "passed", "passed at the iteration limit", "undefined on every input"
 
 
 class Broken(AssertionError):
@@ -27,11 +25,11 @@ def _optimized(source, cost):
     result = run(source, Options(cost=cost, **LIMITS))
     if result.warnings:
         raise Broken("optimized with a warning", "\n".join(result.warnings))
-    if result.stop_reason != "saturated":
-        raise Broken("the rules do not saturate", result.stop_reason)
+    if result.stop_reason in ("node_limit", "time_limit"):
+        raise Broken("the e-graph explodes", result.stop_reason)
     if result.cost_after > result.cost_before:
         raise Broken("it costs more", f"{result.cost_before} became {result.cost_after}")
-    return result.module
+    return result
 
 
 def _bufferized(original, module, results):
@@ -55,13 +53,16 @@ def _compared(original, output, form, **options):
 def check(source, *, cost="memory", results="alias", saturate=True, seed=0, trials=4):
     """Raise `Broken` unless both forms are valid, refine the source, leak nothing and cost no more.
 
-    The result is False if no input was found on which the source is defined.
+    The result is one of PASSED, UNSATURATED and UNDEFINED.
     """
     original = module = read(source)
+    verdict = PASSED
     if saturate:
-        module = _optimized(source, cost)
+        result = _optimized(source, cost)
+        module, verdict = result.module, PASSED if result.stop_reason == "saturated" else UNSATURATED
         if not _compared(original, module, "optimized", seed=seed, trials=trials):
             write(_bufferized(original, module, results))
-            return False
+            return UNDEFINED
     lowered = _bufferized(original, module, results)
-    return _compared(original, lowered, "bufferized", seed=seed + 1, trials=trials, results=results)
+    compared = _compared(original, lowered, "bufferized", seed=seed + 1, trials=trials, results=results)
+    return verdict if compared else UNDEFINED

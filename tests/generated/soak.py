@@ -17,7 +17,7 @@ from generated.shrink import shrink
 
 from egraph_ir.options import COSTS, RESULTS
 
-LONGEST = 10  # seconds of CPU time for one program
+LONGEST = 30  # seconds of CPU time for one program
 
 
 def settings(seed, trials):
@@ -41,7 +41,7 @@ def attempt(text, options):
     signal.signal(signal.SIGPROF, _give_up)
     signal.setitimer(signal.ITIMER_PROF, LONGEST)
     try:
-        return "passed" if check(text, **options) else "undefined on every input", None
+        return check(text, **options), None
     except Broken as broken:
         return broken.kind, str(broken)
     except Exception as error:

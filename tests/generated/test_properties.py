@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 from generated.programs import program, programs
-from generated.properties import check
+from generated.properties import PASSED, check
 from generated.shrink import shrink
 from hypothesis import HealthCheck, given, settings, strategies
 
@@ -25,15 +25,15 @@ def test_both_forms_are_valid_refine_the_input_and_cost_no_more(source, cost, re
 
 
 def test_seeded_programs_pass_and_nearly_all_have_valid_inputs():
-    compared = [check(program(random.Random(seed)), saturate=seed % 4 > 0, seed=seed) for seed in range(60)]
-    assert sum(compared) >= 55
+    verdicts = [check(program(random.Random(seed)), saturate=seed % 4 > 0, seed=seed) for seed in range(60)]
+    assert verdicts.count(PASSED) >= 55
 
 
 @pytest.mark.parametrize("path", REGRESSIONS, ids=lambda path: path.stem)
 def test_a_program_that_once_failed_passes(path):
     for cost, results in zip(COSTS, RESULTS, strict=True):
-        assert check(path.read_text(), cost=cost, results=results, trials=12)
-    assert check(path.read_text(), saturate=False)
+        assert check(path.read_text(), cost=cost, results=results, trials=12) == PASSED
+    assert check(path.read_text(), saturate=False) == PASSED
 
 
 def test_an_index_op_keeps_its_properties():
