@@ -6,6 +6,7 @@ import pytest
 from support import PROGRAMS, assert_refines
 
 import egraph_ir
+from egraph_ir.ir.writer import materialize
 from egraph_ir.options import COSTS
 
 PATHS = [path for folder in ("core", "traps") for path in sorted((PROGRAMS / folder).glob("*.mlir"))]
@@ -23,6 +24,6 @@ def test_the_output_refines_the_input(path, cost, bufferize):
 
 @each_program
 def test_the_tensor_form_has_and_lacks_what_the_comments_say(path):
-    text = egraph_ir.optimize(path).text
+    text = materialize(egraph_ir.optimize(path).module).get_asm(use_local_scope=True)  # with maps inline
     for verb, pattern in re.findall(r"^// (has|lacks): (.*)$", path.read_text(), re.MULTILINE):
         assert bool(re.search(pattern, text)) == (verb == "has"), f"{verb}: {pattern}\n{text}"

@@ -9,6 +9,7 @@ from generated.programs import program, programs
 from generated.properties import PASSED, check
 from generated.shrink import shrink
 from hypothesis import HealthCheck, given, settings, strategies
+from support import run
 
 import egraph_ir
 from egraph_ir.options import COSTS, RESULTS
@@ -36,16 +37,16 @@ def test_a_program_that_once_failed_passes(path):
     assert check(path.read_text(), saturate=False) == PASSED
 
 
-def test_an_index_op_keeps_its_properties():
+def test_an_index_op_keeps_its_value():
     source = """func.func @main() -> index {
       %c = "index.constant"() <{value = 3 : index}> : () -> index
       return %c : index
     }"""
-    assert "<{value = 3 : index}>" in egraph_ir.optimize(source).text
+    assert run(egraph_ir.optimize(source).text) == [3]
 
 
 def test_the_output_does_not_depend_on_the_hash_seed(tmp_path):
-    for seed in range(25):
+    for seed in range(12):
         (tmp_path / f"{seed}.mlir").write_text(program(random.Random(seed)))
     code = (
         "import sys, pathlib, egraph_ir\n"

@@ -1,4 +1,5 @@
 // 1 = (1 + 2) - 2 is a cycle of links, along which joining would never end.
+#set = affine_set<(d0) : (0 >= 0)>
 module {
 func.func @main(%arg0: index) -> index {
   %c-2 = arith.constant -2 : index
@@ -11,4 +12,5 @@ func.func @main(%arg0: index) -> index {
     affine.yield %2 : index
   }
   return %1 : index
+}
 }
