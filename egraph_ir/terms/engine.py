@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import contextlib
 import functools
+import importlib.util
 import os
 import tempfile
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from importlib.machinery import PathFinder
 from typing import Any
 
 from egraph_ir.errors import Error
@@ -27,15 +29,24 @@ class Limits:
     deadline: float  # on the clock of `time.monotonic`
 
 
+@functools.cache
+def _bindings() -> Any:
+    """egglog's native module alone. Its package adds a Python DSL, which takes 0.3 s to import."""
+    package = importlib.util.find_spec("egglog")
+    spec = package and PathFinder.find_spec("egglog.bindings", package.submodule_search_locations)
+    assert spec and spec.loader
+    module = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module
+
+
 class Engine:
     """An egglog e-graph that holds the rules. Declaring them costs far more than a push and a pop."""
 
     def __init__(self, commands: Sequence[Command]) -> None:
         os.environ["RAYON_NUM_THREADS"] = "1"  # threads would make the order of rows vary
-        from egglog import bindings
-
-        self.graph = bindings.EGraph()
-        self.failure = bindings.EggSmolError
+        self.graph = _bindings().EGraph()
+        self.failure = _bindings().EggSmolError
         self.asked, self.terms = 0, Terms()
         self.sizes: dict[str, int] = {}  # of each table, after the latest step
         self.declare(commands)
@@ -107,12 +118,10 @@ class Engine:
                 self.sizes[table] += len(lines)
 
     def _input(self, table: str, lines: Iterable[str]) -> None:
-        from egglog import bindings
-
         with tempfile.NamedTemporaryFile("w", suffix=".tsv", encoding="utf-8") as file:
             file.writelines(lines)
             file.flush()
-            self.graph.run_program(bindings.Input(bindings.PanicSpan(), table, file.name))
+            self.graph.run_program(_bindings().Input(_bindings().PanicSpan(), table, file.name))
 
 
 @functools.cache

@@ -21,7 +21,7 @@ def classes_in(arg: Any) -> Iterator[int]:
 
 
 class Ordering:
-    """The input's `given` classes come first. Each other one follows the classes that its first node needs."""
+    """The input's `given` classes come first. Each other one follows those that its first node needs."""
 
     def __init__(
         self, nodes: Sequence[Sequence[tuple[Any, ...]]], given: int, sorts: dict[str, Sequence[str]]
