@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
+import shutil
+import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -62,6 +65,19 @@ def _below(folder: Path, suffixes: tuple[str, ...], leave_out: str | None) -> It
         yield from (Path(parent, name) for name in files if name.endswith(suffixes))
     # As inputs they fail with a message, where passing over them would hide their files.
     yield from (Path(error.filename) for error in unreadable)
+
+
+def regular_file(path: Path, copy: Path) -> Path:
+    """A path at which a worker finds the input. What can be read only once is copied."""
+    if path != STANDARD and (real := Path(os.path.realpath(path))).is_file():
+        real.open("rb").close()
+        return real
+    with (
+        contextlib.nullcontext(sys.stdin.buffer) if path == STANDARD else path.open("rb") as stream,
+        copy.open("wb") as target,
+    ):
+        shutil.copyfileobj(stream, target)
+    return copy
 
 
 def pair_with_outputs(inputs: Sequence[Input], to: Destination, kind: Kind) -> list[tuple[Input, Path]]:

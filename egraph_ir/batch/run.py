@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import os
-import shutil
 import sys
 import tempfile
 from collections.abc import Iterator, Sequence
@@ -12,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from egraph_ir.batch.inputs import STANDARD, Input
+from egraph_ir.batch.inputs import STANDARD, Input, regular_file
 from egraph_ir.batch.job import Job, Outcome, Status, Task, UsageError
 from egraph_ir.batch.outputs import same_bytes, unified_diff, write_output
 from egraph_ir.batch.pool import Pool
@@ -46,7 +44,7 @@ def run_batch(
         scratch = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="egraph-ir-")))
         workers = stack.enter_context(contextlib.closing(_workers(settings)))
         if trial:
-            _try_out(workers, trial, scratch)
+            try_out(workers, trial, scratch)
         cache = stack.enter_context(contextlib.closing(_cache(task))) if settings.skip_up_to_date else None
         report = Report([source.name for source, _ in work], task.blank_stats())
         stack.callback(_conclude, report, settings)
@@ -70,7 +68,7 @@ def _cache(task: Task) -> Cache:
     return Cache(task)
 
 
-def _try_out(workers: Pool | Cluster, task: Task, scratch: Path) -> None:
+def try_out(workers: Pool | Cluster, task: Task, scratch: Path) -> None:
     job = Job("<options>", scratch / "trial", scratch / "trial.out")
     job.source.touch()
     [(_, outcome)] = workers.run(task, [job])
@@ -101,7 +99,7 @@ class _Batch:
         """A job for each input that can be read and is not up to date. The others are reported here."""
         for index, (source, output) in enumerate(self.work):
             try:
-                path = self._regular_file(source.path, index)
+                path = regular_file(source.path, self.scratch / f"{index}.in")
                 job = Job(source.name, path, self.scratch / f"{index}.out", source.in_folder)
                 stamp, key = _stamp(path), self.cache.key(job) if self.cache else b""
                 known = self.cache and self.cache.look_up(output, key)
@@ -134,19 +132,6 @@ class _Batch:
             fate, outcome = Fate.FAILED, Outcome.failure(job.name, cause)
         job.target.unlink(missing_ok=True)
         self.report.add(index, fate, outcome, diff)
-
-    def _regular_file(self, path: Path, index: int) -> Path:
-        """A path at which a worker finds the input. What can be read only once is copied."""
-        if path != STANDARD and (real := Path(os.path.realpath(path))).is_file():
-            real.open("rb").close()
-            return real
-        copy = self.scratch / f"{index}.in"
-        with (
-            contextlib.nullcontext(sys.stdin.buffer) if path == STANDARD else path.open("rb") as stream,
-            copy.open("wb") as target,
-        ):
-            shutil.copyfileobj(stream, target)
-        return copy
 
     def _compare(self, job: Job, old: Path, outcome: Outcome) -> tuple[Fate, bytes]:
         if same_bytes(old, job.target):

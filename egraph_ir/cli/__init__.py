@@ -21,6 +21,7 @@ COMMANDS = {
     "equiv": "decide whether two programs compute the same",
     "export": "write the saturated e-graph as JSON or as a picture",
     "extract": "choose the cheapest term from serialized e-graphs",
+    "bench": "compare extractors and costs, and write a report",
     "rules": "list the rewrite rules, or check that they are sound",
 }
 

@@ -6,20 +6,17 @@ from argparse import ArgumentParser, Namespace
 from dataclasses import dataclass
 from typing import Any
 
-from egraph_ir.batch.inputs import Kind
+from egraph_ir.batch.graphs import GRAPHS, read_saved_graph
 from egraph_ir.batch.job import Job, Outcome, Status
 from egraph_ir.cli import files, flags, values
-from egraph_ir.errors import Error
 from egraph_ir.extract import extract
-from egraph_ir.extract.serialize import NotAGraph, read_graph, result_to_json
+from egraph_ir.extract.serialize import NotAGraph, result_to_json
 from egraph_ir.options import Options
 
 EXAMPLES = """
 egraph-ir extract graph.json
 egraph-ir extract graphs/ --extractor ilp --time-limit 10 --out-dir choices/
 """
-
-GRAPHS = Kind((".json", ".json.gz"), lambda name: name.removesuffix(".gz").removesuffix(".json") + ".json")
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -46,11 +43,11 @@ class Extract:
 
     def run(self, job: Job) -> Outcome:
         try:
-            graph = read_graph(job.source)
-        except Error as error:
-            if isinstance(error, NotAGraph) and job.in_folder:
+            graph = read_saved_graph(job)
+        except NotAGraph:
+            if job.in_folder:
                 return Outcome(Status.PASSED_OVER)
-            raise Error(error.message, (error.place or "").replace(str(job.source), job.name)) from None
+            raise
         started = time.perf_counter()
         result = extract(graph, self.extractor, self.time_limit)
         seconds = time.perf_counter() - started

@@ -1,0 +1,17 @@
+"""Saved e-graphs as inputs."""
+
+from egraph_ir.batch.inputs import Kind
+from egraph_ir.batch.job import Job
+from egraph_ir.errors import Error
+from egraph_ir.extract import Graph
+from egraph_ir.extract.serialize import read_graph
+
+GRAPHS = Kind((".json", ".json.gz"), lambda name: name.removesuffix(".gz").removesuffix(".json") + ".json")
+
+
+def read_saved_graph(job: Job) -> Graph:
+    """An error names the input as the user did, and not the file that the worker reads."""
+    try:
+        return read_graph(job.source)
+    except Error as error:
+        raise type(error)(error.message, (error.place or "").replace(str(job.source), job.name)) from None

@@ -1,0 +1,81 @@
+"""An MLIR input as a benchmark holds it: each function saturated once."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from egraph_ir.batch.job import Job
+from egraph_ir.bench.results import Subject, finite
+from egraph_ir.ir.reader import read
+from egraph_ir.optimizer import Optimized, Optimizer, Saturated
+from egraph_ir.options import Options
+from egraph_ir.pipeline import chosen_functions
+from egraph_ir.pricing.costs import BUILT_IN, cost_model
+from egraph_ir.pricing.measure import measure
+from egraph_ir.rulebook import commands_for
+from egraph_ir.terms.engine import engine_for
+
+
+class Program:
+    def __init__(self, job: Job, options: Options) -> None:
+        self._module = read(job.source, job.name)
+        self._engine = engine_for(commands_for(options.rules, options.disable))
+        self._curves: list[list[int]] = []
+        optimizer, started = Optimizer(self._engine, options), time.perf_counter()
+        self._saturated = {
+            function: optimizer.saturate(function, run=lambda: self._step(optimizer))
+            for function in chosen_functions(self._module, options)
+        }
+        self.subject = Subject(
+            job.name,
+            sum(one.nodes for one in self._saturated.values()),
+            time.perf_counter() - started,
+            _stop_reason(self._saturated.values()),
+            _summed(self._curves),
+        )
+
+    def extraction(self, options: Options) -> Callable[[], list[Optimized]]:
+        """The work to time. The offers are found first, since all extractors share them."""
+        cost = cost_model(options.cost)
+        for saturated in self._saturated.values():
+            saturated.market.scopes(cost)
+
+        def work() -> list[Optimized]:
+            optimizer = Optimizer(self._engine, options)
+            return [optimizer.optimize(function, cost, held) for function, held in self._saturated.items()]
+
+        return work
+
+    @staticmethod
+    def figures(result: list[Optimized]) -> dict[str, Any]:
+        return {
+            "cost_before": finite(sum(one.cost_before for one in result)),
+            "cost_after": finite(sum(one.cost_after for one in result)),
+            "nodes": sum(one.nodes for one in result),
+            "stop_reason": _stop_reason(result),
+            "measured": {
+                name: finite(sum(measure(one.function, cost) for one in result))
+                for name, cost in BUILT_IN.items()
+            },
+        }
+
+    def _step(self, optimizer: Optimizer) -> str:
+        self._curves.append(curve := [self._rows()])
+        return self._engine.saturate(optimizer.limits, lambda _: curve.append(self._rows()))
+
+    def _rows(self) -> int:
+        """What `--node-limit` bounds."""
+        sizes = self._engine.run("(print-size)")[0].sizes
+        return sum(count for table, count in sizes if table != "loaded-row")
+
+
+def _stop_reason(functions: Iterable[Saturated | Optimized]) -> str:
+    return next((one.stop_reason for one in functions if one.stop_reason != "saturated"), "saturated")
+
+
+def _summed(curves: list[list[int]]) -> list[int]:
+    """A function that stops early keeps its last size."""
+    steps = range(max(map(len, curves), default=0))
+    return [sum(curve[min(step, len(curve) - 1)] for curve in curves) for step in steps]
