@@ -15,7 +15,7 @@ from egraph_ir.pipeline import chosen_functions
 from egraph_ir.pricing.costs import BUILT_IN, cost_model
 from egraph_ir.pricing.measure import measure
 from egraph_ir.rulebook import commands_for
-from egraph_ir.terms.engine import engine_for
+from egraph_ir.terms.reuse import engine_for
 
 
 class Program:
