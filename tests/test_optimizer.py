@@ -1,6 +1,8 @@
 """The frame around the rules: fusion, placement, limits, and what the output keeps."""
 
 import re
+import subprocess
+import sys
 
 import pytest
 from support import PROGRAMS, assert_refines
@@ -184,3 +186,8 @@ def test_the_output_does_not_depend_on_what_was_optimized_before():
     paths = sorted((PROGRAMS / "traps").glob("*.mlir"))
     forwards = [egraph_ir.optimize(path, cost="ops").text for path in paths]
     assert forwards == [egraph_ir.optimize(path, cost="ops").text for path in reversed(paths)][::-1]
+
+
+def test_a_host_program_can_still_import_egglog():
+    code = "import egraph_ir; egraph_ir.optimize('module {}'); import egglog.bindings; print(egglog.bindings.EGraph.__name__)"
+    assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "EGraph\n"

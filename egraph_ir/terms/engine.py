@@ -6,6 +6,7 @@ import contextlib
 import functools
 import importlib.util
 import os
+import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -32,11 +33,14 @@ class Limits:
 @functools.cache
 def _bindings() -> Any:
     """egglog's native module alone. Its package adds a Python DSL, which takes 0.3 s to import."""
+    if "egglog.bindings" in sys.modules:
+        return sys.modules["egglog.bindings"]
     package = importlib.util.find_spec("egglog")
     spec = package and PathFinder.find_spec("egglog.bindings", package.submodule_search_locations)
     assert spec and spec.loader
     module = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(module)
+    sys.modules.pop(spec.name, None)  # or a later `import egglog` would not bind it in its package
     return module
 
 

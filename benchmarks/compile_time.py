@@ -1,0 +1,76 @@
+"""Whole-process compile time beside stock `mlir-opt` 22: one large model, and a folder of small files.
+
+python benchmarks/compile_time.py [FOLDER] [--repeat 3]
+"""
+
+import argparse
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Sequence
+from pathlib import Path
+
+ROOT = Path(__file__).parent.parent
+MODEL = ROOT / "benchmarks" / "programs" / "models" / "gpt2_12l.mlir"
+MLIR_OPT = Path(os.environ.get("LLVM22_BIN", "/usr/lib/llvm-22/bin"), "mlir-opt")
+OURS = [sys.executable, "-m", "egraph_ir", "opt"]
+CLEAN = ["--canonicalize", "--cse", "--canonicalize"]
+BUFFERIZE = [
+    *CLEAN,
+    "--linalg-fuse-elementwise-ops",
+    "--canonicalize",
+    "--convert-tensor-to-linalg",
+    "--eliminate-empty-tensors",
+    "--one-shot-bufferize=bufferize-function-boundaries function-boundary-type-conversion=identity-layout-map",
+    *CLEAN,
+    "--buffer-deallocation-pipeline",
+    "--canonicalize",
+]
+
+Command = Sequence[str | Path]
+
+
+def seconds(commands: Sequence[Command]) -> float:
+    start = time.perf_counter()
+    for command in commands:
+        subprocess.run(command, check=True, capture_output=True)
+    return time.perf_counter() - start
+
+
+def compare(title: str, runs: dict[str, list[Command]], repeat: int) -> None:
+    """The runs take turns, and each counts with its fastest time."""
+    times = [{name: seconds(commands) for name, commands in runs.items()} for _ in range(repeat)]
+    best = {name: min(one[name] for one in times) for name in runs}
+    for name, taken in best.items():
+        ratio = f"{taken / best['mlir-opt']:.2f}" if "mlir-opt" in best else "mlir-opt is not installed"
+        print(f"| {title} | {name} | {taken:.2f} | {ratio} |", flush=True)
+
+
+def stock(path: Path, flags: Sequence[str]) -> Command:
+    return [MLIR_OPT, path, "--allow-unregistered-dialect", "--mlir-disable-threading", *flags]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", nargs="?", type=Path, default=ROOT / "tests" / "programs")
+    parser.add_argument("--repeat", type=int, default=3)
+    args = parser.parse_args()
+    files = sorted(args.folder.rglob("*.mlir"))
+    print("| Input | Tool | Seconds | Over stock |\n|---|---|---|---|")
+    with tempfile.TemporaryDirectory() as out:
+        model: dict[str, list[Command]] = {"opt --bufferize": [[*OURS, MODEL, "--bufferize"]]}
+        folder: dict[str, list[Command]] = {
+            f"opt -j {jobs}": [[*OURS, args.folder, "--out-dir", out, "--no-cache", "-j", jobs]]
+            for jobs in "12"
+        }
+        if MLIR_OPT.exists():
+            model["mlir-opt"] = [stock(MODEL, BUFFERIZE)]
+            folder["mlir-opt"] = [stock(path, CLEAN) for path in files]
+        compare("GPT-2", model, args.repeat)
+        compare(f"{len(files)} small files", folder, args.repeat)
+
+
+if __name__ == "__main__":
+    main()
