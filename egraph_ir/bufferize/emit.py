@@ -74,6 +74,9 @@ class Emitter:
                     self.ownership.free(holder)
             elif not self.flow.knows(op):
                 self._other_terminator(op)
+            elif op.name == "scf.forall.in_parallel":
+                for insert in filter(roles.is_bridged, op.body.ops):
+                    b.values.update(zip(insert.operands, self._tensors(insert)))
 
     def _define(self, old: Value, new: Value) -> None:
         if buffer := self.plan.carrier(old):
@@ -150,7 +153,7 @@ class Emitter:
     def _tensors(self, op: Op) -> list[Value]:
         """The operands of a bridged op. They are copies if a tensor that we cannot follow may alias them."""
         b, operands = self.b, [self._operand(op, index) for index in range(len(op.operands))]
-        is_last = op is self.plan.timeline.scope_of[op].block.terminator
+        is_last = op is self.plan.timeline.scope_of[op].block.terminator or op.name in roles.INSERTS
         may_outlive = is_last or any(is_tensor(one.type) and not is_dense(one.type) for one in op.results)
         for index, value in dense(op.operands):
             operands[index] = b.value("bufferization.to_tensor", [operands[index]], value.type, restrict=UNIT)

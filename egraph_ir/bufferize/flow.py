@@ -133,7 +133,7 @@ class Loop:
             is_strided = not is_plain(place.type)  # a loop carries only plain memrefs
             self.inside[one] = p.own(one.arg, Kind.MERGED, place.type if is_strided else None)
             self.inside[one].buffer.writable = not is_borrowed
-            if is_strided or (op.name in ("scf.while", "scf.forall") and self._can_stay(one)):
+            if is_strided or op.name == "scf.forall" or (op.name == "scf.while" and self._can_stay(one)):
                 self.inside[one].buffer.bound = place
 
     def _new_home(self, one: Carried, cause: Cause) -> Place:
@@ -151,6 +151,10 @@ class Loop:
     def _gather(self) -> None:
         p, last = self.p, self.op.body.terminator
         p.enter(last)
+        for op in filter(roles.is_bridged, last.body.ops):
+            p.plan.operands[op] = {index: p.source(value) for index, value in dense(op.operands)}
+            for place in p.plan.operands[op].values():
+                place.buffer.touch(p.now)
         inserts = [
             op for op in last.body.ops if not roles.is_bridged(op) and not is_undefined(op.operands[0])
         ]

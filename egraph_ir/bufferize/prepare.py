@@ -119,8 +119,8 @@ class _Copier:
                 return [b.index(len(first.type.shape))]
             case "tensor.insert_slice" if is_undefined(first):
                 return [op.operands[1]]
-            case "ub.poison" if None not in shape_of(first.type):
-                return [b.empty(first.type, sizes_of(shape_of(first.type), []))]
+            case "ub.poison":
+                return [b.empty(first.type, [size or 0 for size in shape_of(first.type)])]
             case "bufferization.dealloc_tensor":
                 return []
             case "bufferization.alloc_tensor":
