@@ -134,7 +134,9 @@ class Emitter:
     def _call(self, op: Op, callee: Contract) -> None:
         b, places, signature = self.b, self.plan.operands[op], callee.signature
         operands = [
-            b.cast(b.memref(places[index]), of) if index in places else b.values[op.operands[index]]  # type: ignore[arg-type]
+            b.cast(b.memref(places[index]), of)
+            if index in places and isinstance(of, BufferType)
+            else b.values[op.operands[index]]
             for index, of in enumerate(signature.inputs)
         ]
         new = b.append(op.like(operands, signature.results))

@@ -143,10 +143,12 @@ class Placer:
 
     def obstacle(self, place: Place, spared: Container[int] = ()) -> Cause | None:
         """Why the current op may not write `place`, if anything."""
-        buffer = place.buffer
-        is_open = self.externals.get(buffer.origin) and self.memrefs.is_overwritten_next(
-            buffer.origin, self.op
-        )  # type: ignore[arg-type]
+        buffer, memref = place.buffer, place.buffer.origin
+        is_open = (
+            memref is not None
+            and memref in self.externals
+            and self.memrefs.is_overwritten_next(memref, self.op)
+        )
         if not buffer.writable and not is_open:
             return Cause("its buffer is read-only", self.op)
         if any(self.memory.overlap(place, other) for other in self.taken):
@@ -173,14 +175,16 @@ class Placer:
 
     def move_all(self, moves: Sequence[tuple[Value, Place]], why: str) -> None:
         """Bring values to their places as if all at once."""
-        due = [(value, place) for value, place in moves if not self.source(value).equals(place)]
-        sources = [self.source(value) for value, _ in due]
-        for at, (value, _) in enumerate(due):
-            if any(self.memory.overlap(sources[at], place) for _, place in due[: at + 1]):
-                sources[at] = self.copied(
-                    value, Cause("it overlaps a place that is written", self.op, self.op)
-                )
-        for (value, place), source in zip(due, sources):
+        due = [(value, self.source(value), place) for value, place in moves]
+        due = [move for move in due if not move[1].equals(move[2])]
+        # Moves whose source gets overwritten go first. What is still in the way needs a temporary.
+        places = [place for _, _, place in due]
+        due.sort(key=lambda move: not any(self.memory.overlap(move[1], place) for place in places))
+        for at, (value, source, place) in enumerate(due):
+            if any(self.memory.overlap(source, earlier) for _, _, earlier in due[: at + 1]):
+                cause = Cause("it overlaps a place that is written", self.op, self.op)
+                due[at] = value, self.copied(value, cause), place
+        for value, source, place in due:
             self.copy(value, source, place, Cause(why, self.op))
 
     # Choosing

@@ -80,21 +80,23 @@ class _Copier:
         has_tensors = any(is_dense(value.type) for value in (*operands, *op.results))
         if has_tensors and not roles.is_bridged(new) and (results := self.replaced(new)) is not None:
             return results
-        sizes = {result: self.b.sizes_from(new, index) for index, result in dense(new.results)}
-        if sizes and roles.is_view(new) and is_undefined(operands[0]) and isinstance(new.result.type, Tensor):
-            return [self.b.empty(new.result.type, sizes[new.result])]  # type: ignore[arg-type]
-        if (
-            new.name == "tensor.reshape"
-            and sizes
-            and all(isinstance(v.type, Tensor) for v in (*operands, *sizes))
-        ):
-            new.operands.pop()
-        self.b.ops.append(new)
-        for result, known in sizes.items():
-            self.b.sized(result, known)
+        return self.kept(new)
+
+    def kept(self, op: Op) -> Sequence[Value]:
+        """Append `op`, with the sizes of its results. But a view of an empty tensor is an empty tensor."""
+        sizes = {result: self.b.sizes_from(op, index) for index, result in dense(op.results)}
+        if sizes and roles.is_view(op) and isinstance(op.result.type, Tensor):
+            known = [size for size in sizes[op.result] if size is not None]
+            if is_undefined(op.operands[0]) and len(known) == len(op.result.type.shape):
+                return [self.b.empty(op.result.type, known)]
+            if op.name == "tensor.reshape" and isinstance(op.operands[0].type, Tensor):
+                op.operands.pop()  # the sizes say what the shape operand did
+        self.b.ops.append(op)
+        for result, given in sizes.items():
+            self.b.sized(result, given)
         if op.foreign is None and op.name in roles.BRANCHES:
-            self.join_sizes(new.results, roles.exits(new))
-        return new.results
+            self.join_sizes(op.results, roles.exits(op))
+        return op.results
 
     def replaced(self, op: Op) -> Sequence[Value] | None:
         """The results of simpler ops that stand for `op`, if it is not kept."""
