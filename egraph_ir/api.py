@@ -11,13 +11,17 @@ from egraph_ir.ir.reader import Source, read
 from egraph_ir.options import Options, RuleFile
 from egraph_ir.pipeline import Result, run
 from egraph_ir.pricing.costs import Cost
+from egraph_ir.rules.library import built_in
 
 if TYPE_CHECKING:
+    from egraph_ir.explore.derivation import Findings
     from egraph_ir.explore.equivalence import Verdict
     from egraph_ir.explore.rule import Rule
     from egraph_ir.explore.saturation import EGraph
 
     Rules = Rule | str | Path | Iterable[Rule | str | Path]
+
+_RULE_FILES = (".egg", ".mlir")
 
 
 def optimize(
@@ -119,6 +123,26 @@ def saturate(
     return EGraph(source, options)
 
 
+def follows(
+    goals: Rules,
+    *,
+    rules: Rules = (),
+    library: bool = True,
+    disable: Iterable[str] = (),
+    fast_math: bool = False,
+) -> Findings:
+    """Whether each of the `goals` follows from `rules` and the library. A goal may be a glob over that."""
+    from egraph_ir.explore.derivation import derive
+
+    families = () if library else dict.fromkeys(rule.family for rule in built_in() if rule.name)
+    options = Options(fast_math=fast_math, rules=_loaded(rules), disable=(*several(disable), *families))
+    named = [
+        goal if isinstance(goal, str) and not goal.endswith(_RULE_FILES) else _rule_source(goal)
+        for goal in _listed(goals)
+    ]
+    return derive(named, options)
+
+
 def _listed(rules: Rules) -> list[Rule | str | Path]:
     return [rules] if isinstance(rules, str) or not isinstance(rules, Iterable) else list(rules)
 
@@ -132,7 +156,7 @@ def _rule_source(given: Rule | str | Path) -> RuleFile | Rule:
 
     if isinstance(given, Rule):
         return given
-    if not isinstance(given, str | Path) or not str(given).endswith((".egg", ".mlir")):
+    if not isinstance(given, str | Path) or not str(given).endswith(_RULE_FILES):
         raise Error(f"a rule is a Rule, or the path of an .egg or .mlir file, not {given!r:.60}")
     try:
         return RuleFile(str(given), Path(given).read_bytes())

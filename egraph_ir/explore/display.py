@@ -14,6 +14,7 @@ from egraph_ir.ir.nodes import Module
 from egraph_ir.ir.writer import materialize
 
 if TYPE_CHECKING:
+    from egraph_ir.explore.derivation import Finding
     from egraph_ir.explore.equivalence import Verdict
     from egraph_ir.explore.forms import Form
     from egraph_ir.explore.growth import Iteration
@@ -24,7 +25,8 @@ MOST_LINES = 1000  # of each side of a diff
 _CELL = "text-align:left;vertical-align:top;padding:1px 8px"
 _CODE = "font-family:monospace;font-size:12px;white-space:pre-wrap;overflow-wrap:anywhere"
 _REMOVED, _ADDED = "rgba(255,80,80,.18)", "rgba(40,180,80,.2)"
-_LOCAL_NAME = re.compile(r"%[\w$.#-]+")
+_LOCAL_NAME = re.compile(r"%[\w$.-]+")
+_DEFINED_NAME = re.compile(r"%[\w$.-]+(?=:|(?:, %[\w$.-]+)* =)")
 
 
 def escape(text: object) -> str:
@@ -79,6 +81,10 @@ def forms(shown: Sequence[Form]) -> str:
     return _table(["Form", "Cost", "With its operands"], rows)
 
 
+def findings(shown: Sequence[Finding]) -> str:
+    return _table(["Rule", "Status", "Why"], (map(escape, (x.rule, x.status, x.reason)) for x in shown))
+
+
 def growth(shown: Sequence[Iteration]) -> str:
     rows = ([escape(f"@{one.function}"), one.number, one.nodes, escape(one.summary())] for one in shown)
     return _table(["Function", "Iteration", "Nodes", "Fired (matches)"], rows)
@@ -102,8 +108,18 @@ def diff(before: str, after: str) -> str:
 
 def _aligned(before: list[str], after: list[str]) -> Iterator[tuple[str | None, str | None, bool]]:
     old, new = ([_LOCAL_NAME.sub("%", line).strip() for line in side] for side in (before, after))
+    twins: dict[str, str] = {}
     for tag, i, j, m, n in difflib.SequenceMatcher(None, old, new).get_opcodes():
-        yield from ((*pair, tag != "equal") for pair in itertools.zip_longest(before[i:j], after[m:n]))
+        for left, right in itertools.zip_longest(before[i:j], after[m:n]):
+            yield left, right, tag != "equal" or not _has_twin_operands(left, right, twins)
+
+
+def _has_twin_operands(left: str, right: str, twins: dict[str, str]) -> bool:
+    """For lines that are alike but for their names. `twins` learns the names that they define."""
+    names = list(zip(_LOCAL_NAME.findall(left), _LOCAL_NAME.findall(right)))
+    defined = set(_DEFINED_NAME.findall(left))
+    twins.update((old, new) for old, new in names if old in defined)
+    return all(twins.setdefault(old, new) == new for old, new in names)
 
 
 def _line(text: str | None, tint: str) -> str:
@@ -126,10 +142,10 @@ def _code(text: object) -> str:
     return f'<div style="{_CODE}">{escape(text)}</div>'
 
 
-def _table(titles: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+def _table(titles: Sequence[str], rows: Iterable[Iterable[object]]) -> str:
     """The cells are HTML."""
     head = "".join(f'<th style="{_CELL}">{title}</th>' for title in titles)
-    body = ("".join(f'<td style="{_CELL}">{cell}</td>' for cell in row) for row in rows)
+    body = ("".join(f'<td style="{_CELL};padding:4px 8px">{cell}</td>' for cell in row) for row in rows)
     lines = "".join(f"<tr>{row}</tr>" for row in body)
     style = "margin:0;table-layout:auto"
     return f'<table style="{style}"><thead><tr>{head}</tr></thead><tbody>{lines}</tbody></table>'

@@ -13,7 +13,6 @@ from egraph_ir.terms.graph import EClass, Node, operands
 from egraph_ir.terms.spelling import read_loops, read_op
 
 _PLAIN = OP_NAMES | {
-    "Splat": "tensor.splat or linalg.fill",
     "Within": "in one region only",
     "Acc": "accumulator",
     "Factor": "factor",
@@ -50,6 +49,8 @@ def _label(sites: Sites, node: Node) -> str:
         return str(sites.encoded.terms.named[node[1]].name)
     if head == "Const" and isinstance(element := element_of(node[1].type), Int | Float):
         return f"arith.constant {str(Number(node[2], element)).partition(' :')[0]}"
+    if head == "Splat" and (origin := sites.origins.get(node)) and origin.name == "linalg.fill":
+        return origin.name
     if head == "View":
         return f"read through\n{str(parse_map(node[2])).removeprefix('affine_map<').removesuffix('>')}"
     return f"linalg.index {node[2]}" if head == "Iota" else str(_PLAIN.get(head, head))

@@ -107,16 +107,32 @@ class _Drawing:
         self.prefix, self.function, self.sites = prefix, held.name, held.sites
         self.graph, self.names = held.sites.graph, held.class_names(names)
         self.chosen = {offer.node for _, offer in _offers(choice) if offer.kind is not Kind.SCRATCH}
-        self.refined = {(old, one.needs[0][0]) for old, one in _offers(choice) if one.kind is Kind.REFINED}
+        self.taken = {(own, one.kind, one.needs[-1][0]) for own, one in _offers(choice) if one.needs}
         self.roots: dict[Op, list[EClass]] = {
             op: [self.graph.class_of[term] for term in terms]
             for op, terms in self.sites.encoded.roots.items()
         }
 
     def nodes(self, eclass: EClass) -> list[Node]:
-        """The chosen ones first, then the input's."""
-        nodes, own = self.graph.nodes[eclass], self.sites.node_points
-        return sorted(nodes, key=lambda node: (node not in self.chosen, node not in own))[:MOST_NODES]
+        return self.distinct(eclass)[:MOST_NODES]
+
+    def distinct(self, eclass: EClass) -> list[Node]:
+        """The chosen nodes, then the input's, then the others, with one of each commuted pair."""
+        own, found = self.sites.node_points, dict[Node, Node]()
+        for node in sorted(
+            self.graph.nodes[eclass], key=lambda node: (node not in self.chosen, node not in own)
+        ):
+            found.setdefault((*node[:4], *sorted(node[4:])) if self.commutes(node) else node, node)
+        return list(found.values())
+
+    def commutes(self, node: Node) -> bool:
+        return node[0] == "Binary" and ("commutative", node[1]) in self.sites.encoded.terms.facts
+
+    def destinations(self, eclass: EClass) -> list[EClass]:
+        """Where the input's linalg ops write this value, unless that is just an empty tensor."""
+        hints, class_of = self.sites.encoded.lifter.destinations, self.graph.class_of
+        found = dict.fromkeys(class_of[hints[op]] for op in self.sites.ops.get(eclass, ()) if op in hints)
+        return [dest for dest in found if dest != eclass and self.sites.first_node[dest][0] != "Empty"]
 
     def refinements(self, eclass: EClass) -> list[EClass]:
         return [new for new in self.graph.refinements.get(eclass, ()) if self.graph.nodes[new]]
@@ -126,7 +142,7 @@ class _Drawing:
         near: dict[EClass, list[EClass]] = defaultdict(list)
         for eclass in range(len(self.graph.nodes)):
             near[eclass] = [x for node in self.nodes(eclass) for x in describe(self.sites, node)[1]]
-            near[eclass] += self.refinements(eclass)
+            near[eclass] += self.refinements(eclass) + self.destinations(eclass)
         needed = _breadth_first([x for given in reversed(self.roots.values()) for x in given], near)
         if centre is None:
             return needed
@@ -141,6 +157,7 @@ class _Drawing:
             yield from self._box(eclass)
         for eclass in classes:
             yield from self._edges(eclass, shown)
+            yield from self._links(eclass, shown)
         users = [(op, given) for op, given in self.roots.items() if shown.intersection(given)]
         for n, (op, given) in enumerate(users[: max(len(classes), MOST_NODES)]):
             label = op.name + f"\n@{self.function}" * (op.name == "func.return")
@@ -151,7 +168,7 @@ class _Drawing:
     def _box(self, eclass: EClass) -> Iterator[str]:
         names, of = self.names.get(eclass, []), self.graph.types.get(eclass)
         title = " = ".join(names[:4] + ["..."] * (len(names) > 4))
-        hidden = len(self.graph.nodes[eclass]) - MOST_NODES
+        hidden = len(self.distinct(eclass)) - MOST_NODES
         parts = (title, str(of.type) if of else "", f"{hidden} more forms" * (hidden > 0))
         label = _quoted("\n".join(filter(None, parts)))
         yield f'subgraph cluster_{self.prefix}{eclass} {{ label={label}; style="filled,rounded"'
@@ -166,7 +183,7 @@ class _Drawing:
             tail, given = f"{self.prefix}{eclass}_{n}", describe(self.sites, node)[1]
             color = _CHOSEN_EDGE * (node in self.chosen)
             for position, operand in enumerate(given):
-                number = f'taillabel="{position}"' * (len(given) > 1)
+                number = f'taillabel="{position}"' * (len(given) > 1 and not self.commutes(node))
                 if operand == eclass:
                     yield f"{tail} -> {tail} [{number}]"
                 elif operand in shown:
@@ -174,10 +191,17 @@ class _Drawing:
             if not shown.issuperset(given):
                 yield f'{tail}_cut [label="...", shape=plaintext, style=""]'
                 yield f"{tail} -> {tail}_cut [style=dotted]"
-        for new in (new for new in self.refinements(eclass) if new in shown):
-            color = _CHOSEN_EDGE * ((eclass, new) in self.refined)
-            style = f'ltail=cluster_{self.prefix}{eclass}, style=dashed, label=" may become"'
-            yield self._edge(f"{self.prefix}{eclass}_0", new, color, style)
+
+    def _links(self, eclass: EClass, shown: set[EClass]) -> Iterator[str]:
+        """The arrows from a class as a whole."""
+        for kind, style, targets in (
+            (Kind.REFINED, 'style=dashed, label=" may become"', self.refinements(eclass)),
+            (Kind.KERNEL, 'label=" outs"', self.destinations(eclass)),
+        ):
+            for target in (target for target in targets if target in shown):
+                color = _CHOSEN_EDGE * ((eclass, kind, target) in self.taken)
+                tail = f"{self.prefix}{eclass}"
+                yield self._edge(f"{tail}_0", target, color, style, f"ltail=cluster_{tail}")
 
     def _edge(self, tail: str, eclass: EClass, *styles: str) -> str:
         attributes = ", ".join(filter(None, [f"lhead=cluster_{self.prefix}{eclass}", *styles]))

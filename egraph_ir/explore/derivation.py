@@ -1,0 +1,149 @@
+"""Whether rules follow from other rules."""
+
+from __future__ import annotations
+
+import dataclasses
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from egraph_ir.errors import Error
+from egraph_ir.explore import display
+from egraph_ir.explore.equivalence import decide
+from egraph_ir.explore.rule import Rule, require_z3, rules_in, sides, unchecked_command
+from egraph_ir.explore.selective import SelectiveEngine
+from egraph_ir.options import Options, RuleFile
+from egraph_ir.rulebook import commands_for, user_commands
+from egraph_ir.rules.library import SUPPORT, USER, Command, selected
+from egraph_ir.terms.engine import Limits
+from egraph_ir.terms.schema import nested
+from egraph_ir.terms.table import Terms
+
+SEEDS, MOST_ROWS, MOST_ITERATIONS = 12, 50_000, 40
+
+
+@dataclass(frozen=True)
+class Finding:
+    """`status` is `proved`, `refuted` or `unknown`. For a rule in egglog, `tested` stands in for a proof."""
+
+    rule: str
+    status: str
+    reason: str
+
+    def __bool__(self) -> bool:
+        return self.status in ("proved", "tested")
+
+
+class Findings(list[Finding]):
+    """A list that is true if every rule follows."""
+
+    def __bool__(self) -> bool:
+        return all(self)
+
+    def __repr__(self) -> str:
+        return "\n".join(f"{one.rule}: {one.status} ({one.reason})" for one in self)
+
+    def _repr_html_(self) -> str:
+        return display.findings(self)
+
+
+def derive(goals: Sequence[Rule | RuleFile | str], options: Options) -> Findings:
+    """A string is a glob over the library, whose matches are each derived from all the other rules."""
+    findings = Findings()
+    for goal in goals:
+        if isinstance(goal, Rule):
+            findings.append(_of_pair(goal, options))
+        elif isinstance(goal, str):
+            findings += _of_egglog(selected(commands_for(), [goal]), [], options)
+        elif goal.is_mlir:
+            findings += [_of_pair(rule, options) for rule in rules_in(goal)]
+        else:
+            own = user_commands(goal)
+            declarations = [command for command in own if not command.name and goal not in options.rules]
+            findings += _of_egglog([command for command in own if command.name], declarations, options)
+    if not len(findings):
+        raise Error("there is no rule to derive")
+    return findings
+
+
+def _of_pair(rule: Rule, options: Options) -> Finding:
+    verdict = decide(*sides(rule), options)
+    names = ", ".join(step.rule for step in verdict.steps)
+    return Finding(
+        unchecked_command(rule).full_name, verdict.status, f"by {names}" if names else verdict.reason
+    )
+
+
+@np.errstate(all="ignore")
+def _of_egglog(goals: list[Command], declarations: list[Command], options: Options) -> list[Finding]:
+    """Each goal is tried on terms that are generated from its left side."""
+    require_z3()
+    from egraph_ir.check.rules.checking import seeds_for
+    from egraph_ir.check.rules.syntax import Library
+
+    premises, goals = commands_for(options.rules, options.disable), [g for g in goals if g.family != SUPPORT]
+    claims = [_renamed(goal, f"goal {n}", nested(goal.text)) for n, goal in enumerate(goals)]
+    probes = [list(_probes(goal, f"probe {n}")) for n, goal in enumerate(goals)]
+    commands = [*premises, *declarations, *claims]
+    engine, library = (
+        SelectiveEngine([*commands, *(one for some in probes for one in some)]),
+        Library(commands),
+    )
+    findings = []
+    for goal, claim, own in zip(goals, claims, probes):
+        others = [rule for rule in premises if rule != goal or goal.family == USER] + own
+        outcomes = [
+            _is_redundant(engine, seed.terms, claim, others, options)
+            for seed in seeds_for(claim, library, SEEDS)
+        ]
+        findings.append(_finding(goal, [outcome for outcome in outcomes if outcome is not None]))
+    return findings
+
+
+def _finding(goal: Command, outcomes: list[bool]) -> Finding:
+    if not outcomes:
+        return Finding(goal.full_name, "unknown", "it matched none of the terms that were generated for it")
+    if all(outcomes):
+        return Finding(
+            goal.full_name, "tested", f"it adds nothing to the others on {len(outcomes)} instances"
+        )
+    reason = f"it adds to what the others find on {outcomes.count(False)} of {len(outcomes)} instances"
+    return Finding(goal.full_name, "unknown", reason)
+
+
+def _is_redundant(
+    engine: SelectiveEngine, terms: Terms, claim: Command, others: list[Command], options: Options
+) -> bool | None:
+    """Whether the claim changes nothing once the others are done. None if it does not match."""
+    if options.fast_math:
+        terms.fact("fast-math")
+    with engine.holding(terms):
+        with engine.only(others):
+            engine.saturate(Limits(MOST_ROWS, MOST_ITERATIONS, time.monotonic() + options.time_limit))
+        with engine.only([claim]) as fired:
+            changed, *_ = engine.step()
+    return not changed if fired else None
+
+
+def _probes(goal: Command, name: str) -> Iterator[Command]:
+    """Rules that build the terms which the goal speaks of, and claim nothing about them."""
+    keyword, first, second, *options = nested(goal.text)
+    when = options[options.index(":when") + 1] if ":when" in options else []
+    rewrites = [(first, second), (second, first)][: 1 + (keyword == "birewrite")]
+    clauses = [([["=", "left-side", old], *when], [["union", "left-side", new]]) for old, new in rewrites]
+    for n, (query, actions) in enumerate([(first, second)] if keyword == "rule" else clauses):
+        lets = [action for action in actions if action[0] == "let"]
+        claimed = [term for action in actions if action[0] in ("union", "may-become") for term in action[1:]]
+        built = [term for term in claimed if isinstance(term, list)]
+        yield _renamed(goal, f"{name}.{n}", ["rule", query, lets + built, ":name", ""])
+
+
+def _renamed(goal: Command, name: str, form: list) -> Command:
+    form[form.index(":name") + 1] = f'"{name}"'
+    return dataclasses.replace(goal, text=_spelled(form), name=name)
+
+
+def _spelled(form: str | list) -> str:
+    return form if isinstance(form, str) else f"({' '.join(map(_spelled, form))})"
