@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
+import copy
+
 from egraph_ir.errors import Error
+from egraph_ir.explore.sizes import SharedSizes
 from egraph_ir.ir.bindings import place
 from egraph_ir.ir.nodes import Module, Op, clone
 from egraph_ir.ir.table import OPS
+from egraph_ir.ir.types import INDEX, element_of
 from egraph_ir.pricing.offer import ELEMENTWISE
 from egraph_ir.rebuild.prune import prune
 from egraph_ir.terms.encode import encode
@@ -23,6 +27,8 @@ class Pattern:
         self.terms = Terms()
         old, new = function_of(before), function_of(after)
         _check_signatures(old, new, before.name, after.name)
+        self._root(old, before.name)
+        self.terms = SharedSizes(self.terms)
         self.old, self.new = self._root(old, before.name), self._root(new, after.name)
         self.types = {fact[1]: fact[2] for fact in self.terms.facts if fact[0] == "has-type"}
         self.leaves = [term for term, row in enumerate(self.terms.rows) if row[0] == "Leaf"]
@@ -92,16 +98,33 @@ class Pattern:
                 return False
         return True
 
+    def of_one_element(self) -> Pattern:
+        """The same rule on scalars, which Z3 can take, if it treats each element alone. Otherwise itself."""
+        rows, values = self.terms.rows, [self.old, self.new]
+        for term in (*self.matched, *self.made):
+            values += rows[term][4:] if rows[term][0] in ELEMENTWISE else ()
+        if any(rows[term][0] not in (*ELEMENTWISE, "Const", "Leaf") for term in values):
+            return self
+        scalar = copy.copy(self)
+        scalar.terms = copy.copy(self.terms)
+        scalar.terms.rows = [
+            ("Scalar", str(element_of(self.terms.named.get(row[1], INDEX))))
+            if row[0] in ("Scalar", "Tensor")
+            else row
+            for row in rows
+        ]
+        scalar.matched, scalar.made = (sorted(set(side) & set(values)) for side in (self.matched, self.made))
+        return scalar
+
     def text(self, name: str, action: str) -> str:
         """The rule, whose `action` is `union` or `may-become`."""
         query = [f"(= v{term} {self._call(term)})" for term in self.matched if self._is_named(term)]
         typed = [leaf for leaf in self.leaves if leaf in self.matched]
         query += [f"(has-type {self.variables[leaf]} {self._spelled(self.types[leaf])})" for leaf in typed]
-        # Without its tensor, nothing else says that a size is one, and not any index.
-        alone = [size for leaf in self.leaves if leaf not in typed for size in self.terms.sizes[leaf]]
-        query += [
-            f"(outside-size size{size})" for size in alone if size in self.variables and size in self.matched
-        ]
+        # Unless a matched tensor has it, nothing else says that a size is one, and not any index.
+        known = {*self.leaves, *(size for term in self.matched for size in self.terms.sizes.get(term, ()))}
+        alone = [term for term in self.matched if term in self.variables and term not in known]
+        query += [f"(outside-size {self.variables[size]})" for size in alone]
         new = [term for term in self.made if term not in self.matched and self._is_named(term)]
         actions = [f"(let v{term} {self._call(term)})" for term in new]
         actions.append(f"({action} v{self.old} {self._spelled(self.new)})")

@@ -69,7 +69,8 @@ class Rule:
         from egraph_ir.check.rules.syntax import Library
 
         before, after = self._sides
-        equality, refinement = self._as("union"), self._as("may-become")
+        scalar = self._pattern.of_one_element()
+        equality, refinement = self._as("union", scalar), self._as("may-become", scalar)
         name, where = equality.full_name, f"({equality.place})"
         if example := counterexample(before, after):
             return Check(name, "refuted", where, counterexample=example)
@@ -87,11 +88,11 @@ class Rule:
         )
         return Check(name, "tested", f"on {sum(tested.trials.values())} inputs", refines=not is_equal)
 
-    def _as(self, action: str) -> Command:
+    def _as(self, action: str, pattern: Pattern | None = None) -> Command:
         old, new = map(function_of, self._sides)
         equation = f"{_outline(old)} {'=' if action == 'union' else 'may become'} {_outline(new)}"
         where = place(old.loc, self._sides[0].name)
-        return Command(self._pattern.text(self.name, action), where, USER, self.name, equation)
+        return Command((pattern or self._pattern).text(self.name, action), where, USER, self.name, equation)
 
     def __repr__(self) -> str:
         return f"<Rule {self.name!r}: {' -> '.join(_outline(function_of(side)) for side in self._sides)}>"

@@ -33,14 +33,12 @@ def test_a_rule_does_not_match_another_type():
     assert "andi" in optimize(function(MASKS, of="i16"), rules=RULE).text
 
 
-def test_a_dynamic_size_matches_any_size():
-    sides = (
-        function(body, of="tensor<?xi32>").replace("%y", "%x").replace(", %x: tensor<?xi32>", "")
-        for body in (MASKS, SUM)
-    )
-    rule = Rule.from_mlir(*sides)
-    program = function(MASKS.replace("%y", "%x"), "%x: T", "tensor<5xi32>")
-    assert egraph_ir.saturate(program, rules=rule, disable="arith").history.fired["user/unnamed"]
+@pytest.mark.parametrize("of", ["tensor<5xi32>", "tensor<?xi32>"])
+def test_a_dynamic_size_matches_any_size(of):
+    rule = Rule.from_mlir(function(MASKS, of="tensor<?xi32>"), function(SUM, of="tensor<?xi32>"))
+    result = optimize(function(MASKS, of=of), rules=rule)
+    assert rule.check().status == "proved" and "andi" not in result.text
+    assert_refines(function(MASKS, of=of), result.text)
 
 
 def test_a_wrong_rule_is_refuted_with_a_counterexample_and_refused():
@@ -52,7 +50,7 @@ def test_a_wrong_rule_is_refuted_with_a_counterexample_and_refused():
         optimize(function(SUM), rules=[rule])
 
 
-@pytest.mark.parametrize("of", ["i32", "tensor<2xi32>"])
+@pytest.mark.parametrize("of", ["i32", "tensor<2xi32>", "vector<2xi32>"])
 def test_a_rule_that_fails_on_one_input_in_billions_is_refuted(of):
     truth, number = of.replace("i32", "i1"), (lambda k: k if of == "i32" else f"dense<{k}>")
     body = f"""%k = arith.constant {number(912345677)} : T
