@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from egraph_ir.rules.library import SUPPORT, Command
+from egraph_ir.rules.library import SUPPORT, USER, Command
 from egraph_ir.terms.engine import Engine
 from egraph_ir.terms.schema import heads
 
@@ -22,7 +22,9 @@ class Iteration:
     fired: Mapping[str, int]  # the matches of each `family/rule`
 
     def summary(self) -> str:
-        rules = [f"{rule} ({count})" for rule, count in Counter(self.fired).most_common()]
+        """The user's own rules, then those that matched most."""
+        order = sorted(self.fired, key=lambda rule: (not rule.startswith(f"{USER}/"), -self.fired[rule]))
+        rules = [f"{rule} ({self.fired[rule]})" for rule in order]
         more = [f"and {len(rules) - MOST_SHOWN} more"] * (len(rules) > MOST_SHOWN)
         return ", ".join(rules[:MOST_SHOWN] + more) or ("no rule" if self.number else "the input")
 

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
+import numpy as np
+
 from egraph_ir.ir.affine import parse_map
-from egraph_ir.ir.attributes import Number
+from egraph_ir.ir.attributes import FLOAT_DTYPES, Number, float_dtype
 from egraph_ir.ir.types import Float, Int, element_of
 from egraph_ir.pricing.offer import ELEMENTWISE, OP_NAMES
 from egraph_ir.pricing.sites import Sites
 from egraph_ir.terms.graph import EClass, Node, operands
-from egraph_ir.terms.spelling import read_loops, read_op
+from egraph_ir.terms.spelling import read_loops, read_numbers, read_op
 
 _PLAIN = OP_NAMES | {
     "Within": "in one region only",
@@ -48,7 +50,7 @@ def _label(sites: Sites, node: Node) -> str:
     if head == "Op":
         return str(sites.encoded.terms.named[node[1]].name)
     if head == "Const" and isinstance(element := element_of(node[1].type), Int | Float):
-        return f"arith.constant {str(Number(node[2], element)).partition(' :')[0]}"
+        return f"arith.constant {_number(node[2], element)}"
     if head == "Splat" and (origin := sites.origins.get(node)) and origin.name == "linalg.fill":
         return origin.name
     if head == "View":
@@ -56,10 +58,18 @@ def _label(sites: Sites, node: Node) -> str:
     return f"linalg.index {node[2]}" if head == "Iota" else str(_PLAIN.get(head, head))
 
 
+def _number(bits: int, of: Int | Float) -> str:
+    if isinstance(of, Int) or of.name not in FLOAT_DTYPES:
+        return str(Number(bits, of)).partition(" :")[0]
+    dtype = float_dtype(of)
+    return str(np.array(bits % (1 << of.width), f"u{dtype.itemsize}").view(dtype)[()])
+
+
 def _reduction(sites: Sites, node: Node) -> str:
     origin = sites.origins.get(node)
-    reduced = ", ".join(f"d{dim}" for dim in read_loops(node[2]).reductions)
-    return (origin.name if origin else "linalg.generic") + f"\nreducing {reduced}" * bool(reduced)
+    loops = {"reducing": read_loops(node[2]).reductions, "loop order": read_numbers(node[3])}
+    lines = (f"{title} {', '.join(f'd{dim}' for dim in dims)}" for title, dims in loops.items() if dims)
+    return "\n".join([origin.name if origin else "linalg.generic", *lines])
 
 
 def _indices(sites: Sites, indices: Iterable[EClass | None]) -> str:

@@ -14,7 +14,7 @@ Size = tuple[int, int]  # an argument and a dimension
 class SharedSizes(Terms):
     """Terms with one size for each group that agrees in `plain`.
 
-    A pattern over these has no casts between its arguments, so it also matches where sizes are known to agree.
+    A pattern over these has no casts on its arguments, so it also matches where sizes are known to agree.
     """
 
     def __init__(self, plain: Terms) -> None:

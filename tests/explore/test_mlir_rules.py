@@ -1,11 +1,11 @@
 """Rules that users write as two MLIR functions."""
 
 import pytest
+from support import assert_refines
 
 import egraph_ir
 from egraph_ir import Error, Rule, follows, optimize
 from egraph_ir.cli import main
-from support import assert_refines
 
 
 def function(body, arguments="%x: T, %y: T", of="i32", name="f"):
