@@ -5,6 +5,7 @@ import functools
 import pytest
 
 from egraph_ir.check.rules import check_rules
+from egraph_ir.errors import Error
 from egraph_ir.options import RuleFile
 from egraph_ir.rulebook import user_commands
 from egraph_ir.rules.library import SUPPORT, built_in
@@ -190,6 +191,13 @@ def test_a_rule_that_cannot_match_fails():
     found = report(f"(rewrite {add('x', '(Const t k)')} x :when ((> k 3) (< k 2)))")
     assert found.status == "never fired"
     assert not found
+
+
+def test_a_solver_that_runs_out_of_time_gives_no_verdict(monkeypatch):
+    monkeypatch.setattr("egraph_ir.check.rules.prove.EFFORT", 1)
+    monkeypatch.setattr("egraph_ir.check.rules.prove.PATIENCE", 0)
+    with pytest.raises(Error, match="Z3 does not finish with user/planted"):
+        report(PROVED["range"])
 
 
 def test_the_planted_rule_is_blamed_among_the_whole_library():

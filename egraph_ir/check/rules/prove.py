@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -26,12 +27,13 @@ from egraph_ir.check.rules.signatures import ARITIES, INTS
 from egraph_ir.check.rules.symbolic import Malformed, Match, has_sums
 from egraph_ir.check.rules.syntax import Atom, Expr, Library, Var, claims, subterms
 from egraph_ir.check.rules.typings import Typing, Typings, is_term
+from egraph_ir.errors import Error
 from egraph_ir.ir.types import I1, I64, INDEX, Int
 from egraph_ir.rules.library import Command
 
 EFFORT = 250_000  # Z3's own count of steps for one query, which unlike time is repeatable
 NARROW = 8  # a proof must cover every width up to this; wider ones count as far as Z3 gets
-PATIENCE = 20_000  # milliseconds, for the few searches in which Z3 does not count its steps
+PATIENCE = 120  # seconds; a search in which Z3 does not count its steps ends as an error
 CASES_PER_TYPING = 20  # a rule with still more cases is tested, and Z3 sees a sample
 FEW_INTS = (Int(4), I1, I64)
 
@@ -45,6 +47,10 @@ class Proof:
 
 class _Refuted(Exception):
     pass
+
+
+class _OutOfTime(Exception):
+    """No verdict follows, because it would depend on the machine."""
 
 
 def prove(rule: Command, library: Library, most_typings: int) -> Proof:
@@ -65,6 +71,8 @@ def prove(rule: Command, library: Library, most_typings: int) -> Proof:
         return Proof()
     except _Refuted as refuted:
         return Proof(counterexample=str(refuted))
+    except _OutOfTime:
+        raise Error(f"Z3 does not finish with {rule.full_name}; try simpler conditions", rule.place) from None
     widths = [of for of in INTS if of in prover.proved and of.width < prover.too_wide]
     names = tuple(map(str, sorted(widths, key=lambda of: of.width))) * (
         prover.can_match and len(tried) == len(cases)
@@ -105,9 +113,11 @@ class _Prover:
             return False
         if formula.get_id() not in self.solved:
             solver = z3.SimpleSolver()
-            solver.set(rlimit=EFFORT, timeout=PATIENCE)
+            solver.set(rlimit=EFFORT, timeout=1000 * (PATIENCE + 1))
             solver.add(formula)
-            outcome = solver.check()
+            started, outcome = time.monotonic(), solver.check()
+            if outcome == z3.unknown and time.monotonic() - started >= PATIENCE:
+                raise _OutOfTime
             found = solver.model() if outcome == z3.sat else False if outcome == z3.unsat else None
             self.solved[formula.get_id()] = formula, found
         return self.solved[formula.get_id()][1]
