@@ -96,3 +96,20 @@ func.func @recomposed_digits(%x: index, %y: index) -> (index, index) {
   %b = affine.apply affine_map<(i, j, k, y) -> (i * 15 + j * 5 + k + y)>(%d#0, %d#1, %d#2, %y)
   return %a, %b : index, index
 }
+
+func.func @size_of_other_op(%x: index, %t: tensor<4xi32>) -> index {
+  %c0 = arith.constant 0 : index
+  %bits = tensor.bitcast %t : tensor<4xi32> to tensor<?xf32>
+  %size = tensor.dim %bits, %c0 : tensor<?xf32>
+  %a = affine.apply affine_map<(d0, d1) -> (d0 + d1 * 2)>(%x, %size)
+  %b = affine.apply affine_map<(d0, d1) -> (d0 - d1)>(%a, %size)
+  return %b : index
+}
+
+func.func @result_of_other_op(%x: index, %t: tensor<4xi32>) -> index {
+  %any = tensor.cast %t : tensor<4xi32> to tensor<*xi32>
+  %rank = tensor.rank %any : tensor<*xi32>
+  %a = affine.apply affine_map<(d0, d1) -> (d0 + d1 * 2)>(%x, %rank)
+  %b = affine.apply affine_map<(d0, d1) -> (d0 - d1)>(%a, %rank)
+  return %b : index
+}

@@ -101,3 +101,15 @@ func.func @slice_that_drops_a_tile(%x: tensor<2x3xf32>) -> tensor<3xf32> {
   %2 = tensor.extract_slice %1[0] [3] [1] : tensor<6xf32> to tensor<3xf32>
   return %2 : tensor<3xf32>
 }
+
+// The size that becomes 4 must not make the other tensors of size 4 look dynamic.
+// leaves: empty unpack extract_slice cast
+func.func @slice_of_unpack_beside_a_late_size(%x: tensor<2x3xf32>, %y: tensor<?xf32>, %p: index) -> (tensor<4xf32>, tensor<?xf32>) {
+  %0 = tensor.empty() : tensor<6xf32>
+  %1 = linalg.unpack %x inner_dims_pos = [0] inner_tiles = [3] into %0 : tensor<2x3xf32> -> tensor<6xf32>
+  %2 = tensor.extract_slice %1[0] [4] [1] : tensor<6xf32> to tensor<4xf32>
+  %c2 = arith.constant 2 : index
+  %n = arith.addi %c2, %c2 : index
+  %3 = tensor.extract_slice %y[%p] [%n] [1] : tensor<?xf32> to tensor<?xf32>
+  return %2, %3 : tensor<4xf32>, tensor<?xf32>
+}
