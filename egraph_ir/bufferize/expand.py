@@ -79,8 +79,9 @@ def _from_elements(b: SizedBuilder, op: Op) -> Value:
 
 def _concat(b: SizedBuilder, op: Op) -> Value:
     dim, first = op.attrs["dim"].bits, b.sizes[op.operands[0]]
-    lengths = (b.sizes[operand][dim] for operand in op.operands)
-    starts = list(itertools.accumulate(lengths, lambda *pair: b.combined("+", pair), initial=0))
+    starts: list[Mixed] = [0]
+    for operand in op.operands:
+        starts.append(b.combined("+", [starts[-1], b.sizes[operand][dim]]))
     result = b.empty(op.result.type, [*first[:dim], starts[-1], *first[dim + 1 :]])
     for operand, start in zip(op.operands, starts):
         result = b.inserted(operand, result, [start if axis == dim else 0 for axis in range(len(first))])

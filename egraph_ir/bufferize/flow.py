@@ -117,7 +117,8 @@ class Loop:
         return same_sizes(one.arg, value, self.p.sizes, self.p.indices)
 
     def _enter(self) -> None:
-        p, op, spared = self.p, self.op, []
+        p, op = self.p, self.op
+        spared: list[int] = []
         for one in self.tensors:
             place = None if is_undefined(one.init) else p.source(one.init)
             cause = place and p.obstacle(place, [one.operand, *spared])

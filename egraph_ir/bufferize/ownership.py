@@ -11,7 +11,7 @@ from egraph_ir.bufferize.storage import Holder
 from egraph_ir.bufferize.views import MemrefBuilder
 from egraph_ir.ir.attributes import Number
 from egraph_ir.ir.nodes import Block, Value
-from egraph_ir.ir.types import I1, I64, INDEX, MemRef
+from egraph_ir.ir.types import I1, I64, INDEX, MemRef, Type
 
 Flag = Value | bool  # known now, or at run time
 _EQUAL = Number(0, I64)  # `arith.cmpi eq`
@@ -61,7 +61,10 @@ class Ownership:
         of = memref.type
         if not isinstance(of, MemRef) or not of.layout:
             return memref
-        types = [MemRef((), of.element, space=of.space), *[INDEX] * (1 + 2 * len(strided(of).strides))]
+        types: list[Type] = [
+            MemRef((), of.element, space=of.space),
+            *[INDEX] * (1 + 2 * len(strided(of).strides)),
+        ]
         return self.b.op("memref.extract_strided_metadata", [memref], types).result
 
     def is_same(self, one: Value, other: Value) -> Value:

@@ -175,7 +175,7 @@ class Place:
         if isinstance(step, Window):
             return self.window(step)
         of = regrouped_type(viewable(self.type, step.source), step.groups, step.shape)
-        return of and Place(self.buffer, of, step.extent, self._reshaped(step.extent), self, step)
+        return Place(self.buffer, of, step.extent, self._reshaped(step.extent), self, step) if of else None
 
     def window(self, step: Window) -> Place:
         if len(step.shape) < len(step.part.sizes) and is_ambiguous(
@@ -207,8 +207,8 @@ class Place:
 
     def _reshaped(self, extent: Extent) -> tuple[Box | Flat, ...]:
         path, before = self.path, self.extent
-        if path and isinstance(path[-1], Flat):
-            path, before = path[:-1], path[-1].before
+        if path and isinstance(last := path[-1], Flat):
+            path, before = path[:-1], last.before
         return path if before == extent else (*path, Flat(before, extent))
 
     @property
