@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 
 from egraph_ir.bufferize import roles
+from egraph_ir.bufferize.expand import EXPANSIONS
 from egraph_ir.bufferize.sizes import SizedBuilder
 from egraph_ir.ir.attributes import Dense, Number
 from egraph_ir.ir.nodes import Op, Value, clone
@@ -21,6 +22,7 @@ class Remaker:
         self.readers: Counter[Value] = Counter()
         self.last: set[tuple[Op, int]] = set()  # the last reads of values, where in their own block
         self.read_whole: set[Value] = set()
+        self.late: set[tuple[Op, int]] = set()  # reads in a block that returns, of values from another one
         uses = {}
         for block in roles.blocks_of(function):
             made = {result for op in block.ops for result in op.results}
@@ -29,6 +31,8 @@ class Remaker:
                     if roles.reads(op, index):
                         self.readers[operand] += 1
                         uses[operand] = (op, index) if operand in made else None
+                        if operand not in made and block.terminator.name == "func.return":
+                            self.late.add((op, index))
         self.last.update(use for use in uses.values() if use)
 
     def operand(self, op: Op, index: int, value: Value) -> Value:
@@ -36,6 +40,10 @@ class Remaker:
         original, maker = op.operands[index], value.op
         if maker is None or maker.foreign is not None or roles.is_bridged(op) or roles.is_bridged(maker):
             return value
+        if (op, index) in self.late and self.readers[original] == 1 and value in self.b.elements:
+            # Its own block may run many times, and would allocate each time.
+            listed = Op("tensor.from_elements", self.b.elements[value], [value.type])
+            return EXPANSIONS[listed.name](self.b, listed)
         if not roles.reads(op, index):
             is_wasted = not self.readers[original] and maker.maps is not None and len(maker.results) == 1
             return maker.operands[-1] if is_wasted and op.name != "tensor.dim" else value

@@ -138,3 +138,17 @@ def test_the_input_module_is_left_as_it_is():
     before = write(module)
     bufferize(module)
     assert write(module) == before
+
+
+def test_a_tensor_that_only_the_last_block_needs_is_made_there():
+    out = Lowered(f"""func.func @main(%n: index) -> tensor<index> {{
+      {BOUNDS}
+      cf.br ^head(%c0 : index)
+    ^head(%i: index):
+      %t = tensor.from_elements %i : tensor<index>
+      %next = arith.addi %i, %c1 : index
+      %more = arith.cmpi slt, %i, %c3 : index
+      cf.cond_br %more, ^head(%next : index), ^done
+    ^done:
+      return %t : tensor<index> }}""")
+    assert outcome(out.text, 0).counts.allocations == 1
