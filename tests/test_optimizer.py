@@ -3,11 +3,14 @@
 import re
 import subprocess
 import sys
+from pathlib import Path
 
+import numpy as np
 import pytest
-from support import PROGRAMS, assert_refines
+from support import PROGRAMS, assert_refines, run
 
 import egraph_ir
+import egraph_ir.rules
 from egraph_ir.ir.writer import write
 
 T = "tensor<4x8xf32>"
@@ -191,3 +194,14 @@ def test_the_output_does_not_depend_on_what_was_optimized_before():
 def test_a_host_program_can_still_import_egglog():
     code = "import egraph_ir; egraph_ir.optimize('module {}'); import egglog.bindings; print(egglog.bindings.EGraph.__name__)"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "EGraph\n"
+
+
+def test_a_padded_tile_is_multiplied_without_its_padding_and_keeps_the_sign_of_zero():
+    source = Path(egraph_ir.rules.__file__).parent / "instances" / "linalg-padding.mlir"
+    text = optimized(source).replace("@padded_matmul", "@main")
+    assert "linalg.matmul" in text
+    assert "tensor.pad" not in text
+    zeros = [
+        np.full(shape, value, np.float32) for shape, value in (((2, 3), -0.0), ((3, 2), 0.0), ((4, 4), -0.0))
+    ]
+    assert not np.signbit(run(text, *zeros)[0]).any()

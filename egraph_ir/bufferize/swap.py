@@ -15,7 +15,7 @@ from egraph_ir.ir.nodes import Op, Value
 from egraph_ir.ir.parts import Slice, slice_of, static_shape
 from egraph_ir.ir.types import Tensor, element_of
 
-LEAST_SHARE = 0.75  # of the tensor that the inside must be, since the second buffer is that much larger
+LEAST_SHARE = 0.95  # of the tensor that the inside must be, since the second buffer is that much larger
 
 
 def add_twins(plan: Plan, b: SizedBuilder) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from egraph_ir.ir.affine import AffineMap
 from egraph_ir.ir.nodes import Block, Op, Value
-from egraph_ir.ir.parts import static_shape
+from egraph_ir.ir.parts import reduction_dims, static_shape
 from egraph_ir.ir.types import INDEX, element_of, shape_of
 from egraph_ir.pricing.offer import Kind, Mode, Offer
 from egraph_ir.pricing.sharing import nest_of
@@ -22,6 +22,9 @@ class Kernels:
     def __init__(self, e: Emitter) -> None:
         self.e = e
         self.wanted: dict[Node, set[int]] = {}  # the results of each Reduce that the choice uses
+        # A Reduce that a rule made has no op of its own, and may take the name of any in the input.
+        named = {op.name: op for op in e.sites.encoded.floating if _is_named(op) and reduction_dims(op)}
+        self.reductions = list(named.values())
         for offer in e.choice.values():
             if offer.kind is Kind.KERNEL and offer.node[0] == "Reduce":
                 self.wanted.setdefault(nest_of(offer.node), set()).add(offer.node[4])
@@ -32,7 +35,7 @@ class Kernels:
             return self._parallel(eclass, offer, patterns[:4])
         nest, placement = nest_of(offer.node), self.e.placement
         if nest not in placement.known:
-            placement.remember(nest, self._updates(offer, patterns[:4]))
+            placement.remember(nest, self._updates(offer, patterns[:4] or self.reductions))
         result: Value = placement.known[nest][offer.node[4]]
         return result
 

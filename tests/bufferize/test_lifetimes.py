@@ -43,18 +43,18 @@ def test_a_loop_swaps_two_buffers(no_stack):
 
 
 def test_a_stencil_copies_only_its_border(no_stack):
-    whole, inner = "tensor<10xf32>", "tensor<8xf32>"
+    whole, inner = "tensor<50xf32>", "tensor<48xf32>"
     out = Lowered(f"""func.func @main(%x: {whole}, %n: index) -> {whole} {{
       {BOUNDS}
       %r = scf.for %i = %c0 to %n step %c1 iter_args(%a = %x) -> {whole} {{
-        %left = tensor.extract_slice %a[0] [8] [1] : {whole} to {inner}
-        %right = tensor.extract_slice %a[2] [8] [1] : {whole} to {inner}
+        %left = tensor.extract_slice %a[0] [48] [1] : {whole} to {inner}
+        %right = tensor.extract_slice %a[2] [48] [1] : {whole} to {inner}
         %sum = arith.addf %left, %right : {inner}
-        %b = tensor.insert_slice %sum into %a[1] [8] [1] : {inner} into {whole}
+        %b = tensor.insert_slice %sum into %a[1] [48] [1] : {inner} into {whole}
         scf.yield %b : {whole}
       }}
       return %r : {whole} }}""")
-    assert (out.allocations, out.copies) == ([40], [4, 4])
+    assert (out.allocations, out.copies) == ([200], [4, 4])
 
 
 def test_a_bounded_tile_is_allocated_once(no_stack):
