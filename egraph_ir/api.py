@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
+from dataclasses import fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -46,23 +47,7 @@ def optimize(
 
     The keywords mean what the flags of `egraph-ir opt` do. Bad input raises `egraph_ir.Error`.
     """
-    options = Options(
-        cost=cost,
-        extractor=extractor,
-        bufferize=bufferize,
-        results=results,
-        fast_math=fast_math,
-        rules=_loaded(rules),
-        disable=several(disable),
-        functions=several(functions),
-        node_limit=node_limit,
-        iteration_limit=iteration_limit,
-        time_limit=time_limit,
-        verify=verify,
-        seed=seed,
-        inputs=inputs,
-    )
-    return run(source, options)
+    return run(source, _options(locals()))
 
 
 def equivalent(
@@ -81,16 +66,7 @@ def equivalent(
     """Whether two programs compute the same: proved by the rules, refuted by an input, or unknown."""
     from egraph_ir.explore.equivalence import decide
 
-    options = Options(
-        fast_math=fast_math,
-        rules=_loaded(rules),
-        disable=several(disable),
-        functions=several(functions),
-        node_limit=node_limit,
-        iteration_limit=iteration_limit,
-        time_limit=time_limit,
-        seed=seed,
-    )
+    options = _options(locals())
     modules = [
         read(source, None if isinstance(source, Path) else name) for source, name in ((a, "<a>"), (b, "<b>"))
     ]
@@ -111,16 +87,7 @@ def saturate(
     """A program's e-graph, to look into and extract from. `iteration_limit=0` only loads it, for `step`."""
     from egraph_ir.explore.saturation import EGraph
 
-    options = Options(
-        fast_math=fast_math,
-        rules=_loaded(rules),
-        disable=several(disable),
-        functions=several(functions),
-        node_limit=node_limit,
-        iteration_limit=iteration_limit,
-        time_limit=time_limit,
-    )
-    return EGraph(source, options)
+    return EGraph(source, _options(locals()))
 
 
 def follows(
@@ -141,6 +108,13 @@ def follows(
         for goal in _listed(goals)
     ]
     return derive(named, options)
+
+
+def _options(arguments: Mapping[str, Any]) -> Options:
+    """The options among a call's arguments, which are named as its fields are."""
+    given = {field.name: arguments[field.name] for field in fields(Options) if field.name in arguments}
+    given |= {name: several(given[name]) for name in ("disable", "functions")}
+    return Options(**given | {"rules": _loaded(given["rules"])})
 
 
 def _listed(rules: Rules) -> list[Rule | str | Path]:
