@@ -23,7 +23,8 @@ BUFFERIZE = [
     "--canonicalize",
     "--convert-tensor-to-linalg",
     "--eliminate-empty-tensors",
-    "--one-shot-bufferize=bufferize-function-boundaries function-boundary-type-conversion=identity-layout-map",
+    "--one-shot-bufferize=bufferize-function-boundaries"
+    " function-boundary-type-conversion=identity-layout-map",
     *CLEAN,
     "--buffer-deallocation-pipeline",
     "--canonicalize",
