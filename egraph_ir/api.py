@@ -114,7 +114,8 @@ def _options(arguments: Mapping[str, Any]) -> Options:
     """The options among a call's arguments, which are named as its fields are."""
     given = {field.name: arguments[field.name] for field in fields(Options) if field.name in arguments}
     given |= {name: several(given[name]) for name in ("disable", "functions")}
-    return Options(**given | {"rules": _loaded(given["rules"])})
+    given["rules"] = _loaded(given["rules"])
+    return Options(**given)
 
 
 def _listed(rules: Rules) -> list[Rule | str | Path]:
