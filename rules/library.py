@@ -59,8 +59,9 @@ def read_commands(text: str, file: str, family: str) -> Iterator[Command]:
             if line > after_comment:
                 comments = []
             if token[0] == ";":
-                comments.append(token.strip("; \t\r"))
-                after_comment = line + 1
+                if not text[text.rfind("\n", 0, found.start()) + 1 : found.start()].strip():
+                    comments.append(token.strip("; \t\r"))  # one that follows a form is about that form
+                    after_comment = line + 1
                 continue
             if token != "(":
                 raise Error(f"expected '(' and found {token}", place)

@@ -30,6 +30,11 @@ def test_a_glob_narrows_the_listing(capsys, tmp_path):
     assert rules(capsys, tmp_path, SOUND, "self-*")[1] == "user/self-difference  x - x = 0\n"
 
 
+def test_a_comment_after_a_declaration_is_not_the_next_rules_equation(capsys, tmp_path):
+    text = "(relation mine (Value)) ; a remark" + SOUND
+    assert rules(capsys, tmp_path, text, "self-*")[1] == "user/self-difference  x - x = 0\n"
+
+
 def test_a_disabled_family_is_not_listed(capsys, tmp_path):
     assert "linalg/" not in rules(capsys, tmp_path, SOUND, "--disable", "linalg")[1]
 
