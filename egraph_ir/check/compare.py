@@ -9,8 +9,8 @@ import ml_dtypes
 import numpy as np
 
 from egraph_ir.check.calling import Outcome
-from egraph_ir.ir.elements import Elements
-from egraph_ir.ir.types import I1, Float, Type, element_of
+from egraph_ir.ir.elements import Elements, dtype_of
+from egraph_ir.ir.types import F32, I1, Float, Type, element_of
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,9 @@ def to_array(elements: Elements, of: Type) -> np.ndarray:
     return np.ma.array(values, mask=elements.mask) if elements.mask.any() else values
 
 
-def difference(before: Outcome, after: Outcome, types: Sequence[Type], *, exact: bool) -> str | None:
+def difference(
+    before: Outcome, after: Outcome, types: Sequence[Type], *, exact: bool, narrowed: Sequence[Type] = ()
+) -> str | None:
     """The first way in which `after` is not allowed in place of `before`."""
     pairs = [(f"result {n}", *parts) for n, parts in enumerate(zip(before.results, after.results, types))]
     pairs += [
@@ -60,7 +62,7 @@ def difference(before: Outcome, after: Outcome, types: Sequence[Type], *, exact:
     for name, old, new, of in pairs:
         if old.shape != new.shape:
             return f"{name} has shape {list(new.shape)}, not {list(old.shape)}"
-        wrong = ~old.mask & (new.mask | ~_agree(old, new, element_of(of), exact))
+        wrong = ~old.mask & (new.mask | ~_agree(old, new, element_of(of), exact, narrowed))
         if wrong.any():
             at = tuple(np.argwhere(wrong)[0].tolist())
             is_now, was = (_shown(to_array(side.at(*at), of)) for side in (new, old))
@@ -70,7 +72,8 @@ def difference(before: Outcome, after: Outcome, types: Sequence[Type], *, exact:
     return None
 
 
-def _agree(old: Elements, new: Elements, of: Type, exact: bool) -> np.ndarray:
+def _agree(old: Elements, new: Elements, of: Type, exact: bool, narrowed: Sequence[Type]) -> np.ndarray:
+    """`narrowed` are the types that values were rounded to on the way, which fast-math may skip."""
     if not isinstance(of, Float):
         return np.asarray(old.values == new.values)
     with np.errstate(all="ignore"):
@@ -79,5 +82,5 @@ def _agree(old: Elements, new: Elements, of: Type, exact: bool) -> np.ndarray:
             return np.asarray((a == b) & (np.signbit(a) == np.signbit(b)) | np.isnan(a) & np.isnan(b))
         # Cancellation leaves errors in proportion to the terms, for which the largest element stands.
         scale = np.max(np.abs(a), where=np.isfinite(a) & ~old.mask, initial=1.0)
-        epsilon = max(float(ml_dtypes.finfo(old.values.dtype).eps), float(np.finfo(np.float32).eps))
+        epsilon = max(float(ml_dtypes.finfo(dtype_of(one)).eps) for one in (of, F32, *narrowed))
         return np.asarray(~np.isfinite(a) | (np.abs(a - b) <= scale * epsilon**0.5))

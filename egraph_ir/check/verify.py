@@ -19,6 +19,7 @@ from egraph_ir.check.interpreter.memory import TooLong
 from egraph_ir.errors import Error
 from egraph_ir.ir.elements import Elements, Undefined, Unsupported
 from egraph_ir.ir.nodes import Module, Op, walk
+from egraph_ir.ir.types import element_of
 
 TRIALS = 24  # valid inputs for each function
 ENOUGH_STEPS = 25_000  # after these, a function that had two trials gets no more
@@ -153,6 +154,9 @@ class _Pair:
         self.first = Caller(path, self.function, self.function)
         self.second = Caller(path, replacement, self.function, convention)
         self.exact = exact and not _may_round_differently(old.module.op)
+        self.narrowed = [
+            element_of(op.result.type) for op in walk(old.module.op) if op.name == "arith.truncf"
+        ]
         self.budget, self.limit = steps, min(FIRST_LIMIT, steps // 8)
         self.runs = self.spent = self.progress = 0  # `progress` is the steps of the latest run
 
@@ -175,7 +179,7 @@ class _Pair:
         wanted = self.first.wanted
         try:
             after = self.second.call(second, inputs, [result.shape for result in before.results])
-            reason = difference(before, after, wanted.results, exact=self.exact)
+            reason = difference(before, after, wanted.results, exact=self.exact, narrowed=self.narrowed)
         except Undefined as fault:
             reason = f"{fault}, in {second.where()}"
         except TooLong:

@@ -92,3 +92,14 @@ def test_the_command_starts_with_its_verdict(tmp_path, capsys, other, status, wo
     (tmp_path / "b.mlir").write_text(other)
     assert main(["equiv", str(tmp_path / "a.mlir"), str(tmp_path / "b.mlir")]) == status
     assert capsys.readouterr().out.partition(" ")[0] == word
+
+
+def test_skipping_a_rounding_that_fast_math_allows_is_not_refuted():
+    rounded = """func.func @main(%x: f32) -> f32 {
+      %h = arith.truncf %x fastmath<contract> : f32 to bf16
+      %r = arith.extf %h fastmath<contract> : bf16 to f32
+      return %r : f32 }"""
+    assert (
+        egraph_ir.equivalent(rounded, "func.func @main(%x: f32) -> f32 { return %x : f32 }").status
+        == "proved"
+    )

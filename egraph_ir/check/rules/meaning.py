@@ -314,7 +314,7 @@ def _exact(of: Type, x: Datum) -> Datum:
 def _product(of: Type, a: Datum, b: Datum) -> Datum:
     require(a.values.ndim == b.values.ndim == 2, "an operand is no matrix")
     product = moved(of, np.matmul, a, b)
-    poison = a.poison.any(1)[:, None] | b.poison.any(0)
+    poison = np.expand_dims(a.poison.any(1), 1) | b.poison.any(0)
     return _exact(of, Datum(of, product.values, poison))
 
 
