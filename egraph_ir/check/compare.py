@@ -64,7 +64,7 @@ def difference(
             return f"{name} has shape {list(new.shape)}, not {list(old.shape)}"
         wrong = ~old.mask & (new.mask | ~_agree(old, new, element_of(of), exact, narrowed))
         if wrong.any():
-            at = tuple(np.argwhere(wrong)[0].tolist())
+            at = tuple(map(int, np.unravel_index(np.argmax(wrong), wrong.shape)))
             is_now, was = (_shown(to_array(side.at(*at), of)) for side in (new, old))
             return f"{name}{list(at) or ''} is {is_now}, not {was}"
     if len(after.leaks) > len(before.leaks):

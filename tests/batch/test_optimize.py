@@ -26,7 +26,9 @@ def test_a_failed_verification_shows_in_the_statistics(tmp_path, monkeypatch):
 def test_pieces_add_up_and_one_that_ran_out_of_time_marks_the_file(tmp_path, monkeypatch):
     reasons = iter(["saturated", "time_limit", "saturated"])
     monkeypatch.setattr(
-        pipeline, "run", lambda source, *_: pipeline.Result(read(source), next(reasons), nodes=2)
+        pipeline,
+        "run",
+        lambda source, *_: pipeline.Result(read(source), read(source), stop_reason=next(reasons), nodes=2),
     )
     outcome = outcome_of(Optimize(Options(), split=True), "// -----\n// -----\n", tmp_path)
     assert (outcome.stats["stop_reason"], outcome.stats["nodes"], outcome.repeatable) == (
