@@ -205,3 +205,14 @@ def test_a_padded_tile_is_multiplied_without_its_padding_and_keeps_the_sign_of_z
         np.full(shape, value, np.float32) for shape, value in (((2, 3), -0.0), ((3, 2), 0.0), ((4, 4), -0.0))
     ]
     assert not np.signbit(run(text, *zeros)[0]).any()
+
+
+def test_an_insertion_that_a_fill_overwrites_is_dead_and_the_fill_keeps_its_place():
+    body = f"""%zero = arith.constant 0.0 : f32
+      %row = tensor.extract_slice %b[0, 0] [1, 8] [1, 1] : {T} to tensor<8xf32>
+      %dead = tensor.insert_slice %row into %a[1, 0] [1, 8] [1, 1] : tensor<8xf32> into {T}
+      %r = linalg.fill ins(%zero : f32) outs(%dead : {T}) -> {T}
+      return %r : {T}"""
+    text = optimized(function(body))
+    assert "slice" not in text
+    assert "outs(%arg0" in text

@@ -50,7 +50,7 @@ class Kernels:
         if not body.ops:
             if (moved := _moving(e, body, value, out)) is not None:
                 return moved
-        elif is_scratch:
+        else:
             out = self._overwritten_input(body, patterns) or out
         named = (as_named(op, body, [value], [out], [identity], of.sizes) for op in patterns if _is_named(op))
         if op := next(filter(None, named), None):
@@ -62,7 +62,7 @@ class Kernels:
         return _generic(body, {0: value}, [out], [identity], of.sizes, ()).result
 
     def _overwritten_input(self, body: Body, patterns: list[Op]) -> Value | None:
-        """The result of another kernel that the input's op wrote over, if this kernel still reads it."""
+        """The result of another write that the input's op wrote over, if this kernel still reads it."""
         e, identity = self.e, AffineMap.identity(len(body.loops))
         for op in (op for op in patterns if op.maps is not None and len(op.results) == 1):
             eclass = e.graph.class_of[e.sites.encoded.lifter.of[op.operands[-1]]]
@@ -70,7 +70,7 @@ class Kernels:
             if (
                 out
                 and out.op
-                and out.op.maps
+                and (out.op.maps or out.op.name in ("tensor.insert", "tensor.insert_slice"))
                 and out.type == op.result.type
                 and (out, identity) in body.loads.values()
             ):

@@ -80,6 +80,8 @@ def _regroup(named: object, *chain: str) -> str | None:
     shapes = [read_shape(text) for text in chain[::2]]
     if any(0 in shape for shape in shapes):
         return None
+    if chain[1] == "reshape:" and None in shapes[0] and None not in shapes[1]:
+        return None  # an expansion would have to assume the source's dynamic size
     source = _cuts_beside(shapes[1], chain[1], shapes[0], finer="collapse")
     result = _cuts_beside(shapes[1], chain[3], shapes[2], finer="expand") if chain[3:] else _cuts(shapes[1])
     counts = {_product(shape) for shape in shapes} - {None}

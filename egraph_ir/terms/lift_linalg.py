@@ -108,6 +108,8 @@ def _updates(
     terms, body = lifter.terms, _Body(lifter, sizes, range(nest.rank))
     body.pending = {arg: (x, one) for arg, x, one in zip(nest.body.args, nest.ins, nest.maps)}
     body.of = {arg: body.typed("Acc", arg, n) for n, arg in enumerate(nest.body.args[len(nest.ins) :])}
+    for result, out in zip(op.results, nest.outs):
+        lifter.updates(result, out)
     loops = Loops(tuple(nest.out_maps), tuple(reductions)).spelling()
     shared = terms.list(sizes), lifter.list(nest.outs), terms.list(body.lift(op))
     return [

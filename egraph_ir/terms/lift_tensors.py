@@ -46,6 +46,7 @@ def _extract(lifter: Lifter, op: Op) -> Sequence[Term]:
 
 def _insert(lifter: Lifter, op: Op) -> Sequence[Term]:
     scalar, dest, *indices = op.operands
+    lifter.updates(op.result, dest)
     return lifter.result(
         op, "Insert", lifter.sizes(dest), lifter.of[scalar], lifter.of[dest], lifter.list(indices)
     )
@@ -81,6 +82,7 @@ def _extract_slice(lifter: Lifter, op: Op) -> Sequence[Term]:
 
 def _insert_slice(lifter: Lifter, op: Op) -> Sequence[Term]:
     source, dest = op.operands[:2]
+    lifter.updates(op.result, dest)
     part, sizes = slice_term(lifter, op, source)
     return lifter.result(
         op, "InsertSlice", lifter.sizes(dest), lifter.fitted(source, sizes), lifter.of[dest], part

@@ -62,9 +62,14 @@ class Lifter:
         """An affine operator on sizes, which costs nothing unless the result is used."""
         return self.terms.add("Binary", name, 0, self.terms.type(INDEX), left, right)
 
+    def updates(self, result: Value, out: Value) -> Value:
+        """Note that `result` is written over `out`. Gives the tensor at the start of such writes."""
+        self._first_out[result] = self._first_out.get(out, out)
+        return self._first_out[result]
+
     def writes(self, op: Op, out: Value, *, reads: bool) -> None:
         """Note where the op's result goes. If it ignores `out`, that is wherever `out` was written."""
-        first = self._first_out[op.result] = self._first_out.get(out, out)
+        first = self.updates(op.result, out)
         self.destinations[op] = self.of[out if reads else first]
 
 

@@ -140,3 +140,12 @@ func.func @pads_of_different_dimensions(%f: f32, %x: tensor<8x8xf32>, %i: index,
   } : tensor<4x2xf32> to tensor<4x3xf32>
   return %3 : tensor<4x3xf32>
 }
+
+func.func @window_of_pad(%x: tensor<3x5x4xf32>, %c: f32) -> tensor<5x3xf32> {
+  %p = tensor.pad %x low[0, 2, 1] high[0, 1, 2] {
+  ^bb0(%i: index, %j: index, %k: index):
+    tensor.yield %c : f32
+  } : tensor<3x5x4xf32> to tensor<3x8x7xf32>
+  %r = tensor.extract_slice %p[1, 1, 3] [1, 5, 3] [1, 1, 1] : tensor<3x8x7xf32> to tensor<5x3xf32>
+  return %r : tensor<5x3xf32>
+}

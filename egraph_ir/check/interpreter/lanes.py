@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from egraph_ir.check.interpreter.machine import ELEMENTS_PER_STEP, Machine, scalar
+from egraph_ir.check.interpreter.machine import Machine, scalar
 from egraph_ir.check.interpreter.memory import Buffer
 from egraph_ir.ir.elements import Elements
 from egraph_ir.ir.nodes import Block, Op
@@ -31,7 +31,6 @@ def at_points(machine: Machine, op: Op, result: Buffer, points: np.ndarray) -> N
     if not points.any():
         return
     if points.ndim and takes_lanes(op.body):
-        machine.expect(points.size * points.ndim // ELEMENTS_PER_STEP)
         lanes = np.nonzero(points)
         result.write(machine.region(op.regions[0], [Elements(lane) for lane in lanes])[0], lanes)
         return

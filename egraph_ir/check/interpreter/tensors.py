@@ -9,7 +9,16 @@ from typing import Any
 import numpy as np
 
 from egraph_ir.check.interpreter.lanes import at_points
-from egraph_ir.check.interpreter.machine import Datum, Machine, as_buffer, as_elements, defined, runs, scalar
+from egraph_ir.check.interpreter.machine import (
+    ELEMENTS_PER_STEP,
+    Datum,
+    Machine,
+    as_buffer,
+    as_elements,
+    defined,
+    runs,
+    scalar,
+)
 from egraph_ir.check.interpreter.memory import Buffer, checked_shape, grid, require_shape
 from egraph_ir.ir.elements import Elements, Undefined, masked, unset
 from egraph_ir.ir.nodes import Op
@@ -87,7 +96,9 @@ def _pad(machine: Machine, op: Op, source: Elements, *_: Elements) -> Elements:
     low, high = map(machine.integers, padding_of(op))
     if min(low + high, default=0) < 0:
         raise Undefined("the padding is negative")
-    result = _unset_buffer(op, [sum(sizes) for sizes in zip(low, source.shape, high)])
+    shape = [sum(sizes) for sizes in zip(low, source.shape, high)]
+    machine.expect(math.prod(shape) // ELEMENTS_PER_STEP)
+    result = _unset_buffer(op, shape)
     result.sliced(low, source.shape, [1] * len(low)).write(source)
     border = np.ones(result.shape, bool)
     border[tuple(slice(start, start + size) for start, size in zip(low, source.shape))] = False
