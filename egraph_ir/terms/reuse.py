@@ -18,7 +18,7 @@ from egraph_ir.terms.schema import heads, nested
 from egraph_ir.terms.table import Terms
 
 _DECLARATIONS = ("datatype", "datatype*", "sort", "constructor", "relation", "function")
-_MOST_STALE, _MOST_LOADED = 20_000, 100_000  # rows, after which the engine starts afresh
+_MOST_STALE, _MOST_LOADED, _MOST_STEPS = 20_000, 100_000, 1_500  # after these the engine starts afresh
 
 
 @functools.lru_cache(maxsize=2)
@@ -29,9 +29,8 @@ def engine_for(commands: tuple[Command, ...]) -> Engine:
 
 class ReusedEngine(Engine):
     def declare(self, commands: Sequence[Command]) -> None:
-        declarations = [command.text for command in commands if command.keyword in _DECLARATIONS]
-        for text in (*declarations, *loading_tables(), "(relation started ())"):
-            self.run(text)
+        self._declarations = [command.text for command in commands if command.keyword in _DECLARATIONS]
+        self._start_afresh()
         facts = [one.text for one in commands if not one.name and one.keyword not in _DECLARATIONS]
         self._start = f"(rule ((started)) ({' '.join(facts)}))"
         self._arities = {
@@ -40,13 +39,15 @@ class ReusedEngine(Engine):
         self._bits = {name: 1 << n for n, name in enumerate(self._arities)}
         rules = [*(command.text for command in commands if command.name), *type_rules()]
         self._rules = [(self._mask(_queried(text)), text) for text in rules]
-        self.run("(push)")
-        self._forget()
 
-    def _forget(self) -> None:
+    def _start_afresh(self) -> None:
+        """egglog keeps a report of every iteration, even past a pop, so only a new e-graph frees it all."""
+        self.graph = type(self.graph)()
+        for text in (*self._declarations, *loading_tables(), "(relation started ())"):
+            self.run(text)
         self._rulesets: dict[str | tuple[str, ...], str] = {}
         self._stale: dict[str, int] = {}
-        self._loaded = 0
+        self._loaded = self._steps = 0
 
     def _mask(self, names: Iterable[str]) -> int:
         return sum(self._bits.get(name, 0) for name in set(names))
@@ -74,15 +75,14 @@ class ReusedEngine(Engine):
         try:
             self.load(terms)
             yield
-            if self._loaded < _MOST_LOADED:
+            if self._loaded < _MOST_LOADED and self._steps < _MOST_STEPS:
                 self._run_once(map(self._deleting, self._filled()))
                 # No rule can match a subsumed row to delete it. It names only classes that are gone.
                 self._stale = self.sizes
                 is_clean = sum(self._stale.values()) < _MOST_STALE
         finally:
             if not is_clean:
-                self.run("(pop) (push)")
-                self._forget()
+                self._start_afresh()
 
     def _deleting(self, table: str) -> str:
         return _deleting_rule(table, self._arities[table])
@@ -95,6 +95,7 @@ class ReusedEngine(Engine):
         )
 
     def step(self, ruleset: str = "") -> tuple[bool, int, Any]:
+        self._steps += 1
         empty = ~self._mask(self._filled())
         changed, rows, report = super().step(
             self._ruleset(text for mask, text in self._rules if not mask & empty)
