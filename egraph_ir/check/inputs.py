@@ -11,7 +11,7 @@ from typing import Any
 import ml_dtypes
 import numpy as np
 
-from egraph_ir.check.interpreter.memory import Mismatch, checked_shape
+from egraph_ir.check.interpreter.memory import Mismatch, TooLong, checked_shape
 from egraph_ir.ir.attributes import Number
 from egraph_ir.ir.elements import Elements, Unsupported, dtype_of, from_bits, rounded, wrapped
 from egraph_ir.ir.nodes import Op, walk
@@ -19,6 +19,7 @@ from egraph_ir.ir.types import Float, Int, Type, Unranked, element_of, shape_of
 
 # Tame data suits a network: small weights, positive variances, token ids that are in range.
 # Edge data draws its special values, and a corner gives every argument the same one, each in its turn.
+MOST_DYNAMIC = 1 << 22  # elements of an argument whose sizes the search picks
 STYLES = ("tame", "edge", "corner", "ordinary", "edge", "corner", "whole", "corner")
 EXACT_STYLES = ("tame", "whole", "ordinary")  # for programs that may round differently
 CORNERS = 8
@@ -96,6 +97,8 @@ class Sampler:
         for of in self.types:
             shape = checked_shape([next(sizes) if size is None else size for size in _shape(of)])
             element, count = element_of(of), math.prod(shape)
+            if count > MOST_DYNAMIC and None in _shape(of):
+                raise TooLong
             if isinstance(of, Int):
                 flat = wrapped(np.array([next(integers)], object), of)
             elif isinstance(element, Int):

@@ -37,6 +37,7 @@ def _element(op: Op) -> Type:
 
 
 def _unset_buffer(op: Op, shape: Sequence[int]) -> Buffer:
+    require_shape(shape, shape_of(op.result.type))
     return Buffer.holding(unset(checked_shape(shape), _element(op)), _element(op))
 
 
