@@ -37,7 +37,10 @@ class Optimize:
         is_bytecode = start == BYTECODE
         if self.split and not is_bytecode:
             return self._run_pieces(job)
-        outcome = self._run_one(job.source, job, bytecode=self.bytecode or (self.keep_form and is_bytecode))
+        outcome = None if is_bytecode else self._run_lightened(job)
+        if outcome is None:
+            bytecode = self.bytecode or (self.keep_form and is_bytecode)
+            outcome = self._run_one(job.source, job, bytecode=bytecode)
         if not start:  # an empty module to MLIR, but mostly what a failed export leaves
             outcome.messages.insert(0, f"{job.name}: warning: the input is empty")
         return outcome
@@ -78,6 +81,24 @@ class Optimize:
         stats = {key: getattr(result, key) for key in self.blank_stats()}
         stats |= {key: None for key in ("cost_before", "cost_after") if not math.isfinite(stats[key])}
         return Outcome(Status.OK, stats, result.warnings, repeatable=result.stop_reason != "time_limit")
+
+    def _run_lightened(self, job: Job) -> Outcome | None:
+        """Text to text, with the weights set aside. None if there are none, or if MLIR has to see them."""
+        from egraph_ir.ir import weights
+        from egraph_ir.ir.parse import load
+
+        if self.bytecode or self.options.verify or job.source.stat().st_size < weights.SMALLEST:
+            return None
+        light = weights.lighten(load(job.source, job.name))
+        if not light.weights:
+            return None
+        outcome = self._run_one(light.text, job, bytecode=False)
+        if outcome.status is not Status.OK:  # the fault may be a stand-in's, and its column would be off
+            return None
+        printed = job.target.read_bytes()
+        with job.target.open("wb") as file:
+            light.restore(printed, file)
+        return outcome
 
     def _run_pieces(self, job: Job) -> Outcome:
         """Each piece's faults are told, and one of them fails the file."""
