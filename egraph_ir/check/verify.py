@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import contextlib
+import functools
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -24,6 +26,7 @@ from egraph_ir.ir.types import element_of
 TRIALS = 24  # valid inputs for each function
 ENOUGH_STEPS = 25_000  # after these, a function that had two trials gets no more
 FIRST_LIMIT, LAST_LIMIT = 4_000, 4_000_000  # the steps of one run; the limit grows while no run ends
+SEARCH_STEPS = 200_000  # for each function, in the search for a counterexample
 REPAIRS = 10  # of one proposal, before the next
 RUNS_PER_TRIAL = 20  # valid or not
 
@@ -91,11 +94,27 @@ def counterexample(
     before: Module, after: Module, *, seed: int = 0, fast_math: bool = False
 ) -> Counterexample | None:
     """Simple inputs on which `after` does not refine `before`, if a long search finds any."""
-    example = verify(before, after, seed=seed, fast_math=fast_math, trials=10 * TRIALS).counterexample
-    if example is None or not example.inputs:
-        return example
+    old, new = Program(before), Program(after)
+    for path in entry_points(old):
+        with contextlib.suppress(WrongSignature, Unsupported, _Inconclusive):
+            pair = functools.partial(_Pair, old, new, path, "alias", exact=not fast_math, searching=True)
+            try:
+                pair(steps=SEARCH_STEPS).try_generated(seed, 10 * TRIALS)
+            except _Differs as differs:
+                return pair().simplest(differs.example)
+    return None
+
+
+def differs_on(before: Module, after: Module, example: Counterexample, *, fast_math: bool = False) -> bool:
+    """Whether `after` fails to refine `before` on the inputs of an example."""
     path = tuple(example.function.split("::"))
-    return _Pair(Program(before), Program(after), path, "alias", exact=not fast_math).simplest(example)
+    with contextlib.suppress(WrongSignature, Unsupported, _Inconclusive):
+        pair = _Pair(Program(before), Program(after), path, "alias", exact=not fast_math)
+        try:
+            pair.try_given(given_inputs(pair.function, example.inputs))
+        except _Differs:
+            return True
+    return False
 
 
 def entry_points(program: Program) -> list[Path]:
@@ -141,10 +160,18 @@ def _may_round_differently(function: Op) -> bool:
 
 
 class _Pair:
-    """One function, before and after."""
+    """One function, before and after. `searching` passes over an input on which the second does not end."""
 
     def __init__(
-        self, old: Program, new: Program, path: Path, convention: str, *, exact: bool, steps: int = LAST_LIMIT
+        self,
+        old: Program,
+        new: Program,
+        path: Path,
+        convention: str,
+        *,
+        exact: bool,
+        steps: int = LAST_LIMIT,
+        searching: bool = False,
     ) -> None:
         self.old, self.new, self.name = old, new, "::".join(path)
         self.function = old.symbols[path]
@@ -158,6 +185,7 @@ class _Pair:
             element_of(op.result.type) for op in walk(old.module.op) if op.name == "arith.truncf"
         ]
         self.budget, self.limit = steps, min(FIRST_LIMIT, steps // 8)
+        self.searching = searching
         self.runs = self.spent = self.progress = 0  # `progress` is the steps of the latest run
 
     def compare(self, inputs: Sequence[Elements]) -> None:
@@ -172,7 +200,8 @@ class _Pair:
             raise
         finally:
             self.spent, self.progress = self.spent + first.steps, first.steps
-        second, after = Machine(self.new, 100 * first.steps + self.budget // 10, wrapping=True), None
+        allowed = 10 * first.steps + 1000 if self.searching else 100 * first.steps + self.budget // 10
+        second, after = Machine(self.new, allowed, wrapping=True), None
         for path in first.globals:
             if path in self.new.symbols:
                 second.globals[path] = global_buffer(second, path)
@@ -183,6 +212,9 @@ class _Pair:
         except Undefined as fault:
             reason = f"{fault}, in {second.where()}"
         except TooLong:
+            if self.searching:
+                self.spent += second.steps
+                raise
             raise _Inconclusive("the output takes over a hundred times the input's steps") from None
         if reason:
             arguments = list(map(to_array, inputs, wanted.inputs))
@@ -206,7 +238,7 @@ class _Pair:
             outcome = self._try_proposal(sampler, patient=not agreed)
             agreed, fault = agreed + (outcome is None), outcome or fault
             enough = ENOUGH_STEPS if agreed > 1 else 10 * ENOUGH_STEPS  # a very long program gets one trial
-            if self.spent > self.budget or (agreed and self.spent > enough):
+            if self.spent > self.budget or (agreed and self.spent > enough and not self.searching):
                 break
         if not agreed:
             raise _Inconclusive(f"no valid input was found; on the last one {_described(fault)}")

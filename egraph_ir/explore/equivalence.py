@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from egraph_ir.check.compare import Counterexample
-from egraph_ir.check.verify import counterexample, verify
+from egraph_ir.check.verify import counterexample, differs_on, verify
 from egraph_ir.errors import Error
 from egraph_ir.explore.matching import description
 from egraph_ir.explore.proof import Proof, Side, Step
@@ -91,10 +91,13 @@ def decide(a: Module, b: Module, options: Options) -> Verdict:
         ]
         if not (left := left + [part for proof in proofs for part in proof.unmatched]):
             return Verdict("proved", _proofs=proofs, _more_defined=(bool(differs[1]), bool(differs[0])))
-    # Where only one way fails, one program is the more defined, which refutes nothing.
-    forwards = counterexample(a, b, seed=options.seed, fast_math=options.fast_math) or differs[0]
+    search = functools.partial(counterexample, seed=options.seed, fast_math=options.fast_math)
+    forwards = search(a, b) or differs[0]
+    if forwards and forwards.after is None:  # the second goes wrong where the first has a result
+        return Verdict("refuted", forwards)
+    # Otherwise, where only one way fails, one program is the more defined, which refutes nothing.
     backwards = differs[1] or (
-        forwards and counterexample(b, a, seed=options.seed, fast_math=options.fast_math)
+        forwards and (differs_on(b, a, forwards, fast_math=options.fast_math) or search(b, a))
     )
     if forwards and backwards:
         return Verdict("refuted", forwards)
