@@ -32,6 +32,7 @@ OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
     "ceildiv": lambda a, b: -(-a // b),
     "mod": lambda a, b: a % b,
 }
+_PROBES = [(base, shift) for base in (3, 5, 7, 11) for shift in (0, 29, 55, 61)]  # large and small values
 
 
 def combine(operator: str, left: Expr, right: Expr) -> Expr:
@@ -66,6 +67,19 @@ def variables(expr: Expr) -> Iterator[int]:
         yield from variables(expr.right)
     elif isinstance(expr, Var):
         yield expr.position
+
+
+def plain_variable(expr: Expr) -> int | None:
+    """The variable that an expression only passes on, as `(d0 + 1) - 1` does, which MLIR simplifies."""
+    if not isinstance(expr, Apply):
+        return expr.position if isinstance(expr, Var) else None
+    used = set(variables(expr))
+    count = max(used, default=0) + 1
+    points = [[pow(base, 97 + n, (1 << 61) - 1) >> shift for n in range(count)] for base, shift in _PROBES]
+    try:
+        return next((n for n in used if all(evaluate(expr, point) == point[n] for point in points)), None)
+    except ZeroDivisionError:
+        return None
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,27 +2,32 @@
 
 from __future__ import annotations
 
-from egraph_ir.ir.affine import AffineMap, Expr, Var, variables
+from collections.abc import Callable
+
+from egraph_ir.ir.affine import AffineMap, Expr, Var, plain_variable, variables
 from egraph_ir.ir.attributes import Number
 from egraph_ir.ir.builder import Builder
 from egraph_ir.ir.nodes import Op, Value
-from egraph_ir.ir.parts import Slice
+from egraph_ir.ir.parts import Mixed, Slice, static_shape
 from egraph_ir.ir.types import I64, INDEX, Shape, Tensor, Type, element_of, shape_of
 from egraph_ir.pricing.offer import ELEMENTWISE, OP_NAMES, Choice, Key, Kind, Mode, Offer
 from egraph_ir.pricing.views import source_map, without_unit_loops
-from egraph_ir.rebuild.emitter import Emitter, most_static
+from egraph_ir.rebuild.emitter import Emitter
 from egraph_ir.rebuild.maps import affine_op
 from egraph_ir.rebuild.ops import result_types
-from egraph_ir.terms.graph import EClass
+from egraph_ir.terms.graph import EClass, Node
 from egraph_ir.terms.spelling import read_op
 
 _PARTS = (Mode.INLINE, Mode.ACCESS)
 
 
 class Body:
-    def __init__(self, e: Emitter, loops: Shape, parts: Choice | None = None) -> None:
-        self.e, self.loops, self.choice = e, loops, parts or e.choice
-        self._sliced: dict[int | None, int | None] = {}  # the size of each loop that runs over a slice
+    def __init__(
+        self, e: Emitter, loops: Shape, length: Callable[[int], Value], parts: Choice | None = None
+    ) -> None:
+        """`length` gives the size of a dynamic loop."""
+        self.e, self.loops, self.length, self.choice = e, loops, length, parts or e.choice
+        self._partial: dict[int | None, int | None] = {}  # the size of each loop that reads part of a tensor
         self.builder = Builder([], e.loc)
         self.loads: dict[Value, tuple[Value, AffineMap]] = {}  # each block argument's tensor and map
         self.accumulators: dict[int, Value] = {}
@@ -45,10 +50,9 @@ class Body:
                 waiting.pop()
                 continue
             view = source_map(current.node, self.e.graph) if current.node else None
-            if current.node[:1] == ("ExtractSlice",):
-                sizes = zip(through.positions, current.node[1].type.shape)
-                self._sliced = {dim: size for dim, size in sizes if dim is not None and size} | self._sliced
             inner = view.after(through) if view else through
+            if view:
+                self._note_partial_loops(current.node, view, through, inner)
             inner_same = without_unit_loops(inner, self.loops) if view else same
             parts = [(need[0], self.choice[need]) for need in current.needs if need[1] in _PARTS]
             if missing := [(*part, inner, inner_same) for part in parts if (part[1], inner_same) not in done]:
@@ -58,6 +62,15 @@ class Body:
             is_move = view or current.kind in (Kind.SAME, Kind.REFINED)
             done[current, same] = given[0] if is_move else self._part(eclass, current, given, through, same)
         return done[offer, root]
+
+    def _note_partial_loops(self, node: Node, view: AffineMap, outer: AffineMap, inner: AffineMap) -> None:
+        """A loop may index a longer dimension if it runs over a slice, or is what remains of `d0 + d1`."""
+        if node[0] == "ExtractSlice":
+            sizes = zip(map(plain_variable, outer.results), node[1].type.shape)
+            self._partial |= {dim: size for dim, size in sizes if dim is not None and size}
+        for position, result in zip(view.positions, inner.results):
+            if position is None and (dim := plain_variable(result)) is not None:
+                self._partial.setdefault(dim, self.loops[dim])
 
     def part(self, key: Key, through: AffineMap) -> Value:
         return self.element(key[0], self.choice[key], through)
@@ -104,18 +117,20 @@ class Body:
 
     def _trimmed(self, tensor: Value, through: AffineMap) -> Value:
         """linalg wants a dimension that one loop indexes to be just as long as that loop."""
-        e, shape = self.e, shape_of(tensor.type)
-        wanted = most_static(tuple(map(self._sliced.get, through.positions)), shape)
-        if wanted == shape:
+        e, shape, loops = self.e, shape_of(tensor.type), map(plain_variable, through.results)
+        cut: dict[int, Mixed] = {
+            dim: self.length(loop) if (size := self._partial[loop]) is None else size
+            for dim, loop in enumerate(loops)
+            if loop is not None and loop in self._partial
+        }
+        if all(size == shape[dim] for dim, size in cut.items()):
             return tensor
         sizes = [
-            e.value("tensor.dim", [tensor, e.index(dim)], INDEX) if size is None else size
-            for dim, size in enumerate(wanted)
+            e.size(tensor, dim) if (size := cut.get(dim, own)) is None else size
+            for dim, own in enumerate(shape)
         ]
-        part = Slice([0] * len(sizes), [*sizes], [1] * len(sizes))
-        return e.sliced(
-            "tensor.extract_slice", [tensor], part, [Tensor(wanted, element_of(tensor.type))]
-        ).result
+        part, of = Slice([0] * len(sizes), sizes, [1] * len(sizes)), static_shape(sizes)
+        return e.sliced("tensor.extract_slice", [tensor], part, [Tensor(of, element_of(tensor.type))]).result
 
     def _index(self, expr: Expr) -> Value:
         if isinstance(expr, int):

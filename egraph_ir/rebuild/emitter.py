@@ -55,6 +55,9 @@ class Emitter(Builder):
     def index(self, value: Mixed) -> Value:
         return value if isinstance(value, Value) else self.constant(INDEX, [value])
 
+    def size(self, tensor: Value, dim: int) -> Value:
+        return self.value("tensor.dim", [tensor, self.index(dim)], INDEX)
+
     def dynamic_sizes(self, of: Sized) -> list[Value]:
         assert isinstance(of.type, Tensor)
         return [self.of(size) for size, static in zip(of.sizes, of.type.shape) if static is None]

@@ -42,7 +42,8 @@ class Kernels:
     def _parallel(self, eclass: EClass, offer: Offer, patterns: list[Op]) -> Value:
         e, of = self.e, self.e.graph.types[eclass]
         out: Value = e.placement.known[offer.needs[-1]]
-        body, identity = Body(e, shape_of(of.type)), AffineMap.identity(len(of.sizes))
+        body = Body(e, shape_of(of.type), lambda dim: e.size(out, dim))
+        identity = AffineMap.identity(len(of.sizes))
         value = body.element(eclass, offer, identity)
         is_scratch = offer.needs[-1][1] is Mode.SCRATCH
         if is_scratch and not body.loads and any(op.name == "tensor.generate" for op in patterns):
@@ -83,7 +84,8 @@ class Kernels:
         _, _, spelled, ordered, _, sizes, inits, bodies = node
         loops, (order, reordered) = read_loops(spelled), loop_order(node)
         sizes = [sizes[dim] for dim in order]
-        body, yielded = Body(e, static_shape(map(e.mixed, sizes)), offer.parts), dict[int, Value]()
+        body = Body(e, static_shape(map(e.mixed, sizes)), lambda dim: e.of(sizes[dim]), offer.parts)
+        yielded: dict[int, Value] = {}
         while missing := (self.wanted[nest_of(node)] | body.accumulators.keys()) - yielded.keys():
             yielded[min(missing)] = body.part((bodies[min(missing)], Mode.INLINE), reordered)
         yielded = dict(sorted(yielded.items()))

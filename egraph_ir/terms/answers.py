@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from egraph_ir.ir.affine import parse_map
+from egraph_ir.ir.affine import parse_map, plain_variable
 from egraph_ir.ir.attributes import Number
 from egraph_ir.ir.table import OPS
 from egraph_ir.ir.types import I1
@@ -48,7 +48,14 @@ def _fold(named: Named, spelled: str, element: str, *literals: str) -> Answer:
 
 def _compose(named: Named, inner: str, outer: str) -> Answer:
     """compose|inner|outer: the map that applies `outer` and then `inner`."""
-    composed = parse_map(inner).after(parse_map(outer)).spelling()
+    first = parse_map(inner)
+    through = first.after(parse_map(outer))
+    # A plain loop says that its dimension is just as long, where `d0 + d1` only said that it is long enough.
+    if any(
+        old is None and plain_variable(new) is not None for old, new in zip(first.positions, through.results)
+    ):
+        return None
+    composed = through.spelling()
     # A splat is a View of itself, so without a bound its maps would compose for ever.
     nests = _operators(inner) and _operators(outer)
     return None if nests and _operators(composed) > MOST_NESTED_OPERATORS else composed
