@@ -9,6 +9,7 @@ from typing import Any
 from egraph_ir.ir.attributes import Handle
 from egraph_ir.ir.bindings import place
 from egraph_ir.ir.nodes import Op, clone, walk
+from egraph_ir.ir.parts import has_implied_body
 from egraph_ir.optimizer import Optimizer
 from egraph_ir.rebuild.prune import prune
 from egraph_ir.terms.encode import Encoded, encode
@@ -80,11 +81,7 @@ def _outline(op: Op, encoded: Encoded) -> tuple[Any, ...]:
     blocks = [[encoded.points.get(block) for block in region] for region in op.regions]
     targets = [encoded.points[block] for block in op.successors]
     types = [value.type for value in (*op.operands, *op.results)]
-    implied = (
-        [description(inner) for inner in walk(op)]
-        if op.maps is not None and op.name != "linalg.generic"
-        else []
-    )
+    implied = [description(inner) for inner in walk(op)] if has_implied_body(op) else []
     wiring = _wiring(op) if implied else []
     return description(op), encoded.points[op], blocks, targets, types, implied, wiring
 

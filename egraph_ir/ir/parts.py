@@ -139,6 +139,11 @@ def structured(op: Op) -> Structured:
     return Structured(op.operands[:count], op.operands[count:], op.maps, op.body)
 
 
+def has_implied_body(op: Op) -> bool:
+    """Whether a linalg op's body follows from its name, so that it is not printed and must not change."""
+    return op.maps is not None and op.name not in ("linalg.generic", "linalg.map", "linalg.reduce")
+
+
 def reduction_dims(op: Op) -> list[int]:
     """The loops of a structured op that are not parallel."""
     if "iterator_types" in op.attrs:

@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterable
 
 from egraph_ir.ir.flow import Channel, channels
 from egraph_ir.ir.nodes import Op, Value, walk
-from egraph_ir.ir.parts import SEGMENTS
+from egraph_ir.ir.parts import SEGMENTS, has_implied_body
 from egraph_ir.ir.table import has_own_effect
 
 
@@ -43,9 +43,7 @@ def _liveness(ops: list[Op], all_channels: list[Channel]) -> tuple[set[Op], set[
             live_ops.add(item)
             waiting += [parents[item]] if item in parents else []
             waiting += [operand for n, operand in enumerate(item.operands) if (item, n) not in passed]
-            keeps_all = item.name == "scf.forall.in_parallel" or (
-                item.maps is not None and item.name != "linalg.generic"
-            )
+            keeps_all = item.name == "scf.forall.in_parallel" or has_implied_body(item)
             for block in (block for region in item.regions for block in region):
                 waiting += block.ops if keeps_all else block.ops[-1:]
     return live_ops, live_channels

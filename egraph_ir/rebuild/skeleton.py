@@ -12,7 +12,6 @@ from egraph_ir.rebuild.emitter import Emitter
 from egraph_ir.rebuild.kernels import Kernels
 from egraph_ir.rebuild.maps import emit_map
 from egraph_ir.rebuild.ops import EMITTERS, slice_operands
-from egraph_ir.terms.encode import keeps_regions
 from egraph_ir.terms.graph import Range
 
 _VALUES = (Mode.VALUE, Mode.SCRATCH)
@@ -66,7 +65,7 @@ class Rebuilder:
         given = [self._value((self.class_of[term], Mode.VALUE), op) for term in self.encoded.roots[op]]
         self.e.loc = op.loc
         operands = self.e.finish([self.e.cast(value, old.type) for value, old in zip(given, op.operands)])
-        if keeps_regions(op):
+        if parts.has_implied_body(op):
             regions = [clone_region(region, self.values) for region in op.regions]
         elif op.name == "scf.forall.in_parallel":  # nothing else may stand in it
             regions = [[Block([], [self._skeleton_op(inner) for inner in op.body.ops])]]

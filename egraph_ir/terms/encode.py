@@ -63,11 +63,6 @@ def encode(function: Op, terms: Terms | None = None) -> Encoded:
     return encoded
 
 
-def keeps_regions(op: Op) -> bool:
-    """A named linalg op's body is implied by its name, and is not printed."""
-    return op.maps is not None and op.name != "linalg.generic"
-
-
 def _affine_operands(function: Op) -> set[Op]:
     """The ops in nested regions that feed affine loops or accesses, which accept only certain producers."""
     outermost = {op for block in function.regions[0] for op in block.ops}
@@ -157,7 +152,7 @@ class _Encoder:
         self.encoded.roots[op] = [self.lifter.of[operand] for operand in op.operands]
         if op.name == "tensor.parallel_insert_slice" and op.foreign is None:
             lift_tensors.slice_term(self.lifter, op, op.operands[0])
-        for region in () if keeps_regions(op) else op.regions:
+        for region in () if parts.has_implied_body(op) else op.regions:
             self.region(region, op, self.encoded.loops[block] if op.name in BRANCHES else op)
         self.next_point(block, opened)
         self.encoded.after[op] = self.terms.point

@@ -154,7 +154,7 @@ class _Body:
 
     def lift(self, owner: Op) -> list[Term]:
         # The body of a named op is not in the text, so it has no locations of its own.
-        block, is_written = owner.body, owner.name in ("linalg.generic", "tensor.generate")
+        block, is_written = owner.body, not parts.has_implied_body(owner)
         for op in block.ops[:-1]:
             for result, term in zip(op.results, self.op(op)):
                 self.of[result] = term
