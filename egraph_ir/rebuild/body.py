@@ -126,7 +126,7 @@ class Body:
         if all(size == shape[dim] for dim, size in cut.items()):
             return tensor
         sizes = [
-            e.size(tensor, dim) if (size := cut.get(dim, own)) is None else size
+            e.size(tensor, dim) if (given := cut.get(dim, own)) is None else given
             for dim, own in enumerate(shape)
         ]
         part, of = Slice([0] * len(sizes), sizes, [1] * len(sizes)), static_shape(sizes)
