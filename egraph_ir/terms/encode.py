@@ -13,6 +13,7 @@ from egraph_ir.ir.table import info
 from egraph_ir.ir.types import Tensor
 from egraph_ir.terms import control, lift_digits, lift_linalg, lift_packing, lift_scalars, lift_tensors
 from egraph_ir.terms.chains import state_shallow
+from egraph_ir.terms.guards import has_guarded_access
 from egraph_ir.terms.lifting import Lift, Lifter
 from egraph_ir.terms.table import Term, Terms
 
@@ -60,6 +61,11 @@ def encode(function: Op, terms: Terms | None = None) -> Encoded:
     _Encoder(encoded).region(function.regions[0], function, function)
     control.state_facts(encoded, function)
     state_shallow(encoded.terms)
+    if has_guarded_access(function, encoded.floating) or ("guarded", 1) in encoded.terms.facts:
+        encoded.terms.facts.pop(("guarded", 0), None)
+        encoded.terms.fact("guarded", 1)
+    else:
+        encoded.terms.fact("guarded", 0)
     return encoded
 
 

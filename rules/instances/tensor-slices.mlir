@@ -187,3 +187,15 @@ func.func @insert_of_unit_expansion(%x: tensor<3xf32>, %d: tensor<4x8xf32>, %i: 
   %1 = tensor.insert_slice %0 into %d[%i, 2] [1, 3] [1, 1] : tensor<1x3xf32> into tensor<4x8xf32>
   return %1 : tensor<4x8xf32>
 }
+
+// leaves: extract_slice
+func.func @guarded_slice_of_slice(%x: tensor<8xf32>, %y: tensor<2xf32>, %i: index, %fits: i1) -> tensor<2xf32> {
+  %a = tensor.extract_slice %x[0] [6] [1] : tensor<8xf32> to tensor<6xf32>
+  %r = scf.if %fits -> tensor<2xf32> {
+    %b = tensor.extract_slice %a[%i] [2] [1] : tensor<6xf32> to tensor<2xf32>
+    scf.yield %b : tensor<2xf32>
+  } else {
+    scf.yield %y : tensor<2xf32>
+  }
+  return %r : tensor<2xf32>
+}

@@ -150,6 +150,7 @@ class Batch:
         for instance in instances:
             self._add(instance)
         self.terms.fact("first-round")
+        self.terms.fact("guarded", 0)
         for name in commutative_ops():
             self.terms.fact("commutative", name)
 
