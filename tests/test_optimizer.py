@@ -216,3 +216,41 @@ def test_an_insertion_that_a_fill_overwrites_is_dead_and_the_fill_keeps_its_plac
     text = optimized(function(body))
     assert "slice" not in text
     assert "outs(%arg0" in text
+
+
+def through_memory(written):
+    return f"""func.func @main(%in: memref<4x8xf32>, %other: memref<4x8xf32>, %v: f32, %i: index) -> {T} {{
+      %e = tensor.empty() : {T}
+      %a = bufferization.to_tensor %in restrict : memref<4x8xf32> to {T}
+      {named("x", "abs", "%a")}
+      %row = memref.subview {written}[0, 0] [1, 8] [1, 1] : memref<4x8xf32> to memref<8xf32, strided<[1]>>
+      memref.store %v, %row[%i] : memref<8xf32, strided<[1]>>
+      {named("y", "negf", "%x")}
+      return %y : {T} }}"""
+
+
+def test_a_read_of_a_memref_is_not_fused_past_a_write_to_it():
+    text = optimized(through_memory("%in"))
+    assert text.index("linalg.abs") < text.index("memref.store")
+
+
+def test_a_read_of_a_memref_is_fused_past_a_write_to_another():
+    assert optimized(through_memory("%other")).count("ins(") == 1
+
+
+def test_a_power_that_may_divide_by_zero_stays_under_its_guard():
+    text = optimized("""func.func @main(%a: i32, %b: i32, %n: index, %positive: i1) -> i32 {
+      %c0 = arith.constant 0 : index
+      %c1 = arith.constant 1 : index
+      %r = scf.for %i = %c0 to %n step %c1 iter_args(%s = %a) -> i32 {
+        %t = scf.if %positive -> i32 {
+          %p = math.ipowi %a, %b : i32
+          %u = arith.addi %s, %p : i32
+          scf.yield %u : i32
+        } else {
+          scf.yield %s : i32
+        }
+        scf.yield %t : i32
+      }
+      return %r : i32 }""")
+    assert text.index("scf.if") < text.index("math.ipowi")

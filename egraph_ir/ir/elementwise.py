@@ -216,7 +216,7 @@ _ROWS = [
     _int("math.ctlz", _unsigned(lambda e, a: e.width - e.each(int.bit_length, a))),
     _int("math.cttz", _unsigned(_trailing_zeros)),
     _int("math.ctpop", _unsigned(_each(int.bit_count))),
-    _int("math.ipowi", _integer_power),
+    _int("math.ipowi", _integer_power, traps=True),
     _float("arith.addf", _plain(add), commutative=True),
     _float("arith.mulf", _plain(mul), commutative=True),
     _float("arith.subf", _plain(sub)),

@@ -97,14 +97,14 @@ def _scalar_op(
     a, b, undefined = arrays[0], arrays[-1], False
     if name in ("math.copysign", "arith.bitcast") and (b != b).any():
         raise Unsupported("the bits of a NaN")
-    if OPS[name].traps:
+    if divides := OPS[name].traps and name != "math.ipowi":
         overflows = name.endswith(("s", "si")) & (b == -1) & (a == -(1 << types[0].width - 1))
         undefined = (b == 0) | overflows
         arrays = [a, np.where(undefined, 1, b).astype(b.dtype)]
     results = [types[0], I1 if "addui" in name else types[0]] if "#" in spelled else [result]
     found = evaluate(name, attrs, list(map(Elements, arrays)), types, results, any_choice=True)[position]
     values = found.values
-    if OPS[name].traps:
+    if divides:
         values = np.where(b == 0, a * ("rem" in name), values)
     elif name.partition(".")[2].startswith(("shl", "shr")):
         values = np.where((b < 0) | (b >= result.width), -1 * ("shrs" in name) * (a < 0), values)

@@ -132,6 +132,8 @@ def sink_branch(edits: Edits, loop: Op) -> bool:
         op.name.startswith("affine.") or (op.foreign is not None and len(op.foreign.regions)) for op in moved
     ):
         return False  # what they read may not become a block argument
+    for op in moved:  # an inner loop's branch may just have moved too
+        op.operands = [edits.final(operand) for operand in op.operands]
     captured = {x: Value(x.type, loc=x.loc) for op in moved for x in op.operands if x in local}
     for op in moved:
         op.operands = [captured.get(operand, operand) for operand in op.operands]
