@@ -13,6 +13,8 @@ from egraph_ir.ir.nodes import Op, Value
 from egraph_ir.ir.parts import Mixed, Slice, expanded_sizes, groups_of, kept_dims, slice_of
 from egraph_ir.ir.types import INDEX, Type, element_of, shape_of
 
+_DIVISIONS = {"floordiv": "arith.divsi", "mod": "arith.remsi"}
+
 
 class SizedBuilder(Builder):
     """A builder that knows the sizes of each ranked tensor it has made or measured."""
@@ -86,14 +88,23 @@ class SizedBuilder(Builder):
 
 
 def combined(builder: Builder, operator: str, parts: Sequence[Mixed]) -> Mixed:
-    """`parts` joined by an affine operator, as an integer where they are all integers."""
+    """`parts` joined by an affine operator, as an integer where they are all integers.
+
+    No value becomes a symbol, which the index of an `affine.for` may not be. Only sizes and positions are
+    divided, so signed division does what `floordiv` does.
+    """
     values = [part for part in parts if isinstance(part, Value)]
+    if operator == "*" and len(values) > 1:
+        product = functools.reduce(lambda *pair: builder.value("arith.muli", pair, INDEX), values)
+        return combined(builder, "*", [product, *(part for part in parts if isinstance(part, int))])
+    if operator in _DIVISIONS and isinstance(parts[1], Value):
+        return builder.value(_DIVISIONS[operator], map(builder.index, parts), INDEX)
     positions = iter(range(len(values)))
     exprs: list[Expr] = [part if isinstance(part, int) else Var(next(positions)) for part in parts]
     expr = functools.reduce(functools.partial(combine, operator), exprs or [1])
     if isinstance(expr, int | Var):
         return expr if isinstance(expr, int) else values[expr.position]
-    return builder.value("affine.apply", values, INDEX, map=AffineMap(0, (expr,), len(values)))
+    return builder.value("affine.apply", values, INDEX, map=AffineMap(len(values), (expr,)))
 
 
 def borders(
