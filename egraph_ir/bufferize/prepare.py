@@ -14,6 +14,7 @@ from egraph_ir.bufferize.globals import Globals
 from egraph_ir.bufferize.remake import Remaker
 from egraph_ir.bufferize.roles import dense, is_dense, is_undefined
 from egraph_ir.bufferize.sizes import SizedBuilder
+from egraph_ir.bufferize.vectors import opened
 from egraph_ir.ir.attributes import Array
 from egraph_ir.ir.nodes import Block, Op, Region, Value, clone_region
 from egraph_ir.ir.parts import (
@@ -71,6 +72,8 @@ class _Copier:
         if op.foreign is not None and (accessed := self.symbols.access(self.b, op, operands)) is not None:
             return [self.b.sized(tensor) for tensor in accessed]
         new = op.like(operands, [result.type for result in op.results])
+        if op.foreign is not None and (known := opened(self.b, new)):
+            return self.kept(known)
         if op.foreign is None and op.name in roles.LOOPS:
             return self.loop(op, new)
         if roles.has_scalar_body(op):

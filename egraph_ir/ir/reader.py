@@ -49,6 +49,14 @@ def read(source: Source, name: str | None = None) -> Module:
     return Module(op, Parsed(parsed, {plain: of for of, plain in reader.decoder.types.items()}), name)
 
 
+def nested_in(foreign: Op, source: Any) -> Op:
+    """The plain form of `source`, an op in a region of `foreign` that only uses values from outside it."""
+    reader = _Reader()
+    uses = (user.operands[index] for user, index in outer_uses(foreign.foreign))
+    reader.values.update(zip(uses, foreign.operands))
+    return reader.op(source, {}, in_module=False)
+
+
 @functools.cache
 def _names(attributes: str) -> frozenset[str]:
     return frozenset(attributes.split())

@@ -189,3 +189,38 @@ def test_ops_that_make_a_tensor(source, result, op):
     Lowered(f"""func.func @main(%x: {types[0]}, %y: {types[1]}, %v: f32) -> {types[1]} {{
       %r = {op.format(*types)}
       return %r : {types[1]} }}""")
+
+
+def test_masked_transfers_need_no_bridge():
+    def program(read, write):
+        return f"""func.func @main(%x: tensor<8xf32>, %y: tensor<8xf32> {WRITABLE}) -> tensor<8xf32> {{
+          {BOUNDS}
+          %zero = arith.constant 0.0 : f32
+          %m = arith.constant dense<[true, false, true, true]> : vector<4xi1>
+          %v = {read("vector.transfer_read %x[%c1], %zero", "tensor<8xf32>, vector<4xf32>")}
+          %r = {write("vector.transfer_write %v, %y[%c3]", "vector<4xf32>, tensor<8xf32>")}
+          return %r : tensor<8xf32> }}"""
+
+    def in_region(result):
+        return lambda op, types: f"vector.mask %m {{ {op} : {types} }} : vector<4xi1> -> {result}"
+
+    def with_operand(op, types):
+        return f"{op}, %m : {types}"
+
+    out = Lowered(program(in_region("vector<4xf32>"), in_region("tensor<8xf32>")), runs=False)
+    assert (out.text, out.warnings) == (Lowered(program(with_operand, with_operand)).text, [])
+
+
+def test_a_gather_reads_a_buffer_with_the_identity_layout():
+    out = Lowered(
+        f"""func.func @main(%x: tensor<16xf32>, %at: vector<4xindex>, %m: vector<4xi1>, %else: vector<4xf32>)
+          -> vector<4xf32> {{
+      {BOUNDS}
+      %odd = tensor.extract_slice %x[1] [8] [2] : tensor<16xf32> to tensor<8xf32>
+      %v = vector.gather %odd[%c0][%at], %m, %else
+        : tensor<8xf32>, vector<4xindex>, vector<4xi1>, vector<4xf32> into vector<4xf32>
+      return %v : vector<4xf32> }}""",
+        runs=False,
+    )
+    assert "tensor" not in out.text
+    assert (out.copies, out.warnings) == ([32], [])
