@@ -81,8 +81,10 @@ def _unreturnable(contract: Contract, place: Place, relative: Place | None) -> s
     """Why `place` cannot be a result. `relative` is an earlier result that may share its buffer."""
     kinds = {buffer.kind for buffer in possible([place.buffer])}
     is_owned = not kinds.isdisjoint((Kind.NEW, Kind.MERGED))
-    if not is_plain(place.type) or (is_owned and not place.is_whole):
-        return "a result must be a whole buffer"
+    if not is_plain(place.type):
+        return "a result must be a whole buffer, or its first elements"
+    if is_owned and relative and not (place.is_whole and relative.is_whole) and not place.equals(relative):
+        return "two results must not be different parts of one allocation"
     if Kind.EXTERNAL in kinds:
         return "the function does not own the buffer of this result"
     if contract.convention != "alias":

@@ -144,6 +144,8 @@ class Loop:
         place = (
             p.choose(results[0], cause) if is_same and self._keeps_sizes(one) else p.fresh(one.init, cause)
         )
+        if not p.timeline.is_read(self.op, one.operand):
+            return place
         return p.copy(one.init, p.source(one.init), place, cause)
 
     def _can_stay(self, one: Carried) -> bool:

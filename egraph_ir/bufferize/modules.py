@@ -12,9 +12,9 @@ from egraph_ir.bufferize.emit import Emitter
 from egraph_ir.bufferize.explain import Reporter
 from egraph_ir.bufferize.globals import Globals
 from egraph_ir.bufferize.order import remove_dead_ops, schedule
-from egraph_ir.bufferize.planner import plan_function
 from egraph_ir.bufferize.prepare import prepare
-from egraph_ir.bufferize.storage import STACK_BYTES, assign_storage
+from egraph_ir.bufferize.search import best_plan
+from egraph_ir.bufferize.storage import STACK_BYTES
 from egraph_ir.ir.bindings import ir, nested_ops
 from egraph_ir.ir.nodes import Block, Op, walk
 from egraph_ir.ir.types import is_tensor
@@ -68,8 +68,7 @@ class ModuleBufferizer:
         schedule(
             function, {arg for index, arg in roles.dense(function.body.args) if index not in contract.written}
         )
-        plan = plan_function(function, built, contract, callees)
-        storage = assign_storage(plan, built.indices, contract, self.stack_room)
+        plan, storage = best_plan(function, built, contract, callees, self.stack_room)
         self.stack_room -= storage.stack_bytes
         self.reporter.explain(plan, storage)
         new.regions = [

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 
 from egraph_ir.bufferize import roles
 from egraph_ir.ir.affine import Apply, Expr
 from egraph_ir.ir.nodes import Block, Op, Value, walk
 from egraph_ir.ir.parts import Mixed
 from egraph_ir.ir.table import has_own_effect, info, is_removable
-from egraph_ir.ir.types import Int, element_bytes, element_count, element_of, shape_of
+from egraph_ir.ir.types import Int, Type, element_bytes, element_count, element_of, shape_of
 
 TYPICAL_SIZE = 32  # stands for a dynamic size where buffers are weighed
 
@@ -87,8 +88,7 @@ def _may_trap(expr: Expr) -> bool:
 
 
 def _delayed(ops: list[Op], users: Counter[Value], constant: set[Value]) -> list[Op]:
-    order: list[Op] = []
-    room: dict[Op, int] = {}  # the ops that still wait, and the most bytes that computing each one holds
+    order = _Order()
     last_readers = {
         operand: position
         for position, outer in enumerate(ops[:-1])
@@ -101,22 +101,58 @@ def _delayed(ops: list[Op], users: Counter[Value], constant: set[Value]) -> list
         if _is_constant(op, tensors):
             constant.update(op.results)
         elif _may_wait(op) and (
-            all(one.op in room and users[one] == 1 for one in tensors)
+            all(one.op in order.room and users[one] == 1 for one in tensors)
             or _updates_too_soon(op, last_readers, position)
         ):
-            held = room[op] = 0
-            for before in _awaited(op, room):
-                room[op] = max(room[op], held + room[before])
-                held += _weight(before)
-            room[op] = max(room[op], held, _weight(op))
+            order.defer(op)
             continue
-        path = [(op, _awaited(op, room)[::-1])]
+        order.run(op)
+    return order.finished()
+
+
+def by_need(ops: list[Op]) -> list[Op]:
+    """The ops of a block with every kernel as late as can be. Of two branches, the hungrier runs first."""
+    order = _Order(assembles_in_turn=False)
+    for op in ops:
+        if _may_wait(op) or roles.is_view(op):
+            order.defer(op)
+        else:
+            order.run(op)
+    return order.finished()
+
+
+@dataclass
+class _Order:
+    assembles_in_turn: bool = True
+    ops: list[Op] = field(default_factory=list)
+    room: dict[Op, int] = field(default_factory=dict)  # the ops that wait, and the most bytes that each needs
+
+    def defer(self, op: Op) -> None:
+        held = most = 0
+        for before in self._awaited(op):
+            most = max(most, held + self.room[before])
+            held += _weight(before)
+        is_in_place = op.name == "tensor.insert_slice" and not self.assembles_in_turn
+        self.room[op] = max(most, 0 if is_in_place else held, _weight(op))
+
+    def run(self, op: Op) -> None:
+        path = [(op, self._awaited(op)[::-1])]
         while path:
             if not path[-1][1]:
-                order.append(path.pop()[0])
-            elif room.pop(before := path[-1][1].pop(), None) is not None:
-                path.append((before, _awaited(before, room)[::-1]))
-    return order[:-1] + list(room) + order[-1:]
+                self.ops.append(path.pop()[0])
+            elif self.room.pop(before := path[-1][1].pop(), None) is not None:
+                path.append((before, self._awaited(before)[::-1]))
+
+    def finished(self) -> list[Op]:
+        return self.ops[:-1] + list(self.room) + self.ops[-1:]
+
+    def _awaited(self, op: Op) -> list[Op]:
+        """The waiting ops that `op` needs, with those first that give back the most room when done."""
+        needed = dict.fromkeys(one.op for inner in walk(op) for one in inner.operands if one.op in self.room)
+        makers = [maker for maker in needed if maker is not None]
+        if op.name == "tensor.insert_slice" and self.assembles_in_turn:
+            return makers[::-1]  # the source can only be computed in a destination that is already there
+        return sorted(makers, key=lambda maker: _weight(maker) - self.room[maker])
 
 
 def _is_constant(op: Op, tensors: list[Value]) -> bool:
@@ -137,15 +173,10 @@ def _may_wait(op: Op) -> bool:
     return roles.has_scalar_body(op) and not has_own_effect(op)
 
 
-def _awaited(op: Op, room: dict[Op, int]) -> list[Op]:
-    """The waiting ops that `op` needs, with those first that give back the most room when done."""
-    needed = dict.fromkeys(value.op for inner in walk(op) for value in inner.operands if value.op in room)
-    makers = [maker for maker in needed if maker is not None]
-    if op.name == "tensor.insert_slice":
-        return makers[::-1]  # the source can only be computed in a destination that is already there
-    return sorted(makers, key=lambda maker: _weight(maker) - room[maker])
-
-
 def _weight(op: Op) -> int:
-    of = op.result.type
+    return weight(op.result.type)
+
+
+def weight(of: Type) -> int:
+    """The bytes of a tensor."""
     return element_count(shape_of(of), TYPICAL_SIZE) * element_bytes(element_of(of))

@@ -42,6 +42,7 @@ class Plan:
     moves: dict[Op, list[Move]] = field(default_factory=lambda: defaultdict(list))  # copies before an op
     spares: dict[Value, tuple[Buffer, Place]] = field(default_factory=dict)  # in and before a swapping loop
     out_params: dict[int, Place] = field(default_factory=dict)
+    has_spare_slices: bool = False  # some op got a new buffer, though it could have overwritten a slice
 
     def carrier(self, value: Value) -> Buffer | None:
         """The buffer for which a result or a block argument stays in the output, as a memref."""
@@ -62,6 +63,7 @@ class Placer:
         self.externals: dict[Value, Place] = {}
         self.op, self.scope = function, timeline.scopes[function.body]
         self.taken: list[Place] = []  # what the current op already writes
+        self.in_slices = False
 
     def enter(self, op: Op) -> None:
         self.op, self.scope, self.taken = op, self.timeline.scope_of[op], []
@@ -214,7 +216,7 @@ class Placer:
         if isinstance(goal, int):
             place = self.plan.out_params.get(goal)
         elif isinstance(goal, Op):
-            place = self.assembly(goal)
+            place = self.assembling.get(goal) if target.if_begun else self.assembly(goal)
         elif isinstance(goal.type, Tensor):
             place = self.plan.places[goal]
         else:

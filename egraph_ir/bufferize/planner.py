@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Mapping
 
 from egraph_ir.bufferize import calls, flow, roles
@@ -15,7 +16,6 @@ from egraph_ir.bufferize.places import Kind, Place, Regroup
 from egraph_ir.bufferize.report import Cause
 from egraph_ir.bufferize.roles import dense, is_undefined
 from egraph_ir.bufferize.sizes import SizedBuilder
-from egraph_ir.bufferize.swap import add_twins
 from egraph_ir.bufferize.targets import regroup
 from egraph_ir.bufferize.timeline import Timeline
 from egraph_ir.ir.nodes import Op, Region, Value
@@ -23,23 +23,18 @@ from egraph_ir.ir.types import Tensor, shape_of
 
 
 def plan_function(
-    function: Op, built: SizedBuilder, contract: Contract, callees: Mapping[str, Contract]
+    function: Op, built: SizedBuilder, contract: Contract, callees: Mapping[str, Contract], *, in_slices: bool
 ) -> Plan:
-    """Decide where each tensor lives, and narrow `contract` to match."""
-    plan = _plan(function, built, contract, callees)
-    if add_twins(plan, built):
-        plan = _plan(function, built, contract, callees)
-    calls.narrow(contract, plan, function)
-    return plan
+    """Decide where each tensor lives. With `in_slices`, an op may overwrite a slice that dies in it.
 
-
-def _plan(function: Op, built: SizedBuilder, contract: Contract, callees: Mapping[str, Contract]) -> Plan:
-    """Plan again whenever a tensor turns out to be unsafe in a memref of the input's own."""
+    It plans again whenever a tensor turns out to be unsafe in a memref of the input's own.
+    """
     timeline, written = Timeline(function), written_values([function], {})
     memrefs = Memrefs(timeline)
     while True:
         guarded = len(memrefs.guarded)
         p = Placer(function, built, timeline, contract, memrefs)
+        p.in_slices = in_slices
         calls.receive_arguments(p, function)
         _Planner(p, callees, written).region(function.regions[0])
         if len(memrefs.guarded) == guarded:
@@ -121,15 +116,22 @@ def _update(p: Placer, result: Value, out: int) -> Place:
 def _overwrite(p: Placer, result: Value, out: int) -> Place:
     """After the target come the input's own destination and the inputs that die here."""
     op, homes = p.op, p.plan.places
-    dying = (_reshaped(p, one, result) for one in in_step(op, out) if one in homes and homes[one].is_whole)
-    others = [place for place in dying if place]
+    dying = [place for one in in_step(op, out) if one in homes and (place := _reshaped(p, one, result))]
+    others = [place for place in dying if place.is_whole]
     if hint := homes.get(op.operands[out]):
         others.insert(len(others) if hint.buffer.kind is Kind.NEW else 0, hint)
     target = p.targets.of.get(result)
     if target and isinstance(target.goal, int):
         others = [place for place in others if calls.can_return(p.contract, place)]
     cause = Cause("the result needs a buffer, and no input that it could overwrite dies here", op)
-    return p.choose(result, cause, others, lambda place: _harmless(p, out, place))
+    spared = functools.partial(_harmless, p, out)
+    slices = [
+        place for place in dying if not place.is_whole and not (target and isinstance(target.goal, int))
+    ]
+    chosen = p.choose(result, cause, others + slices if p.in_slices else others, spared)
+    if not chosen.buffer.last and any(not p.obstacle(place, spared(place)) for place in slices):
+        p.plan.has_spare_slices = True
+    return chosen
 
 
 def _reshaped(p: Placer, value: Value, to: Value) -> Place | None:

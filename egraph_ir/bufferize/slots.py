@@ -131,7 +131,12 @@ def share(wanted: list[Slot], indices: Indices) -> list[Slot]:
         slack = PEAK_SLACK if 2 * _total(other) <= _total(best) else 1
         if max(_live_bytes(other)) <= slack * least:
             options.append(other)
-    return min(options, key=lambda slots: _total(slots) * max(_live_bytes(slots)) ** PEAK_WEIGHT)
+    return min(options, key=burden)
+
+
+def burden(slots: list[Slot]) -> int:
+    """One figure for the bytes that the slots of a block allocate and for their peak."""
+    return _total(slots) * max(_live_bytes(slots)) ** PEAK_WEIGHT if slots else 0
 
 
 def _live_bytes(slots: list[Slot]) -> list[int]:

@@ -26,6 +26,9 @@ class Target(NamedTuple):
     goal: Op | Value | int
     steps: tuple[Step, ...] = ()
     depth: int = 0
+    if_begun: bool = (
+        False  # the run is no goal until it has a buffer, since a new one is better allocated late
+    )
 
 
 def regroup(op: Op, source: Value, result: Value, sizes: list[Mixed], memory: Memory) -> Regroup:
@@ -126,7 +129,7 @@ class Targets:
             return
         if op.name != "tensor.cast":
             step = regroup(op, op.result, source, self.sizes[source], self.memory)
-            target = Target(target.goal, (*target.steps, step), target.depth + 1)
+            target = target._replace(steps=(*target.steps, step), depth=target.depth + 1)
         self._wish(source, target, op)
 
     def _writer(self, op: Op) -> None:
@@ -134,12 +137,11 @@ class Targets:
             if roles.reads(op, out):
                 self._pass_on(op, op.operands[out], result)
                 continue
-            # An input that is computed where the result goes is overwritten there, and needs no buffer. But a
-            # new tensor is better allocated late.
-            if (target := self.of.get(result)) and not self._is_new(target):
-                inputs = in_step(op, out)
-                if value := next((one for one in inputs if self._is_only_for(op, one, result)), None):
-                    self._pass_on(op, value, result)
+            # An input that is computed where the result goes is overwritten there, and needs no buffer.
+            if target := self.of.get(result):
+                inputs = (one for one in in_step(op, out) if self._is_only_for(op, one, result))
+                if (value := next(inputs, None)) and self._dies_in(op, value):
+                    self._wish(value, target._replace(if_begun=self._is_new(target)), op)
 
     def _is_new(self, target: Target) -> bool:
         goal = target.goal

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from egraph_ir.bufferize import roles
 from egraph_ir.ir.info import Effects
 from egraph_ir.ir.nodes import Block, Op, Value
+from egraph_ir.ir.parts import constant_of
 from egraph_ir.ir.table import info
 from egraph_ir.ir.types import MemRef, Unranked
 
@@ -104,7 +105,7 @@ class Timeline:
             for _, arg in roles.dense(self.scope_of[op].block.args):
                 self.uses[arg].append(Use(self.end[op], op, -1, False))
         for index, operand in roles.dense(op.operands):
-            if not self._is_read(op, index):
+            if not self.is_read(op, index):
                 continue
             scope, home = self.scope_of[op], self.scope_of[operand]
             use = Use(self.start[op], op, index, False)
@@ -117,9 +118,12 @@ class Timeline:
                 scope = scope.parent
             self.uses[operand].append(use)
 
-    def _is_read(self, op: Op, index: int) -> bool:
+    def is_read(self, op: Op, index: int) -> bool:
+        """Whether the elements of an operand matter to the op, or to what follows from it."""
         if roles.is_bridged(op):
             return True
+        if op.name == "scf.for" and _runs_at_least_once(op):
+            return bool(self.uses[op.body.args[index - 2]])
         if index == 0 and roles.is_view(op):
             return bool(self.uses[op.result])
         return roles.reads(op, index) and (op.name, index) != ("tensor.parallel_insert_slice", 1)
@@ -129,6 +133,11 @@ def _runs(op: Op) -> Runs:
     if op.name in ("func.func", "scf.forall.in_parallel", *roles.BRANCHES):
         return Runs.AT_MOST_ONCE
     return Runs.IN_TURN if op.name in ("scf.for", "affine.for", "scf.while") else Runs.FREELY
+
+
+def _runs_at_least_once(loop: Op) -> bool:
+    low, high = map(constant_of, loop.operands[:2])
+    return low is not None and high is not None and 0 <= low < high
 
 
 def _touches_memory(op: Op) -> bool:

@@ -121,3 +121,58 @@ def test_threads_compute_their_tiles_in_the_shared_tensor():
       }}
       return %r : {T} }}""")
     assert (out.allocations, out.copies) == ([256], [])
+
+
+def test_a_gate_overwrites_one_half_of_its_input():
+    half = "tensor<8x4xf32>"
+    out = Lowered(f"""func.func @main(%x: {T}, %w: tensor<4x1xf32>, %y: tensor<8x1xf32>) -> tensor<8x1xf32> {{
+      {unary("%a", "negf", "%x")}
+      %left = tensor.extract_slice %a[0, 0] [8, 4] [1, 1] : {T} to {half}
+      %right = tensor.extract_slice %a[0, 4] [8, 4] [1, 1] : {T} to {half}
+      %gated = arith.mulf %left, %right : {half}
+      %r = linalg.matmul ins(%gated, %w : {half}, tensor<4x1xf32>) outs(%y : tensor<8x1xf32>) -> tensor<8x1xf32>
+      return %r : tensor<8x1xf32> }}""")
+    assert (out.allocations, out.copies) == ([256], [])
+
+
+def test_a_chain_is_computed_in_a_concatenation_that_already_has_its_buffer():
+    out = Lowered(f"""func.func @main(%x: {T}, %y: {T}) -> tensor<16x8xf32> {{
+      {unary("%a", "negf", "%x")} {transposed("%t", "%y")} {unary("%b", "abs", "%t")}
+      %r = tensor.concat dim(0) %a, %b : ({T}, {T}) -> tensor<16x8xf32>
+      return %r : tensor<16x8xf32> }}""")
+    assert (out.allocations, out.copies) == ([512], [])
+
+
+@pytest.mark.parametrize(("bound", "copies"), [("%c3", []), ("%n", [256])])
+def test_an_initial_value_is_copied_only_if_it_may_be_read(bound, copies):
+    out = Lowered(f"""func.func @main(%x: {T} {READ_ONLY}, %y: {T}, %n: index) -> {T} {{
+      {BOUNDS}
+      %r = scf.for %i = %c0 to {bound} step %c1 iter_args(%t = %x) -> {T} {{
+        {unary("%next", "negf", "%y", "%t")}
+        scf.yield %next : {T}
+      }}
+      return %r : {T} }}""")
+    assert out.copies == copies
+
+
+@pytest.mark.parametrize(("offset", "also", "copies"), [(0, "%x", []), (1, "%x", [128]), (0, "%a", [256])])
+def test_the_first_rows_of_a_new_buffer_are_returned_as_they_are(offset, also, copies):
+    out = Lowered(f"""func.func @main(%x: {T}) -> (tensor<4x8xf32>, {T}) {{
+      {unary("%a", "negf", "%x")}
+      %r = tensor.extract_slice %a[{offset}, 0] [4, 8] [1, 1] : {T} to tensor<4x8xf32>
+      return %r, {also} : tensor<4x8xf32>, {T} }}""")
+    assert out.copies == copies
+
+
+def test_sizes_may_depend_on_the_index_of_an_affine_loop():
+    Lowered(f"""func.func @main(%x: {T}) -> {T} {{
+      %r = affine.for %i = 1 to 3 iter_args(%t = %x) -> {T} {{
+        %part = tensor.extract_slice %t[0, 0] [%i, %i] [1, 1] : {T} to tensor<?x?xf32>
+        %twice = tensor.concat dim(0) %part, %part : (tensor<?x?xf32>, tensor<?x?xf32>) -> tensor<?x?xf32>
+        %flat = tensor.collapse_shape %twice [[0, 1]] : tensor<?x?xf32> into tensor<?xf32>
+        %c0 = arith.constant 0 : index
+        %n = tensor.dim %flat, %c0 : tensor<?xf32>
+        %next = tensor.insert_slice %flat into %t[%i, 0] [1, %n] [1, 1] : tensor<?xf32> into {T}
+        affine.yield %next : {T}
+      }}
+      return %r : {T} }}""")

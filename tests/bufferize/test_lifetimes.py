@@ -3,7 +3,7 @@ import re
 
 import numpy as np
 import pytest
-from bufferize.lowering import BOUNDS, WRITABLE, Lowered, T, transposed
+from bufferize.lowering import BOUNDS, WRITABLE, Lowered, T, transposed, unary
 from bufferize.tangled import tangled
 from support import outcome
 
@@ -152,3 +152,15 @@ def test_a_tensor_that_only_the_last_block_needs_is_made_there():
     ^done:
       return %t : tensor<index> }}""")
     assert outcome(out.text, 0).counts.allocations == 1
+
+
+def test_the_branch_that_needs_more_room_runs_first(no_stack):
+    wide = "tensor<4x8x8xf32>"
+    source = f"""func.func @main(%x: {T}, %y: {T}) -> {T} {{
+      {unary("%a", "negf", "%x")} {transposed("%light", "%a")} {transposed("%other", "%light")}
+      %e = tensor.empty() : {wide}
+      %heavy = linalg.broadcast ins(%a : {T}) outs(%e : {wide}) dimensions = [0]
+      %sum = linalg.reduce {{ arith.addf }} ins(%heavy : {wide}) outs(%y : {T}) dimensions = [0]
+      %r = arith.mulf %other, %sum : {T}
+      return %r : {T} }}"""
+    assert outcome(Lowered(source).text, *np.ones((2, 8, 8), "f4")).counts.peak == 1024 + 256
