@@ -63,6 +63,9 @@ def _values(sites: Sites, eclass: EClass, node: Node, runs: float, is_tensor: bo
         return [kernel_offers.product(sites, node, runs)]
     if head == "Binary" and node[1] in AFFINE:
         return [op_offers.affine_map(sites, node, runs)]
+    if head == "Cast" and _sharpens_kernel(sites, node):
+        kernels = list(kernel_offers.parallel_kernels(sites, eclass, node, runs))
+        return [op_offers.one_op(sites, eclass, node, runs), *kernels]
     if not is_tensor or head not in (*COMPUTING, *kernel_offers.SOURCES, "View"):
         return [op_offers.one_op(sites, eclass, node, runs)]
     # What the input wrote in linalg stays there, apart from a splat. A constant does not become a fill.
@@ -72,3 +75,17 @@ def _values(sites: Sites, eclass: EClass, node: Node, runs: float, is_tensor: bo
     has_op = head in ("Const", "Splat") or (head in ELEMENTWISE and not in_linalg and sites.uses_tensor_ops)
     single = [op_offers.one_op(sites, eclass, node, runs)] if has_op else []
     return kernels + single if in_linalg or not ops else single + kernels
+
+
+def _sharpens_kernel(sites: Sites, cast: Node) -> bool:
+    """Whether the cast gives a parallel kernel's result static sizes, which its loops could have."""
+    _, of, source = cast
+    given = sites.graph.types[source].type
+    return (
+        isinstance(of.type, Tensor)
+        and isinstance(given, Tensor)
+        and not (of.type.encoding or given.encoding)
+        and op_offers.adds_knowledge(given, of.type)
+        and any(op.regions for op in sites.ops.get(source, ()))
+        and any(node[0] in COMPUTING for node in sites.nodes(source))
+    )

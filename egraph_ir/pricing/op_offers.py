@@ -19,7 +19,7 @@ _STATIC_FROM = {"ExtractSlice": 1, "InsertSlice": 2, "Pad": 1, "KeptPad": 1, "Pa
 def one_op(sites: Sites, eclass: EClass, node: Node, runs: float) -> Offer:
     head, types, given = node[0], sites.graph.types, _dynamic_operands(sites, node)
     of, needs = types[eclass], tuple((operand, Mode.VALUE) for operand in given)
-    if head == "Cast" and not _adds_knowledge(types[given[0]].type, node[1].type):
+    if head == "Cast" and not adds_knowledge(types[given[0]].type, node[1].type):
         return Offer(Kind.OP, node, needs)
     signature, size = (tuple(types[x].type for x in given if x in types), (of.type,)), sites.bytes(of)
     if head == "Const" and given:
@@ -51,7 +51,7 @@ def _dynamic_operands(sites: Sites, node: Node) -> list[EClass]:
     return given + sites.dynamic(node[1].sizes) if head in _SIZED else given
 
 
-def _adds_knowledge(source: Type, result: Type) -> bool:
+def adds_knowledge(source: Type, result: Type) -> bool:
     """Whether a cast must stay: one that only forgets sizes is left to the users that need it."""
     if not isinstance(source, Tensor) or not isinstance(result, Tensor):
         return True

@@ -8,7 +8,7 @@ from collections.abc import Hashable, Iterable
 
 from egraph_ir.ir.nodes import Op
 from egraph_ir.ir.table import info
-from egraph_ir.ir.types import Tensor, element_bytes, element_of
+from egraph_ir.ir.types import Tensor, element_bytes, element_of, shape_of
 from egraph_ir.pricing.sample import GUESS, Sample
 from egraph_ir.terms.encode import Encoded
 from egraph_ir.terms.graph import EClass, EGraph, Node, Sized, operands
@@ -62,6 +62,8 @@ class Sites:
         if len(nodes) > 1 and eclass not in self._useful:
             first, distinct = self.first_node.get(eclass), dict[Node, Node]()
             constants = [node for node in nodes if node[0] in ("Const", "Data")]
+            if constants and first is not None and None in shape_of(self.graph.types[eclass].type):
+                constants.append(first)  # a splat needs its sizes, which can cost more than the input's op
             for node in constants or sorted(
                 nodes, key=lambda node: (node != first, node not in self.node_points)
             ):

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from egraph_ir.ir.attributes import Dense, Number
 from egraph_ir.ir.builder import Builder
 from egraph_ir.ir.nodes import Location, Op, Value
-from egraph_ir.ir.parts import Mixed
-from egraph_ir.ir.types import INDEX, Float, Int, Shape, Tensor, Type, Unranked, Vector
+from egraph_ir.ir.parts import Mixed, groups_of
+from egraph_ir.ir.types import INDEX, Float, Int, Shape, Tensor, Type, Unranked, Vector, shape_of
 from egraph_ir.pricing.offer import Choice, Mode
 from egraph_ir.pricing.sites import Sites
 from egraph_ir.rebuild.placement import Placement
@@ -72,6 +72,11 @@ class Emitter(Builder):
             source = source.op.operands[0]
         if source.type == of:
             return source
+        if _is_alike(source.type, of):
+            value = source
+            if (operand := _dynamic_expansion_source(value, of)) and value.op:
+                self.ops.append(op := value.op.like([operand, *value.op.operands[1:]], [of]))
+                return op.result
         if isinstance(value.type, Tensor) and isinstance(of, Tensor) and _clash(value.type.shape, of.shape):
             # In code that never runs: one cast would not verify.
             value = self.value("tensor.cast", [value], Unranked("tensor", of.element))
@@ -80,6 +85,31 @@ class Emitter(Builder):
     def shaped(self, value: Value, shape: Shape) -> Value:
         assert isinstance(value.type, Tensor)
         return self.cast(value, Tensor(shape, value.type.element, value.type.encoding))
+
+
+def _dynamic_expansion_source(value: Value, of: Type) -> Value | None:
+    """For an expansion of a cast, the cast's source, if expanding that gives type `of` with no cast."""
+    op = value.op
+    if op is None or op.name != "tensor.expand_shape" or op.tags or op.foreign is not None:
+        return None
+    cast, shape = op.operands[0].op, shape_of(of)
+    if cast is None or cast.name != "tensor.cast" or cast.tags or cast.foreign is not None:
+        return None
+    source = cast.operands[0]
+    is_dynamic = [any(shape[dim] is None for dim in group) for group in groups_of(op)]
+    fits = (
+        _is_alike(source.type, cast.result.type)
+        and most_static(shape_of(value.type), shape) == shape_of(value.type)
+        and is_dynamic == [size is None for size in shape_of(source.type)]
+    )
+    return source if fits else None
+
+
+def _is_alike(a: Type, b: Type) -> bool:
+    """Whether the types are ranked, and differ only in which sizes are static."""
+    if not isinstance(a, Tensor) or not isinstance(b, Tensor):
+        return False
+    return a.encoding == b.encoding and not _clash(a.shape, b.shape)
 
 
 def _clash(a: Shape, b: Shape) -> bool:

@@ -30,7 +30,8 @@ class Kernels:
                 self.wanted.setdefault(nest_of(offer.node), set()).add(offer.node[4])
 
     def emit(self, eclass: EClass, offer: Offer) -> Value:
-        patterns = [op for op in self.e.sites.ops.get(eclass, ()) if op.regions]
+        written = offer.node[2] if offer.node[0] == "Cast" else eclass
+        patterns = [op for op in self.e.sites.ops.get(written, ()) if op.regions]
         if offer.node[0] != "Reduce":
             return self._parallel(eclass, offer, patterns[:4])
         nest, placement = nest_of(offer.node), self.e.placement

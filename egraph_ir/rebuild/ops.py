@@ -17,6 +17,7 @@ from egraph_ir.ir.types import I1, I64, INDEX, Shape, Tensor, Type, Vector, elem
 from egraph_ir.rebuild.digits import delinearize, linearize
 from egraph_ir.rebuild.emitter import Emitter, most_static
 from egraph_ir.rebuild.packing import pack, unpack
+from egraph_ir.rebuild.sharpen import signature
 from egraph_ir.terms.graph import EClass, Range, Sized
 from egraph_ir.terms.spelling import read_groups, read_numbers, read_op
 
@@ -29,8 +30,7 @@ def _like(of: Type, shape: Shape) -> Type:
 
 def _opaque(e: Emitter, name: str, n: int, operands: Classes) -> Value:
     original: Op = e.sites.encoded.terms.named[name]
-    given = [e.cast(e.of(x), operand.type) for x, operand in zip(operands, original.operands)]
-    e.ops.append(op := original.like(given, [result.type for result in original.results]))
+    e.ops.append(op := original.like(*signature(e, original, [e.of(x) for x in operands])))
     return op.results[n]
 
 
@@ -178,6 +178,11 @@ def _concat(e: Emitter, of: Sized, axis: int, pieces: Classes) -> Value:
     values = [e.of(piece) for piece in pieces]
     shapes = [shape_of(value.type) for value in values]
     inferred, lengths = list(most_static(*shapes)), [shape[axis] for shape in shapes]
+    inferred[axis] = None
+    for n, shape in enumerate(shapes):
+        if any(None not in pair and len(set(pair)) > 1 for pair in zip(shape, inferred)):
+            # In code that never runs; it would not verify.
+            values[n] = e.shaped(values[n], (None,) * len(shape))
     inferred[axis] = None if None in lengths else sum(length or 0 for length in lengths)
     result = _like(of.type, most_static(tuple(inferred), shape_of(of.type)))
     return e.value("tensor.concat", values, result, dim=Number(axis, I64))

@@ -12,7 +12,10 @@ from egraph_ir.rebuild.emitter import Emitter
 from egraph_ir.rebuild.kernels import Kernels
 from egraph_ir.rebuild.maps import emit_map
 from egraph_ir.rebuild.ops import EMITTERS, slice_operands
+from egraph_ir.rebuild.packing import pack, unpack
+from egraph_ir.rebuild.sharpen import signature
 from egraph_ir.terms.graph import Range
+from egraph_ir.terms.lift_packing import is_on_tensors, packing_parts
 
 _VALUES = (Mode.VALUE, Mode.SCRATCH)
 
@@ -64,16 +67,36 @@ class Rebuilder:
             return self._parallel_insert(op)
         given = [self._value((self.class_of[term], Mode.VALUE), op) for term in self.encoded.roots[op]]
         self.e.loc = op.loc
-        operands = self.e.finish([self.e.cast(value, old.type) for value, old in zip(given, op.operands)])
+        if op.name in ("linalg.pack", "linalg.unpack") and op.foreign is None and is_on_tensors(op):
+            return self._packing(op)
+        operands, types = signature(self.e, op, given)
+        operands = self.e.finish(operands)
         if parts.has_implied_body(op):
             regions = [clone_region(region, self.values) for region in op.regions]
         elif op.name == "scf.forall.in_parallel":  # nothing else may stand in it
             regions = [[Block([], [self._skeleton_op(inner) for inner in op.body.ops])]]
         else:
             regions = [self._region(region, repeats=op.name not in BRANCHES) for region in op.regions]
-        new = self.ops[op] = op.like(operands, [result.type for result in op.results], regions)
+        new = self.ops[op] = op.like(operands, types, regions)
         new.successors = [self.blocks[target] for target in op.successors]
         self.values.update(zip(op.results, new.results))
+        return new
+
+    def _packing(self, op: Op) -> Op:
+        """A tagged pack or unpack stays, but like any other it takes static operands and tiles."""
+        e, (layout, tiles, padding) = self.e, packing_parts(op)
+        classes = {x: self.class_of[term] for x, term in zip(op.operands, self.encoded.roots[op])}
+        sizes = [
+            self.class_of[self.encoded.lifter.mixed(x)] if isinstance(x, int) else classes[x] for x in tiles
+        ]
+        source, dest = (classes[x] for x in op.operands[:2])
+        if op.name == "linalg.pack":
+            pack(e, e.graph.types[dest], layout, source, dest, sizes, [classes[x] for x in padding])
+        else:
+            unpack(e, e.graph.types[dest], layout, source, dest, sizes)
+        new = self.ops[op] = e.ops.pop()
+        new.operands, new.tags = e.finish(new.operands), op.tags
+        self.values[op.result] = new.result
         return new
 
     def _parallel_insert(self, op: Op) -> Op:

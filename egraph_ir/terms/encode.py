@@ -159,6 +159,8 @@ class _Encoder:
         self.encoded.roots[op] = [self.lifter.of[operand] for operand in op.operands]
         if op.name == "tensor.parallel_insert_slice" and op.foreign is None:
             lift_tensors.slice_term(self.lifter, op, op.operands[0])
+        if op.name in ("linalg.pack", "linalg.unpack") and op.foreign is None:
+            self.lifter.list(lift_packing.packing_parts(op)[1])
         for region in () if parts.has_implied_body(op) else op.regions:
             self.region(region, op, self.encoded.loops[block] if op.name in BRANCHES else op)
         self.next_point(block, opened)
@@ -171,7 +173,9 @@ class _Encoder:
     def leaf(self, value: Value, like: Value | None) -> None:
         term = self.lifter.of[value] = self.terms.add("Leaf", len(self.encoded.leaves))
         self.encoded.leaves.append((value, self.terms.point))
-        if like is not None and isinstance(like.type, Tensor):
+        if (op := value.op) and op.name == "tensor.generate" and op.foreign is None:
+            self.lifter.declare(term, value.type, lift_tensors.own_sizes(self.lifter, op, op.operands))
+        elif like is not None and isinstance(like.type, Tensor):
             self.lifter.declare(term, value.type, self.lifter.refined(value.type, self.lifter.sizes(like)))
         else:
             self.lifter.unknown_sizes(term, value.type)

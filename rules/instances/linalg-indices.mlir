@@ -90,3 +90,11 @@ func.func @view_of_cast(%x: tensor<?x3xf32>, %d: tensor<3x2xf32>) -> tensor<3x2x
   } -> tensor<3x2xf32>
   return %1 : tensor<3x2xf32>
 }
+
+// leaves: matvec splat
+func.func @cast_of_reduction(%a: tensor<?x?xf32>, %x: tensor<?xf32>, %c: f32, %n: index) -> tensor<2xf32> {
+  %d = tensor.splat %c[%n] : tensor<?xf32>
+  %y = linalg.matvec ins(%a, %x : tensor<?x?xf32>, tensor<?xf32>) outs(%d : tensor<?xf32>) -> tensor<?xf32>
+  %b = tensor.cast %y : tensor<?xf32> to tensor<2xf32>
+  return %b : tensor<2xf32>
+}

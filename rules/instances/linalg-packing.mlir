@@ -113,3 +113,42 @@ func.func @slice_of_unpack_beside_a_late_size(%x: tensor<2x3xf32>, %y: tensor<?x
   %3 = tensor.extract_slice %y[%p] [%n] [1] : tensor<?xf32> to tensor<?xf32>
   return %2, %3 : tensor<4xf32>, tensor<?xf32>
 }
+
+// leaves: fill
+func.func @dynamic_pack_of_fill(%e: tensor<?xf32>, %d: tensor<?x2xf32>, %c: f32) -> tensor<?x2xf32> {
+  %a = linalg.fill ins(%c : f32) outs(%e : tensor<?xf32>) -> tensor<?xf32>
+  %b = linalg.pack %a padding_value(%c : f32) inner_dims_pos = [0] inner_tiles = [2] into %d : tensor<?xf32> -> tensor<?x2xf32>
+  return %b : tensor<?x2xf32>
+}
+
+// leaves: fill
+func.func @dynamic_unpack_of_fill(%e: tensor<?x2xf32>, %d: tensor<?xf32>, %c: f32) -> tensor<?xf32> {
+  %a = linalg.fill ins(%c : f32) outs(%e : tensor<?x2xf32>) -> tensor<?x2xf32>
+  %b = linalg.unpack %a inner_dims_pos = [0] inner_tiles = [2] into %d : tensor<?x2xf32> -> tensor<?xf32>
+  return %b : tensor<?xf32>
+}
+
+// leaves: empty pack
+func.func @cast_of_pack(%x: tensor<6xf32>, %n: index) -> tensor<3x2xf32> {
+  %d = tensor.empty(%n) : tensor<?x2xf32>
+  %a = linalg.pack %x inner_dims_pos = [0] inner_tiles = [2] into %d : tensor<6xf32> -> tensor<?x2xf32>
+  %b = tensor.cast %a : tensor<?x2xf32> to tensor<3x2xf32>
+  return %b : tensor<3x2xf32>
+}
+
+// leaves: empty unpack
+func.func @cast_of_unpack(%x: tensor<3x2xf32>, %n: index) -> tensor<5xf32> {
+  %d = tensor.empty(%n) : tensor<?xf32>
+  %a = linalg.unpack %x inner_dims_pos = [0] inner_tiles = [2] into %d : tensor<3x2xf32> -> tensor<?xf32>
+  %b = tensor.cast %a : tensor<?xf32> to tensor<5xf32>
+  return %b : tensor<5xf32>
+}
+
+// leaves: pack
+func.func @tagged_pack_takes_static_operands(%x: tensor<6xf32>, %d: tensor<3x2xf32>) -> tensor<3x2xf32> {
+  %c2 = arith.constant 2 : index
+  %e = tensor.cast %d : tensor<3x2xf32> to tensor<3x?xf32>
+  %a = linalg.pack %x inner_dims_pos = [0] inner_tiles = [%c2] into %e {mark} : tensor<6xf32> -> tensor<3x?xf32>
+  %b = tensor.cast %a : tensor<3x?xf32> to tensor<3x2xf32>
+  return %b : tensor<3x2xf32>
+}

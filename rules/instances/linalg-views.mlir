@@ -16,3 +16,13 @@ func.func @copy_over_a_fill(%x: tensor<4xf32>, %f: f32, %d: tensor<4xf32>) -> te
   %1 = linalg.copy ins(%x : tensor<4xf32>) outs(%0 : tensor<4xf32>) -> tensor<4xf32>
   return %1 : tensor<4xf32>
 }
+
+// leaves: empty exp
+func.func @cast_of_parallel_kernel(%x: tensor<?xf32>) -> tensor<2xf32> {
+  %c0 = arith.constant 0 : index
+  %n = tensor.dim %x, %c0 : tensor<?xf32>
+  %d = tensor.empty(%n) : tensor<?xf32>
+  %y = linalg.exp ins(%x : tensor<?xf32>) outs(%d : tensor<?xf32>) -> tensor<?xf32>
+  %b = tensor.cast %y : tensor<?xf32> to tensor<2xf32>
+  return %b : tensor<2xf32>
+}

@@ -111,3 +111,10 @@ func.func @expand_to_same_type(%x: tensor<5xf32>) -> tensor<5xf32> {
   %0 = tensor.expand_shape %x [[0]] output_shape [5] : tensor<5xf32> into tensor<5xf32>
   return %0 : tensor<5xf32>
 }
+
+// leaves: expand_shape
+func.func @constant_sizes_of_a_dynamic_expansion(%x: tensor<?xf32>) -> tensor<?x2xf32> {
+  %c3 = arith.constant 3 : index
+  %a = tensor.expand_shape %x [[0, 1]] output_shape [%c3, 2] : tensor<?xf32> into tensor<?x2xf32>
+  return %a : tensor<?x2xf32>
+}

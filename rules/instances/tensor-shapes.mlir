@@ -97,3 +97,27 @@ func.func @cast_that_claims_a_size_stays(%x: tensor<?xf32>) -> tensor<4xf32> {
   %0 = tensor.cast %x : tensor<?xf32> to tensor<4xf32>
   return %0 : tensor<4xf32>
 }
+
+// leaves: cast
+func.func @casts_through_an_unranked_tensor(%x: tensor<4x?xf32>) -> tensor<?x3xf32> {
+  %a = tensor.cast %x : tensor<4x?xf32> to tensor<*xf32>
+  %b = tensor.cast %a : tensor<*xf32> to tensor<?x3xf32>
+  return %b : tensor<?x3xf32>
+}
+
+// leaves: pad
+func.func @cast_of_nofold_pad(%x: tensor<?xf32>, %c: f32) -> tensor<5xf32> {
+  %a = tensor.pad %x nofold low[1] high[2] {
+  ^bb0(%i: index):
+    tensor.yield %c : f32
+  } : tensor<?xf32> to tensor<?xf32>
+  %b = tensor.cast %a : tensor<?xf32> to tensor<5xf32>
+  return %b : tensor<5xf32>
+}
+
+// leaves: dim
+func.func @any_dim_of_insert_slice(%x: tensor<1x1xf32>, %d: tensor<?x?xf32>, %i: index) -> index {
+  %a = tensor.insert_slice %x into %d[0, 0] [1, 1] [1, 1] : tensor<1x1xf32> into tensor<?x?xf32>
+  %n = tensor.dim %a, %i : tensor<?x?xf32>
+  return %n : index
+}
