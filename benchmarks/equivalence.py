@@ -25,8 +25,9 @@ _PAIRS = """arith.addi arith.subi    arith.muli arith.addi    arith.andi arith.o
     arith.minui arith.maxui    arith.minimumf arith.maximumf    arith.minnumf arith.maxnumf
     arith.extsi arith.extui    arith.shli arith.shrui    arith.shrsi arith.shrui    arith.sitofp arith.uitofp
     math.exp math.tanh    math.absf arith.negf    affine.min affine.max    floordiv ceildiv
-    eq ne    slt sge    sle sgt    ult uge    ule ugt    olt oge    ole ogt    oeq one""".split()
-SWAPS = dict(zip(_PAIRS[1::2], _PAIRS[::2])) | dict(zip(_PAIRS[::2], _PAIRS[1::2]))
+    eq ne    slt sge    sle sgt    ult uge    ule ugt    olt oge    ole ogt    oeq one"""
+_LEFT, _RIGHT = _PAIRS.split()[::2], _PAIRS.split()[1::2]
+SWAPS = dict(zip(_RIGHT, _LEFT)) | dict(zip(_LEFT, _RIGHT))
 
 
 def mutants(text: str, count: int) -> Iterator[str]:

@@ -40,7 +40,9 @@ class Lightened:
 
 def lighten(text: bytes) -> Lightened:
     """A literal whose size is wrong stays for MLIR to refuse, and a splat for the rules to fold."""
-    view, pieces, weights, done = memoryview(text), [], {}, 0
+    view, done = memoryview(text), 0
+    pieces: list[memoryview | bytes] = []
+    weights: dict[bytes, memoryview] = {}
 
     def set_aside(digits: memoryview, span: tuple[int, int], stand_in: bytes) -> None:
         nonlocal done

@@ -32,7 +32,9 @@ def run(text, folder, **options):
 
 
 def constant(digits, of=TYPE):
-    return f'func.func @main() -> {of} {{\n%w = arith.constant dense<"0x{digits}"> : {of}\nreturn %w : {of}\n}}'
+    return (
+        f'func.func @main() -> {of} {{\n%w = arith.constant dense<"0x{digits}"> : {of}\nreturn %w : {of}\n}}'
+    )
 
 
 @pytest.mark.parametrize("bufferize", [False, True])

@@ -59,6 +59,26 @@ def test_a_refutation_has_inputs_and_both_results():
     assert y != 0
 
 
+def test_a_second_program_that_is_undefined_where_the_first_is_not_is_refuted():
+    """Where it is defined, it gives x."""
+    dividing = scalar(
+        "%q = arith.divui %x, %y : i32 %m = arith.muli %q, %y : i32 %d = arith.subi %x, %m : i32"
+        " %p = arith.cmpi ult, %d, %y : i32 %r = arith.select %p, %x, %c0 : i32"
+    )
+    same = scalar("%r = arith.addi %x, %c0 : i32")
+    example = egraph_ir.equivalent(same, dividing).counterexample
+    assert (int(example.inputs[1]), example.after) == (0, None)
+    assert egraph_ir.equivalent(dividing, same).status != "refuted"
+
+
+def test_a_second_program_that_only_fails_to_end_is_unknown():
+    endless = scalar(
+        "%r = scf.while (%s = %x) : (i32) -> i32 { %p = arith.cmpi ne, %y, %c0 : i32 scf.condition(%p) %s : i32 }"
+        " do { ^bb0(%t: i32): %u = arith.addi %t, %c1 : i32 scf.yield %u : i32 }"
+    )
+    assert egraph_ir.equivalent(scalar("%r = arith.addi %x, %c0 : i32"), endless).status == "unknown"
+
+
 def test_what_a_loop_says_of_itself_does_not_prove_its_operands_equal():
     """Each loop keeps its initial value. These differ on one input in four billion, which no test finds."""
     rare = "%k = arith.constant 123456789 : i32 %m = arith.muli %x, %k : i32 %p = arith.cmpi eq, %m, %k : i32 %q = arith.xori %x, %y : i32 %z = arith.cmpi eq, %q, %k : i32 %w = arith.select %z, %c0, %x : i32"
