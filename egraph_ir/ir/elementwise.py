@@ -36,6 +36,19 @@ def _each(function: Function) -> Function:
     return lambda e, *operands: e.each(function, *operands)
 
 
+def _libm(name: str) -> Function:
+    """The C library's result, which compiled code gets too. NumPy's last digit depends on the processor."""
+    function = getattr(math, name)
+
+    def at(special: float, *operands: float) -> float:
+        try:
+            return float(function(*operands))
+        except (ValueError, OverflowError):  # where C gives a NaN or an infinity, as NumPy does
+            return special
+
+    return lambda e, *operands: e.each(at, _numpy(name)(e, *operands), *operands).astype(float)
+
+
 def _unsigned(semantics: Function) -> Function:
     return lambda e, *operands: semantics(e, *map(e.unsigned, operands))
 
@@ -237,15 +250,16 @@ _ROWS = [
     _float("math.clampf", _clamp),
     _float("math.fma", lambda e, a, b, c: e.fused(a, b, c)),
     _float("math.rsqrt", lambda e, a: 1 / e.np.sqrt(a)),
-    _float("math.powf", _numpy("power")),
-    _float("math.fpowi", lambda e, a, n: e.np.power(a, n.astype(float))),
+    _float("math.powf", _libm("pow")),
+    _float("math.fpowi", lambda e, a, n: _libm("pow")(e, a, n.astype(float))),
     _float("math.erf", _each(math.erf)),
     _float("math.erfc", _each(math.erfc)),
     _float("math.isnormal", lambda e, a: e.np.isfinite(a) & (abs(a) >= e.smallest_normal)),
 ]
 
-# The ops of `math` that NumPy has under the same name.
-_IN_NUMPY = """ceil floor trunc sqrt cbrt exp exp2 expm1 log log2 log10 log1p isnan isinf isfinite
+# The ops of `math` that NumPy and the C library have under the same name.
+_EXACT = "ceil floor trunc sqrt isnan isinf isfinite"
+_INEXACT = """cbrt exp exp2 expm1 log log2 log10 log1p
     sin cos tan asin acos atan atan2 sinh cosh tanh asinh acosh atanh"""
 
 # Each op of `index` computes what an op of `arith` does.
@@ -268,6 +282,7 @@ def _index_row(name: str, twin: str) -> OpInfo:
 
 ELEMENTWISE = [
     *_ROWS,
-    *(_float(f"math.{name}", _numpy(name)) for name in _IN_NUMPY.split()),
+    *(_float(f"math.{name}", _numpy(name)) for name in _EXACT.split()),
+    *(_float(f"math.{name}", _libm(name)) for name in _INEXACT.split()),
     *(_index_row(name, twin) for name, twin in INDEX_OPS.items()),
 ]

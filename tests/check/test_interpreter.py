@@ -1,3 +1,5 @@
+import math
+
 import ml_dtypes
 import numpy as np
 import pytest
@@ -26,6 +28,20 @@ def test_a_select_passes_on_only_the_poison_that_it_picks():
         "%r",
     )
     assert [run(text, flag, 100)[0].tolist() for flag in (True, False)] == [None, 100]
+
+
+@pytest.mark.parametrize("name", ["exp", "log", "tanh", "cbrt", "sin"])
+def test_a_transcendental_function_has_the_last_digit_of_the_c_library(name):
+    of, points = "tensor<500xf64>", np.linspace(0.1, 9, 500)
+    text = function(f"%x: {of}", f"%r = math.{name} %x : {of}", of, "%r")
+    assert run(text, points)[0].tolist() == list(map(getattr(math, name), points))
+
+
+def test_a_power_outside_its_domain_is_nan_or_infinite():
+    of = "tensor<4xf64>"
+    text = function(f"%x: {of}, %y: {of}", f"%r = math.powf %x, %y : {of}", of, "%r")
+    result = run(text, [-1, -0.0, -1e300, 0.1], [0.5, -1, 3, 2])[0]
+    np.testing.assert_array_equal(result.tolist(), [np.nan, -np.inf, -np.inf, 0.1 * 0.1])
 
 
 def test_a_reduction_keeps_the_order_of_its_terms():

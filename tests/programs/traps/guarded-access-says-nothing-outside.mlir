@@ -1,6 +1,6 @@
 // Defined if %x has at least 4 elements and %i lies in [0, 8).
 // What an access gives under its guard is not what the same index gives elsewhere.
-func.func @element_of_slice(%d: tensor<8xi32>, %i: index, %a: i32) -> (i32, i32) {
+func.func @main(%d: tensor<8xi32>, %i: index, %a: i32) -> (i32, i32) {
   %c4 = arith.constant 4 : index
   %x = tensor.splat %a : tensor<4xi32>
   %y = tensor.insert_slice %x into %d[0] [4] [1] : tensor<4xi32> into tensor<8xi32>
