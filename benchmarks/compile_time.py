@@ -5,6 +5,7 @@ python benchmarks/compile_time.py [FOLDER] [--repeat 3]
 
 import argparse
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -53,17 +54,27 @@ def stock(path: Path, flags: Sequence[str]) -> Command:
     return [MLIR_OPT, path, "--allow-unregistered-dialect", "--mlir-disable-threading", *flags]
 
 
+def succeeds(command: Command) -> bool:
+    return subprocess.run(command, check=False, capture_output=True).returncode == 0
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", nargs="?", type=Path, default=ROOT / "tests" / "programs")
     parser.add_argument("--repeat", type=int, default=3)
     args = parser.parse_args()
     files = sorted(args.folder.rglob("*.mlir"))
+    if MLIR_OPT.exists():
+        for path in [path for path in files if not succeeds(stock(path, CLEAN))]:
+            print(f"{path.name} is left out: mlir-opt fails on it", file=sys.stderr)
+            files.remove(path)
     print("| Input | Tool | Seconds | Over stock |\n|---|---|---|---|")
-    with tempfile.TemporaryDirectory() as out:
+    with tempfile.TemporaryDirectory() as small, tempfile.TemporaryDirectory() as out:
+        for number, path in enumerate(files):
+            shutil.copy(path, Path(small, f"{number}.mlir"))
         model: dict[str, list[Command]] = {"opt --bufferize": [[*OURS, MODEL, "--bufferize"]]}
         folder: dict[str, list[Command]] = {
-            f"opt -j {jobs}": [[*OURS, args.folder, "--out-dir", out, "--no-cache", "-j", jobs]]
+            f"opt -j {jobs}": [[*OURS, small, "--out-dir", out, "--no-cache", "-j", jobs]]
             for jobs in "12"
         }
         if MLIR_OPT.exists():
