@@ -118,7 +118,7 @@ def _insert_slice(e: Emitter, of: Sized, source: EClass, dest: EClass, ranges: S
     return e.sliced("tensor.insert_slice", [e.shaped(small, shape), whole], part, [whole.type]).result
 
 
-def _product(shape: Shape, group: list[int]) -> int | None:
+def _product(shape: Shape, group: Sequence[int]) -> int | None:
     sizes = [size for dim in group if (size := shape[dim]) is not None]
     return math.prod(sizes) if len(sizes) == len(group) else None
 
@@ -145,7 +145,12 @@ def _collapse(e: Emitter, of: Sized, spelled: str, source: EClass) -> Value:
 
 def _reshape(e: Emitter, of: Sized, source: EClass, shape: EClass) -> Value:
     sizes = e.shaped(e.of(shape), (len(of.sizes),)) if isinstance(of.type, Tensor) else e.of(shape)
-    return e.value("tensor.reshape", [e.of(source), sizes], of.type)
+    value = e.of(source)
+    if isinstance(value.type, Tensor) and isinstance(of.type, Tensor):
+        before, after = (_product(one.shape, range(len(one.shape))) for one in (value.type, of.type))
+        if None not in (before, after) and before != after:  # valid only while a size is hidden
+            value = e.shaped(value, (None,) * len(value.type.shape))
+    return e.value("tensor.reshape", [value, sizes], of.type)
 
 
 def _bitcast(e: Emitter, of: Sized, source: EClass) -> Value:

@@ -175,7 +175,8 @@ class Builder:
             self.scope += results
 
     def grow(self, count):
-        for _ in range(count if self.depth < 3 else 0):
+        """A production may grow in its turn, which only the limit on values is sure to end."""
+        for _ in range(count if self.depth < 3 and self.count < 1000 else 0):
             self.pick(*(PRODUCTIONS["body"] if self.scalar_only else self.productions))(self)
 
     def argument(self, element, sizes=None):

@@ -71,3 +71,11 @@ def test_shrinking_keeps_only_what_the_failure_needs():
     small = shrink(source, lambda text: "tensor.insert_slice" in text)
     assert "tensor.insert_slice" in small
     assert small.count("\n") <= 8 < source.count("\n")
+
+
+def test_a_reshape_to_another_count_stays_valid_when_its_sizes_become_known():
+    source = """func.func @main(%x: tensor<3xf32>) -> tensor<?x2xf32> {
+      %sizes = arith.constant dense<[1, 2]> : tensor<2xindex>
+      %r = tensor.reshape %x(%sizes) : (tensor<3xf32>, tensor<2xindex>) -> tensor<?x2xf32>
+      return %r : tensor<?x2xf32> }"""
+    assert not egraph_ir.optimize(source, cost="ops").warnings
