@@ -74,8 +74,7 @@ def main() -> None:
             shutil.copy(path, Path(small, f"{number}.mlir"))
         model: dict[str, list[Command]] = {"opt --bufferize": [[*OURS, MODEL, "--bufferize"]]}
         folder: dict[str, list[Command]] = {
-            f"opt -j {jobs}": [[*OURS, small, "--out-dir", out, "--no-cache", "-j", jobs]]
-            for jobs in "12"
+            f"opt -j {jobs}": [[*OURS, small, "--out-dir", out, "--no-cache", "-j", jobs]] for jobs in "12"
         }
         if MLIR_OPT.exists():
             model["mlir-opt"] = [stock(MODEL, BUFFERIZE)]

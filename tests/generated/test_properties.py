@@ -74,8 +74,11 @@ def test_shrinking_keeps_only_what_the_failure_needs():
 
 
 def test_a_reshape_to_another_count_stays_valid_when_its_sizes_become_known():
-    source = """func.func @main(%x: tensor<3xf32>) -> tensor<?x2xf32> {
-      %sizes = arith.constant dense<[1, 2]> : tensor<2xindex>
-      %r = tensor.reshape %x(%sizes) : (tensor<3xf32>, tensor<2xindex>) -> tensor<?x2xf32>
+    source = """func.func @main(%i: index, %x: tensor<3x2x3xf32>) -> tensor<?x2xf32> {
+      %c1 = arith.constant 1 : index
+      %c2 = arith.constant 2 : index
+      %row = tensor.extract_slice %x[2, %i, 0] [1, %c1, 3] [1, 1, 1] : tensor<3x2x3xf32> to tensor<1x?x3xf32>
+      %sizes = tensor.from_elements %c1, %c2 : tensor<2xindex>
+      %r = tensor.reshape %row(%sizes) : (tensor<1x?x3xf32>, tensor<2xindex>) -> tensor<?x2xf32>
       return %r : tensor<?x2xf32> }"""
-    assert not egraph_ir.optimize(source, cost="ops").warnings
+    assert not egraph_ir.optimize(source).warnings
