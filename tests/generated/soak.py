@@ -54,14 +54,17 @@ def attempt(text, options):
 def soak_one(seed, arguments):
     started = time.process_time()
     text, options = program(random.Random(seed)), settings(seed, arguments.trials)
+    path = arguments.out / f"{seed}.mlir"
+    path.write_text(f"{text}// {options}\n")  # it stays if this process dies
     kind, details = attempt(text, options)
-    if details is not None:
+    if details is None:
+        path.unlink()
+    else:
         if arguments.shrink and not kind.startswith(("Error in parse.py", "TimeoutError")):
             text = shrink(text, lambda candidate: attempt(candidate, options)[0] == kind)
             details = attempt(text, options)[1] or details
         comment = "".join(f"// {line}\n" for line in [str(options), *details.splitlines()])
-        arguments.out.mkdir(parents=True, exist_ok=True)
-        (path := arguments.out / f"{seed}.mlir").write_text(text + comment)
+        path.write_text(text + comment)
         print(f"{path}: {kind}", flush=True)
     return kind, details is not None, time.process_time() - started
 
@@ -79,6 +82,7 @@ def main():
         "--out", type=Path, default=Path("build/soak"), help="the folder for failing programs"
     )
     arguments = parser.parse_args()
+    arguments.out.mkdir(parents=True, exist_ok=True)
     seeds = range(arguments.seed, arguments.seed + arguments.count)
     tally, failures, seconds = collections.Counter(), 0, 0.0
     with ProcessPoolExecutor(arguments.jobs) as pool:
