@@ -82,3 +82,23 @@ def test_a_reshape_to_another_count_stays_valid_when_its_sizes_become_known():
       %r = tensor.reshape %row(%sizes) : (tensor<1x?x3xf32>, tensor<2xindex>) -> tensor<?x2xf32>
       return %r : tensor<?x2xf32> }"""
     assert not egraph_ir.optimize(source).warnings
+
+
+def test_a_slice_of_nothing_does_not_nest_for_ever():
+    source = """func.func @main(%one: tensor<1xi16>, %x: tensor<2xi16>, %y: tensor<?xi16>) -> tensor<1xi16> {
+      %c0 = arith.constant 0 : index
+      %c1 = arith.constant 1 : index
+      %four = arith.constant 4 : i16
+      %none = tensor.extract_slice %x[0] [%c0] [1] : tensor<2xi16> to tensor<?xi16>
+      %all = scf.for %i = %c0 to %c0 step %c1 iter_args(%t = %none) -> tensor<?xi16> {
+        %part = tensor.extract_slice %t[%i] [%i] [1] : tensor<?xi16> to tensor<?xi16>
+        %a = tensor.insert_slice %one into %part[0] [1] [1] : tensor<1xi16> into tensor<?xi16>
+        %f = linalg.fill ins(%four : i16) outs(%y : tensor<?xi16>) -> tensor<?xi16>
+        %b = tensor.insert_slice %f into %a[0] [%i] [1] : tensor<?xi16> into tensor<?xi16>
+        %c = tensor.insert_slice %b into %t[%i] [%i] [1] : tensor<?xi16> into tensor<?xi16>
+        scf.yield %c : tensor<?xi16>
+      }
+      %first = tensor.extract_slice %all[0] [1] [1] : tensor<?xi16> to tensor<1xi16>
+      %r = tensor.extract_slice %first[0] [1] [2] : tensor<1xi16> to tensor<1xi16>
+      return %r : tensor<1xi16> }"""
+    assert egraph_ir.optimize(source, node_limit=20_000).stop_reason == "saturated"
