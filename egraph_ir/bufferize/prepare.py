@@ -45,6 +45,7 @@ class _Copier:
         self.values: dict[Value, Value] = {}
         self.remaker = Remaker(function, self.b)
         self.changing: set[tuple[Value, int]] = set()  # carried sizes that an iteration may change
+        self.doubtful: set[Value] = set()  # what may be poison, or is computed from that
 
     def region(self, region: Region, known: Known | None = None, loop: Op | None = None) -> Region:
         b, outer = self.b, (self.b.ops, self.b.loc)
@@ -60,6 +61,8 @@ class _Copier:
             for op in block.ops:
                 b.loc = op.loc
                 self.values.update(zip(op.results, self.op(op)))
+                if roles.may_make_poison(op) or any(self.values[x] in self.doubtful for x in op.operands):
+                    self.doubtful.update(self.values[result] for result in op.results)
             if copy.ops:
                 copy.terminator.successors = [copies[target] for target in copy.terminator.successors]
         b.ops, b.loc = outer
@@ -107,6 +110,9 @@ class _Copier:
         if op.name in EXPANSIONS:
             return [EXPANSIONS[op.name](b, op)]
         if roles.is_choice(op):
+            # A select on poison is poison, but a branch on it is undefined.
+            if first in self.doubtful and self.have_one_shape(*op.operands[1:]):
+                return elementwise(b, op)
             arms = [[Block([], [Op("scf.yield", [value], loc=op.loc)])] for value in op.operands[1:]]
             choice = b.op("scf.if", [first], [op.result.type], arms)
             self.join_sizes([b.sized(choice.result)], roles.exits(choice))
@@ -135,6 +141,10 @@ class _Copier:
                     return [b.inserted(first, op.operands[1], [0] * len(b.sizes[first]))]
                 return [b.sized(b.value("tensor.cast", [first], op.result.type))]
         return None
+
+    def have_one_shape(self, x: Value, y: Value) -> bool:
+        forms, sizes = self.b.indices.forms, self.b.sizes
+        return isinstance(x.type, Tensor) and forms(sizes[x]) == forms(sizes[y])
 
     def allocated(self, op: Op) -> Value:
         b, (dynamic, copied, _) = self.b, segments(op)

@@ -21,6 +21,7 @@ MATERIALIZE = "bufferization.materialize_in_destination"
 # These hand a tensor on whatever its encoding.
 _CONDUITS = frozenset((*LOOPS, *BRANCHES, *JUMPS, *YIELDS, "func.call", "func.return"))
 _SCALARS = (Int, Float)
+_POISONING = re.compile(r"\.(poison|shl|shr|fpto|clampf)|\b(nsw|nuw|nnan|ninf|fast)\b")
 _STORABLE = re.compile(r"complex<|[su]i\d|vector<")
 
 
@@ -67,6 +68,14 @@ def is_bridged(op: Op) -> bool:
 def is_choice(op: Op) -> bool:
     """Whether the op selects one of two whole tensors."""
     return op.name == "arith.select" and not is_tensor(op.operands[0].type) and is_dense(op.result.type)
+
+
+def may_make_poison(op: Op) -> bool:
+    """Whether the op can give poison from operands that are not."""
+    flags = [
+        op.attrs[key].text for key in ("overflowFlags", "fastmath") if key in op.attrs and op.foreign is None
+    ]
+    return "isExact" in op.attrs or any(map(_POISONING.search, (op.name, *flags)))
 
 
 def is_view(op: Op) -> bool:
