@@ -26,9 +26,8 @@ class Target(NamedTuple):
     goal: Op | Value | int
     steps: tuple[Step, ...] = ()
     depth: int = 0
-    if_begun: bool = (
-        False  # the run is no goal until it has a buffer, since a new one is better allocated late
-    )
+    # The run is no goal until it has a buffer, since a new one is better allocated late.
+    if_begun: bool = False
 
 
 def regroup(op: Op, source: Value, result: Value, sizes: list[Mixed], memory: Memory) -> Regroup:

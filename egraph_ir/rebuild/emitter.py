@@ -72,7 +72,7 @@ class Emitter(Builder):
             source = source.op.operands[0]
         if source.type == of:
             return source
-        if _is_alike(source.type, of):
+        if is_alike(source.type, of):
             value = source
             if (operand := _dynamic_expansion_source(value, of)) and value.op:
                 self.ops.append(op := value.op.like([operand, *value.op.operands[1:]], [of]))
@@ -98,14 +98,14 @@ def _dynamic_expansion_source(value: Value, of: Type) -> Value | None:
     source = cast.operands[0]
     is_dynamic = [any(shape[dim] is None for dim in group) for group in groups_of(op)]
     fits = (
-        _is_alike(source.type, cast.result.type)
+        is_alike(source.type, cast.result.type)
         and most_static(shape_of(value.type), shape) == shape_of(value.type)
         and is_dynamic == [size is None for size in shape_of(source.type)]
     )
     return source if fits else None
 
 
-def _is_alike(a: Type, b: Type) -> bool:
+def is_alike(a: Type, b: Type) -> bool:
     """Whether the types are ranked, and differ only in which sizes are static."""
     if not isinstance(a, Tensor) or not isinstance(b, Tensor):
         return False

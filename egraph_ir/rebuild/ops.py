@@ -13,7 +13,18 @@ from egraph_ir.ir.attributes import UNIT, Array, Number, Verbatim
 from egraph_ir.ir.builder import Builder
 from egraph_ir.ir.nodes import Block, Op, Value
 from egraph_ir.ir.parts import Mixed, Slice, static_shape, unmixed
-from egraph_ir.ir.types import I1, I64, INDEX, Shape, Tensor, Type, Vector, element_of, shape_of
+from egraph_ir.ir.types import (
+    I1,
+    I64,
+    INDEX,
+    Shape,
+    Tensor,
+    Type,
+    Vector,
+    element_count,
+    element_of,
+    shape_of,
+)
 from egraph_ir.rebuild.digits import delinearize, linearize
 from egraph_ir.rebuild.emitter import Emitter, most_static
 from egraph_ir.rebuild.packing import pack, unpack
@@ -118,7 +129,7 @@ def _insert_slice(e: Emitter, of: Sized, source: EClass, dest: EClass, ranges: S
     return e.sliced("tensor.insert_slice", [e.shaped(small, shape), whole], part, [whole.type]).result
 
 
-def _product(shape: Shape, group: Sequence[int]) -> int | None:
+def _product(shape: Shape, group: list[int]) -> int | None:
     sizes = [size for dim in group if (size := shape[dim]) is not None]
     return math.prod(sizes) if len(sizes) == len(group) else None
 
@@ -147,9 +158,9 @@ def _reshape(e: Emitter, of: Sized, source: EClass, shape: EClass) -> Value:
     sizes = e.shaped(e.of(shape), (len(of.sizes),)) if isinstance(of.type, Tensor) else e.of(shape)
     value = e.of(source)
     if isinstance(value.type, Tensor) and isinstance(of.type, Tensor):
-        before, after = (_product(one.shape, range(len(one.shape))) for one in (value.type, of.type))
-        if None not in (before, after) and before != after:  # valid only while a size is hidden
-            value = e.shaped(value, (None,) * len(value.type.shape))
+        before, after = value.type.shape, of.type.shape
+        if None not in (*before, *after) and element_count(before, 0) != element_count(after, 0):
+            value = e.shaped(value, (None,) * len(before))  # valid only while a size is hidden
     return e.value("tensor.reshape", [value, sizes], of.type)
 
 

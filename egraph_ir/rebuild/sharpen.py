@@ -9,7 +9,7 @@ from egraph_ir.ir import parts
 from egraph_ir.ir.affine import AffineMap
 from egraph_ir.ir.nodes import Op, Value
 from egraph_ir.ir.types import Tensor, Type, shape_of
-from egraph_ir.rebuild.emitter import Emitter, most_static
+from egraph_ir.rebuild.emitter import Emitter, is_alike, most_static
 
 # MLIR wants the operands of these to agree even in which sizes are static.
 _EXACT_SHAPES = ("linalg.map", "linalg.reduce", "linalg.transpose", "linalg.broadcast")
@@ -44,10 +44,7 @@ def _maps(op: Op) -> Sequence[AffineMap] | None:
 
 
 def _sharper(old: Type, new: Type) -> Type:
-    if not isinstance(old, Tensor) or not isinstance(new, Tensor):
-        return old
-    is_alike = (len(old.shape), old.encoding) == (len(new.shape), new.encoding)
-    return new if is_alike and most_static(old.shape, new.shape) == new.shape else old
+    return new if is_alike(old, new) and most_static(shape_of(old), shape_of(new)) == shape_of(new) else old
 
 
 def _loops_agree(maps: Sequence[AffineMap], types: Sequence[Type]) -> bool:
