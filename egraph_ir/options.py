@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from egraph_ir.explore.rule import Rule
 
 COSTS = ("memory", "ops", "speed")
+TARGETS = ("host", "x86-64-v3", "x86-64-v4", "aarch64")
 RESULTS = ("alias", "owned", "out-params")
 
 
@@ -38,12 +39,16 @@ class CostFile:
 
 @dataclass(frozen=True)
 class Options:
-    cost: str | CostFile | Callable[..., float] = "memory"
+    cost: str | CostFile | Callable[..., float] = ""  # `speed` for a target, and otherwise `memory`
     extractor: str | Callable[..., Any] = "greedy"
     saturate: bool = True
     bufferize: bool = False
     results: str = "alias"
     fast_math: bool = False
+    to_linalg: bool = False
+    inline: bool = False
+    fold_weights: bool = False
+    target: str | None = None  # implies the three above and `bufferize`
     rules: tuple[RuleFile | Rule, ...] = ()
     disable: tuple[str, ...] = ()  # globs over `family/rule`, `family` and `rule`
     functions: tuple[str, ...] = ()  # empty for all of them
@@ -57,3 +62,9 @@ class Options:
     def __post_init__(self) -> None:
         if self.results not in RESULTS:
             raise Error(f"unknown results convention {self.results!r}; choose from {', '.join(RESULTS)}")
+        if self.target is not None and self.target not in TARGETS:
+            raise Error(f"unknown target {self.target!r}; choose from {', '.join(TARGETS)}")
+        for implied in ("to_linalg", "inline", "fold_weights", "bufferize") if self.target else ():
+            object.__setattr__(self, implied, True)
+        if self.cost == "":
+            object.__setattr__(self, "cost", "speed" if self.target else "memory")

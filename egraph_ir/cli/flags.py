@@ -6,7 +6,7 @@ from pathlib import Path
 
 from egraph_ir.batch.job import UsageError
 from egraph_ir.cli import values
-from egraph_ir.options import COSTS, RESULTS, Options
+from egraph_ir.options import COSTS, RESULTS, TARGETS, Options
 
 _DEFAULT = Options()
 _NEEDS = {"results": "bufferize", "seed": "verify", "inputs": "verify"}
@@ -54,7 +54,7 @@ def add_cost(parser: ArgumentParser) -> None:
         "--cost",
         type=values.cost,
         metavar="|".join((*COSTS, "FILE.py:NAME")),
-        help=f"what to minimize (default: {_DEFAULT.cost})",
+        help=f"what to minimize (default: {_DEFAULT.cost}, or speed with --target)",
     )
 
 
@@ -67,6 +67,19 @@ def add_extractor(parser: ArgumentParser) -> None:
         default=_DEFAULT.extractor,
         help="how to minimize the cost (default: %(default)s)",
     )
+
+
+def add_whole_program(parser: ArgumentParser, *, target: bool = True) -> None:
+    add = parser.add_argument_group("whole models").add_argument
+    add("--to-linalg", action="store_true", help="first lower torch, ONNX, StableHLO and TOSA ops")
+    add("--inline", action="store_true", help="inline calls, and drop private functions left unused")
+    add("--fold-weights", action="store_true", help="compute what depends only on constants, of any size")
+    if target:
+        add(
+            "--target",
+            choices=TARGETS,
+            help="write vector kernels for this processor; implies the flags above and --bufferize",
+        )
 
 
 def add_bufferization(parser: ArgumentParser, *, optional: bool = True) -> None:
@@ -103,7 +116,7 @@ def options_from(args: Namespace) -> Options:
         if (value := getattr(args, field.name, None)) is not None
     }
     for flag, needed in _NEEDS.items():
-        if flag in given and given.get(needed) is False:
+        if flag in given and given.get(needed) is False and not (needed == "bufferize" and "target" in given):
             raise UsageError(f"--{flag} has no effect without --{needed}")
     if "inputs" in given:
         given["inputs"] = args.inputs.arrays

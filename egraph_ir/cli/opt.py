@@ -20,6 +20,7 @@ def configure(parser: ArgumentParser) -> None:
     flags.add_cost(parser)
     flags.add_extractor(parser)
     flags.add_function(parser)
+    flags.add_whole_program(parser)
     flags.add_bufferization(parser)
     flags.add_rules(parser)
     flags.add_limits(parser)
