@@ -4,14 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from egraph_ir.bufferize.layouts import strided
 from egraph_ir.bufferize.places import Buffer, possible
 from egraph_ir.bufferize.slots import Slot
 from egraph_ir.bufferize.storage import Holder
 from egraph_ir.bufferize.views import MemrefBuilder
 from egraph_ir.ir.attributes import Number
 from egraph_ir.ir.nodes import Block, Value
-from egraph_ir.ir.types import I1, I64, INDEX, MemRef, Type
+from egraph_ir.ir.types import I1, I64, INDEX, MemRef
 
 Flag = Value | bool  # known now, or at run time
 _EQUAL = Number(0, I64)  # `arith.cmpi eq`
@@ -58,14 +57,9 @@ class Ownership:
         return self.b.slots.get(buffer, buffer)
 
     def _allocation(self, memref: Value) -> Value:
-        of = memref.type
-        if not isinstance(of, MemRef) or not of.layout:
-            return memref
-        types: list[Type] = [
-            MemRef((), of.element, space=of.space),
-            *[INDEX] * (1 + 2 * len(strided(of).strides)),
-        ]
-        return self.b.op("memref.extract_strided_metadata", [memref], types).result
+        return (
+            self.b.metadata(memref)[0] if isinstance(memref.type, MemRef) and memref.type.layout else memref
+        )
 
     def is_same(self, one: Value, other: Value) -> Value:
         addresses = [

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 
 from egraph_ir.bufferize.indices import Indices
-from egraph_ir.bufferize.layouts import BufferType, strided, viewable, with_shape
+from egraph_ir.bufferize.layouts import BufferType, Groups, strided, viewable, with_shape
 from egraph_ir.bufferize.places import Buffer, Kind, Place, Step, Window
 from egraph_ir.bufferize.sizes import combined
 from egraph_ir.bufferize.slots import Slot
@@ -16,7 +16,7 @@ from egraph_ir.ir.affine import AffineMap
 from egraph_ir.ir.attributes import Number
 from egraph_ir.ir.builder import Builder
 from egraph_ir.ir.nodes import Block, Op, Value
-from egraph_ir.ir.parts import Mixed, Slice, static_shape
+from egraph_ir.ir.parts import Mixed, Slice, is_lowerable_expansion, static_shape
 from egraph_ir.ir.types import I64, INDEX, MemRef, Strided, Type, Unranked, shape_of
 
 ALIGNMENT = Number(64, I64)
@@ -81,11 +81,8 @@ class MemrefBuilder(Builder):
     def _reinterpreted(self, memref: Value, sizes: list[Mixed]) -> Value:
         """The first elements of a plain memref, in another shape."""
         of = MemRef(static_shape(sizes), type_of(memref).element, space=type_of(memref).space)
-        strides = [
-            self.index(combined(self, "*", sizes[dim + 1 :])) if static is None else static
-            for dim, static in enumerate(strided(of).strides)
-        ]
-        return self.sliced("memref.reinterpret_cast", [memref], Slice([0], sizes, list(strides)), [of]).result
+        strides = self._strides(of, [sizes[dim + 1 :] for dim in range(len(sizes))])
+        return self.sliced("memref.reinterpret_cast", [memref], Slice([0], sizes, strides), [of]).result
 
     def _view(self, memref: Value, step: Step, of: BufferType) -> Value:
         source = self.cast(memref, viewable(type_of(memref), step.source))
@@ -98,7 +95,39 @@ class MemrefBuilder(Builder):
             return source
         name = "memref.expand_shape" if len(step.shape) > len(step.source) else "memref.collapse_shape"
         typed = [self.index(size) if static is None else static for static, size in zip(step.shape, sizes)]
-        return self.regrouped(name, source, step.groups, of, typed)
+        if name == "memref.collapse_shape" or is_lowerable_expansion(step.groups, step.shape):
+            return self.regrouped(name, source, step.groups, of, typed)
+        assert isinstance(of, MemRef)
+        return (
+            self._expanded(source, step.groups, typed, of)
+            if of.layout
+            else self._reinterpreted(source, typed)
+        )
+
+    def _expanded(self, source: Value, groups: Groups, sizes: list[Mixed], of: MemRef) -> Value:
+        """An `expand_shape` of a strided memref, with its strides spelled out."""
+        (base, offset, *rest), layout = self.metadata(source), strided(of)
+        factors = [
+            [stride, *sizes[dim + 1 : group[-1] + 1]]
+            for group, stride in zip(groups, rest[len(groups) :])
+            for dim in group
+        ]
+        start = offset if layout.offset is None else layout.offset
+        part = Slice([start], sizes, self._strides(of, factors))
+        return self.sliced("memref.reinterpret_cast", [base], part, [of]).result
+
+    def _strides(self, of: MemRef, factors: Sequence[Sequence[Mixed]]) -> list[Mixed]:
+        """The strides of `of`. Each dynamic one is the product of its `factors`."""
+        return [
+            self.index(combined(self, "*", parts)) if static is None else static
+            for static, parts in zip(strided(of).strides, factors)
+        ]
+
+    def metadata(self, memref: Value) -> list[Value]:
+        """The allocation, the offset, the sizes and the strides of a ranked memref."""
+        of = type_of(memref)
+        types: list[Type] = [MemRef((), of.element, space=of.space), *[INDEX] * (1 + 2 * len(shape_of(of)))]
+        return self.op("memref.extract_strided_metadata", [memref], types).results
 
     def cast(self, memref: Value, to: BufferType) -> Value:
         if memref.type == to:

@@ -94,6 +94,15 @@ def groups_of(op: Op) -> list[list[int]]:
     return [[dim.bits for dim in group.items] for group in groups.items]
 
 
+def is_lowerable_expansion(groups: Iterable[Sequence[int]], shape: Shape) -> bool:
+    """Whether MLIR 22 can lower an `expand_shape` to `shape`.
+
+    It finds a dynamic size by dividing by the other sizes of its group, which must be static and not zero.
+    """
+    runs = ([shape[dim] for dim in group] for group in groups)
+    return not any(None in sizes and sizes.count(None) + sizes.count(0) > 1 for sizes in runs)
+
+
 def expanded_sizes(op: Op) -> list[Mixed]:
     return mixed(op.attrs["static_output_shape"], op.operands[1:])
 

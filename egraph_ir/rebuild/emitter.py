@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from egraph_ir.ir.attributes import Dense, Number
 from egraph_ir.ir.builder import Builder
 from egraph_ir.ir.nodes import Location, Op, Value
-from egraph_ir.ir.parts import Mixed, groups_of
+from egraph_ir.ir.parts import Mixed, groups_of, is_lowerable_expansion
 from egraph_ir.ir.types import INDEX, Float, Int, Shape, Tensor, Type, Unranked, Vector, shape_of
 from egraph_ir.pricing.offer import Choice, Mode
 from egraph_ir.pricing.sites import Sites
@@ -101,6 +101,7 @@ def _dynamic_expansion_source(value: Value, of: Type) -> Value | None:
         is_alike(source.type, cast.result.type)
         and most_static(shape_of(value.type), shape) == shape_of(value.type)
         and is_dynamic == [size is None for size in shape_of(source.type)]
+        and is_lowerable_expansion(groups_of(op), shape)
     )
     return source if fits else None
 

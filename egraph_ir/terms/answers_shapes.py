@@ -12,6 +12,7 @@ from fractions import Fraction
 from typing import Any
 
 from egraph_ir.ir.affine import parse_map
+from egraph_ir.ir.parts import is_lowerable_expansion
 from egraph_ir.ir.types import Shape
 from egraph_ir.terms.spelling import read_groups, read_layout, read_numbers, spell_numbers
 
@@ -94,7 +95,15 @@ def _regroup(named: object, *chain: str) -> str | None:
     )
     lengths = _group_lengths(fine, coarse)
     is_new = chain[3:] or chain[1] == "reshape:"
-    return f"{kind}:{spell_numbers(lengths)}" if lengths is not None and is_new else None
+    if lengths is None or not is_new:
+        return None
+    step = f"{kind}:{spell_numbers(lengths)}"
+    return step if _lowers(step, shapes[-1]) or not all(map(_lowers, chain[1::2], shapes[1:])) else None
+
+
+def _lowers(step: str, result: Shape) -> bool:
+    kind, _, groups = step.partition(":")
+    return kind != "expand" or is_lowerable_expansion(read_groups(groups), result)
 
 
 def _tiles_divide(named: object, layout: str, shape: str, tiles: str) -> int:
