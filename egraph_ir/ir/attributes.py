@@ -7,7 +7,7 @@ integers and a dictionary is a `dict`. The classes here cover the rest.
 from __future__ import annotations
 
 import struct
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from egraph_ir.ir.types import Float, Int, Tensor, Type, Vector
@@ -86,6 +86,7 @@ class Handle:
     """An attribute that stays an MLIR object, because it may be large or hold a resource."""
 
     attribute: Any
+    data: Any = field(default=None, compare=False, repr=False)  # the array that a new constant was made from
 
 
 UNIT = Verbatim("unit")

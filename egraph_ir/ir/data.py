@@ -1,0 +1,123 @@
+"""The elements of a constant of any size, as an array that is laid out as memory is.
+
+An integer takes the least of 1, 2, 4 or 8 bytes that holds it, and an `i1` is a `bool`.
+"""
+
+from __future__ import annotations
+
+import hashlib
+import io
+import math
+import re
+from typing import Any
+
+import numpy as np
+
+from egraph_ir.ir.attributes import FLOAT_DTYPES, Dense, Handle, float_dtype
+from egraph_ir.ir.bindings import ir
+from egraph_ir.ir.decode import LARGEST_DENSE
+from egraph_ir.ir.elements import from_bits, to_bits, wrapped
+from egraph_ir.ir.types import I1, Float, Int, Tensor, Type, element_bytes, element_of, shape_of
+
+SMALLEST_RESOURCE = 1 << 16  # bytes; a new constant that is smaller is `dense`
+_RESOURCE_SECTION = 5
+
+
+def storage_dtype(of: Type) -> np.dtype | None:
+    """None for a type that NumPy cannot hold."""
+    if isinstance(of, Int) and of.width <= 64:
+        return np.dtype(bool if of == I1 else f"i{1 << (element_bytes(of) - 1).bit_length()}")
+    return float_dtype(of) if isinstance(of, Float) and of.name in FLOAT_DTYPES else None
+
+
+def array_of(value: object, of: Type) -> np.ndarray | None:
+    """The elements of a `dense` or `dense_resource` attribute. None if it has none, as when it is elided."""
+    element, shape = element_of(of), [size or 0 for size in shape_of(of)]
+    if (dtype := storage_dtype(element)) is None:
+        return None
+    if isinstance(value, Dense):
+        flat = from_bits(value.bits, element).astype(dtype)
+        return np.broadcast_to(flat[0], shape) if len(flat) == 1 else flat.reshape(shape)
+    if not isinstance(value, Handle) or not (count := math.prod(shape)):
+        return np.empty(shape, dtype) if isinstance(value, Handle) else None
+    if value.data is not None:
+        return np.asarray(value.data)
+    data, size = np.frombuffer(_bytes(value.attribute), np.uint8), element_bytes(element)
+    if element == I1 and len(data) == -(-count // 8) != count:
+        data = np.unpackbits(data, count=count, bitorder="little")
+    if len(data) != count * size:
+        return None
+    if size != dtype.itemsize:
+        data = np.pad(data.reshape(count, size), [(0, 0), (0, dtype.itemsize - size)]).ravel()
+    if isinstance(element, Int) and element.width != 8 * dtype.itemsize:
+        return wrapped(data.view(f"i{dtype.itemsize}"), element).astype(dtype).reshape(shape)
+    return data.view(dtype).reshape(shape)
+
+
+def attribute_of(array: np.ndarray, of: Tensor, context: Any) -> Dense | Handle:
+    """The attribute for these elements. A resource shares the array's memory, and is named by its hash."""
+    element, array = of.element, np.ascontiguousarray(array, storage_dtype(of.element)).reshape(array.shape)
+    flat = array.reshape(-1)
+    patterns = flat.view(f"u{flat.itemsize}")
+    is_splat = bool((patterns[:LARGEST_DENSE] == patterns[0]).all() and (patterns == patterns[0]).all())
+    if is_splat or flat.size <= LARGEST_DENSE:
+        listed = flat[:1] if is_splat else flat
+        bits = wrapped(listed, element) if isinstance(element, Int) else to_bits(listed, element)
+        return Dense(tuple(bits.tolist()), of)
+    assert isinstance(element, Int | Float)
+    with context, ir.Location.unknown():
+        if (
+            flat.nbytes >= SMALLEST_RESOURCE
+            and element.width == 8 * flat.itemsize
+            and str(element) != "index"
+        ):
+            name = f"weights_{hashlib.sha256(patterns.data).hexdigest()[:16]}"
+            new = ir.DenseResourceElementsAttr.get_from_buffer(patterns, name, ir.Type.parse(str(of)), 64)
+        else:
+            data = (
+                np.packbits(flat, bitorder="little") if element == I1 else _trimmed(patterns, element.width)
+            )
+            new = ir.Attribute.parse(f'dense<"0x{data.tobytes().hex()}"> : {of}')
+    return Handle(new, array)
+
+
+def _trimmed(patterns: np.ndarray, width: int) -> np.ndarray:
+    """MLIR keeps each element in as few bytes as hold it, with its other bits clear."""
+    low = patterns & patterns.dtype.type((1 << width) - 1)
+    return low.view(np.uint8).reshape(len(low), -1)[:, : -(-width // 8)]
+
+
+def _bytes(attribute: Any) -> bytes | memoryview:
+    if (text := str(attribute)).startswith("dense_resource"):
+        return _blob(attribute)
+    found = re.match(r'dense<"0x(\w+)"', text)
+    return bytes.fromhex(found[1]) if found else b""
+
+
+def _blob(resource: Any) -> bytes | memoryview:
+    """The bindings give no access to a resource's data, but bytecode holds it as it is."""
+    with resource.context, ir.Location.unknown():
+        holder = ir.Module.create()
+        holder.operation.attributes["data.held"] = resource
+        holder.operation.write_bytecode(stream := io.BytesIO())
+
+    def number() -> int:
+        (first,) = stream.read(1)
+        length = (first & -first).bit_length()
+        rest = int.from_bytes(stream.read(length - 1 if first else 8), "little")
+        return (rest << 8 | first) >> length if first else rest
+
+    stream.seek(4)
+    number()  # the version, which the producer's name follows
+    while stream.read(1) != b"\0":
+        pass
+    while header := stream.read(1):
+        length, alignment = number(), number() if header[0] & 0x80 else 1
+        end = stream.tell() + -stream.tell() % alignment + length
+        if header[0] & 0x7F == _RESOURCE_SECTION and length:
+            stream.seek(end - length)
+            number()  # the blob's own alignment
+            size = number()
+            return stream.getbuffer()[end - size : end]
+        stream.seek(end)
+    return b""

@@ -1,0 +1,42 @@
+import numpy as np
+import pytest
+
+from egraph_ir.ir.attributes import Handle
+from egraph_ir.ir.data import array_of, attribute_of, storage_dtype
+from egraph_ir.ir.reader import read
+from egraph_ir.ir.writer import write
+
+
+def constant(attribute, of, resources=""):
+    module = read(
+        f"func.func @main() -> {of} {{ %c = arith.constant {attribute} : {of} return %c : {of} }} {resources}"
+    )
+    return module, next(module.functions()).body.ops[0]
+
+
+@pytest.mark.parametrize("count", [7, 203, 70_000])
+@pytest.mark.parametrize(
+    "element", ["f32", "f64", "bf16", "f16", "f8E5M2", "i1", "i4", "i8", "i24", "i64", "index"]
+)
+def test_an_array_comes_back_from_text(element, count):
+    module, op = constant("dense_resource<__elided__>", f"tensor<{count}x{element}>")
+    of = op.result.type
+    array = np.random.default_rng(0).integers(-7, 8, count).astype(storage_dtype(of.element))
+    array[:2] = [0, 1]
+    op.attrs["value"] = attribute_of(array, of, module.source.module.context)
+    again = read(write(module))
+    assert np.array_equal(array_of(next(again.functions()).body.ops[0].attrs["value"], of), array)
+
+
+def test_a_resource_gives_its_elements():
+    blobs = '{-# dialect_resources: { builtin: { v: "0x0400000009000000", w: "0x400000000100000002000000FFFFFFFF" } } #-}'
+    _, op = constant("dense_resource<w>", "tensor<3xi32>", blobs)
+    assert array_of(op.attrs["value"], op.result.type).tolist() == [1, 2, -1]
+
+
+@pytest.mark.parametrize("name", ["__elided__", "missing", "short"])
+def test_a_resource_without_its_data_gives_nothing(name):
+    blobs = '{-# dialect_resources: { builtin: { short: "0x0400000009000000" } } #-}'
+    _, op = constant(f"dense_resource<{name}>", "tensor<3xi32>", blobs)
+    assert isinstance(op.attrs["value"], Handle)
+    assert array_of(op.attrs["value"], op.result.type) is None
