@@ -121,6 +121,16 @@ def _integer_power(e: Evaluation, a: Any, b: Any) -> Any:
     return e.each(power, a, b)
 
 
+def _float_power(e: Evaluation, a: Any, n: Any) -> Any:
+    """By repeated squaring, in f32 at least, as compiled code does it. No float holds every exponent."""
+    square, rest = a.astype("f8" if e.width > 32 else "f4"), abs(n)
+    product = e.np.ones(e.np.broadcast(a, n).shape, square.dtype)
+    while rest.any():
+        product = e.np.where(rest & 1 == 1, product * square, product)
+        square, rest = square * square, rest >> 1
+    return e.np.where(n < 0, 1 / product, product)
+
+
 def _trailing_zeros(e: Evaluation, a: Any) -> Any:
     return e.each(lambda bits: (bits & -bits).bit_length() - 1 if bits else e.width, a)
 
@@ -251,7 +261,7 @@ _ROWS = [
     _float("math.fma", lambda e, a, b, c: e.fused(a, b, c)),
     _float("math.rsqrt", lambda e, a: 1 / e.np.sqrt(a)),
     _float("math.powf", _libm("pow")),
-    _float("math.fpowi", lambda e, a, n: _libm("pow")(e, a, n.astype(float))),
+    _float("math.fpowi", _float_power),
     _float("math.erf", _each(math.erf)),
     _float("math.erfc", _each(math.erfc)),
     _float("math.isnormal", lambda e, a: e.np.isfinite(a) & (abs(a) >= e.smallest_normal)),

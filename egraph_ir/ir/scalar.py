@@ -159,6 +159,14 @@ class Evaluation:
 
     def fused(self, a: np.ndarray, b: np.ndarray, c: np.ndarray) -> np.ndarray:
         """`a * b + c`, rounded once."""
+        if self.result != F64:
+            # A double holds the product. The sum's error, by Knuth's two-sum, says how to round it to odd.
+            product = a * b
+            total = product + c
+            part = total - product
+            error = (product - (total - part)) + (c - part)
+            moves = (abs(error) > 0) & (total.view(np.int64) & 1 == 0)
+            return np.where(moves, np.nextafter(total, error * np.inf), total)
 
         def one(a: float, b: float, c: float) -> float:
             if not (a and b and math.isfinite(a) and math.isfinite(b)):

@@ -37,6 +37,8 @@ def number(value, of):
         ("arith.maxnumf", F32, (math.nan, 2.0), F32, 2.0),
         ("math.round", F64, (-0.49999999999999994,), F64, -0.0),
         ("math.fma", F64, (1 + 2**-30, 1 - 2**-30, -1.0), F64, -(2.0**-60)),
+        ("math.fma", F32, (1 + 2**-12, 1 + 2**-12, 2**-80), F32, 1 + 2**-11 + 2**-23),
+        ("math.fma", F32, (1 + 2**-12, 1 + 2**-12, -(2**-80)), F32, 1 + 2**-11),
         ("arith.sitofp", I64, ((1 << 60) + (1 << 36) + 1,), F32, 2.0**60 + 2.0**37),
         ("arith.truncf", F64, (1 + 2**-8 + 2**-40,), BF16, 1 + 2**-7),
         ("arith.fptosi", F32, (-128.5,), I8, -128),
@@ -65,6 +67,22 @@ def test_folds_to_the_exact_value(name, of, operands, to, expected):
 )
 def test_poison_undefined_and_unknown_results_do_not_fold(name, attrs, of, operands, to):
     assert fold(name, attrs, [number(x, of) for x in operands], [to]) is None
+
+
+@pytest.mark.parametrize(
+    ("base", "exponent", "expected"),
+    [
+        (-1.0, (1 << 53) + 1, -1.0),
+        (-1.0, -(1 << 63), 1.0),
+        (-0.0, -(1 << 53) - 1, -math.inf),
+        (-0.5, (1 << 63) - 1, -0.0),
+        (math.nan, 0, 1.0),
+        (2.0, -3, 0.125),
+    ],
+)
+@pytest.mark.parametrize("of", [BF16, F32, F64], ids=str)
+def test_an_integer_exponent_keeps_its_parity(base, exponent, expected, of):
+    assert fold("math.fpowi", {}, [number(base, of), Number(exponent, I64)], [of]) == [number(expected, of)]
 
 
 def test_an_extended_product_has_both_halves():
