@@ -1,6 +1,26 @@
 """A reference interpreter on NumPy, for tensor and memref form. Each module adds its ops to the machine."""
 
-from egraph_ir.check.interpreter import constants, control, linalg, memrefs, scalars, tensors, vectors
+from egraph_ir.check.interpreter import (
+    constants,
+    control,
+    linalg,
+    memrefs,
+    scalars,
+    tensors,
+    transfers,
+    vectors,
+)
 from egraph_ir.check.interpreter.machine import Machine, Program
 
-__all__ = ["Machine", "Program", "constants", "control", "linalg", "memrefs", "scalars", "tensors", "vectors"]
+__all__ = [
+    "Machine",
+    "Program",
+    "constants",
+    "control",
+    "linalg",
+    "memrefs",
+    "scalars",
+    "tensors",
+    "transfers",
+    "vectors",
+]

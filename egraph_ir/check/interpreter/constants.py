@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 import math
 import re
 from typing import Any
@@ -12,8 +11,9 @@ import numpy as np
 from egraph_ir.check.interpreter.machine import Machine, runs
 from egraph_ir.check.interpreter.memory import Buffer, Owner, checked_shape
 from egraph_ir.ir.attributes import Dense, Handle, Number
+from egraph_ir.ir.bindings import ir
 from egraph_ir.ir.elements import Elements, Unsupported, dtype_of, from_bits, unset, wrapped
-from egraph_ir.ir.nodes import Module, Op
+from egraph_ir.ir.nodes import Op
 from egraph_ir.ir.types import I1, Float, Int, MemRef, Type, element_bytes, element_of, shape_of
 
 
@@ -59,11 +59,11 @@ def _static_shape(of: Type) -> tuple[int, ...]:
 def _contents(machine: Machine, op: Op, value: Any, of: Type) -> Elements:
     known = machine.program.constants
     if op not in known:
-        known[op] = _decoded(value, _static_shape(of), element_of(of), machine.program.module)
+        known[op] = _decoded(value, _static_shape(of), element_of(of))
     return known[op]
 
 
-def _decoded(value: Any, shape: tuple[int, ...], of: Type, module: Module) -> Elements:
+def _decoded(value: Any, shape: tuple[int, ...], of: Type) -> Elements:
     match value:
         case Number():
             return Elements(from_bits(value.bits, of))
@@ -72,17 +72,17 @@ def _decoded(value: Any, shape: tuple[int, ...], of: Type, module: Module) -> El
         case Dense():
             return Elements(from_bits(value.bits, of).reshape(shape))
         case Handle() if math.prod(shape):
-            return Elements(_large(value.attribute, math.prod(shape), of, module).reshape(shape))
+            return Elements(_large(value.attribute, math.prod(shape), of).reshape(shape))
     return unset(shape, of)
 
 
-def _large(attribute: Any, count: int, of: Type, module: Module) -> np.ndarray:
+def _large(attribute: Any, count: int, of: Type) -> np.ndarray:
     """The elements of a dense attribute or a resource, from the hexadecimal that MLIR prints for them."""
     dtype, text = dtype_of(of), str(attribute)
     if found := re.match(r'dense<"0x(\w+)"', text):
         data = bytes.fromhex(found[1])
-    elif (found := re.match(r"dense_resource<(.*?)> :", text)) and found[1] in _resources(module):
-        data = bytes.fromhex(_resources(module)[found[1]])[4:]  # the first four bytes are its alignment
+    elif text.startswith("dense_resource<") and (blob := _blob(attribute)):
+        data = bytes.fromhex(blob)[4:]  # the first four bytes are its alignment
     else:
         raise Unsupported(f"the constant {text[:40]}")
     size = element_bytes(of)
@@ -99,8 +99,9 @@ def _large(attribute: Any, count: int, of: Type, module: Module) -> np.ndarray:
     return wrapped(np.array(numbers, object), of)
 
 
-@functools.lru_cache(maxsize=2)
-def _resources(module: Module) -> dict[str, str]:
+def _blob(attribute: Any) -> str | None:
     """The bindings give no access to a resource's data, but the printer shows it."""
-    section = str(module.source.module).rpartition("dialect_resources")[2]
-    return dict(re.findall(r'^\s*(.+?): "0x(\w*)"', section, re.MULTILINE))
+    holder = ir.Module.create(ir.Location.unknown(attribute.context))
+    holder.operation.attributes["egraph_ir.data"] = attribute
+    found = re.search(r': "0x(\w*)"', str(holder).partition("dialect_resources")[2])
+    return found[1] if found else None

@@ -19,6 +19,7 @@ from egraph_ir.check.interpreter.memory import (
     row_major,
 )
 from egraph_ir.ir.bindings import place
+from egraph_ir.ir.decode import Decoder
 from egraph_ir.ir.elements import Elements, Undefined, Unsupported
 from egraph_ir.ir.info import Effects
 from egraph_ir.ir.nodes import Block, Module, Op, Region, Value, walk
@@ -49,6 +50,7 @@ class Program:
     def __init__(self, module: Module) -> None:
         self.module = module
         self.constants: dict[Op, Elements] = {}
+        self._foreign_attributes: dict[tuple[Op, str], Any] = {}
         self.symbols: dict[tuple[str, ...], Op] = {}  # by their path through nested modules
         waiting: list[tuple[tuple[str, ...], Op]] = [((), module.op)]
         while waiting:
@@ -58,6 +60,14 @@ class Program:
                     waiting.append(((*path, op.attrs.get("sym_name", str(position))), op))
                 elif op.foreign is None:
                     self.symbols[*path, op.attrs["sym_name"]] = op
+
+    def attribute(self, op: Op, name: str) -> Any:
+        """An attribute of an op that the table need not know."""
+        if op.foreign is None:
+            return op.attrs[name]
+        if (op, name) not in self._foreign_attributes:
+            self._foreign_attributes[op, name] = Decoder().attribute(op.foreign.attributes[name])
+        return self._foreign_attributes[op, name]
 
     @functools.cached_property
     def feeds_affine(self) -> set[Op]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import operator
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import Enum
@@ -141,13 +142,20 @@ class Buffer:
     def addresses(self, indices: Sequence[Any] | None = None) -> np.ndarray:
         """Where the elements at `indices` are, or all of them."""
         if indices is None:
-            indices = grid(self.shape)
-        else:
-            for index, size in zip(indices, self.shape):
-                if np.any(outside := (index < 0) | (index >= size)):
-                    raise Undefined(f"index {np.extract(outside, index)[0]} is out of bounds for size {size}")
-        start = self.base + self.offset
-        return np.asarray(sum((index * stride for index, stride in zip(indices, self.strides)), start))
+            return self.unchecked_addresses(grid(self.shape))
+        indices = [index if getattr(index, "ndim", 0) else int(index) for index in indices]
+        for index, size in zip(indices, self.shape):
+            outside = (index < 0) | (index >= size)
+            if outside is not False and np.any(outside):
+                raise Undefined(f"index {np.extract(outside, index)[0]} is out of bounds for size {size}")
+        return self.unchecked_addresses(indices)
+
+    def unchecked_addresses(self, indices: Sequence[Any]) -> np.ndarray:
+        return np.asarray(sum(map(operator.mul, indices, self.strides), self.base + self.offset))
+
+    def require_allocated(self, addresses: np.ndarray) -> None:
+        if ((addresses < 0) | (addresses >= self.allocation.cells[self.element].values.size)).any():
+            raise Undefined("the access reaches outside its allocation")
 
     def read(self, indices: Sequence[Any] | None = None) -> Elements:
         return self.allocation.load(self.element, self.addresses(indices))

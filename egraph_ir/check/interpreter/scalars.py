@@ -21,7 +21,7 @@ from egraph_ir.ir.elementwise import ELEMENTWISE
 from egraph_ir.ir.nodes import Op
 from egraph_ir.ir.parts import SEGMENTS
 from egraph_ir.ir.scalar import evaluate
-from egraph_ir.ir.types import INDEX, Float, Int, Tensor, Unranked, element_of
+from egraph_ir.ir.types import INDEX, Float, Int, Tensor, Unranked, Vector, element_of
 
 _NO_SIGNED_WRAP = {"overflowFlags": Verbatim("#arith.overflow<nsw>")}
 
@@ -38,7 +38,9 @@ def _elementwise(machine: Machine, op: Op, *operands: Any) -> Any:
         [element_of(value.type) for value in op.operands],
         [element_of(value.type) for value in op.results],
     )
-    results = evaluate(op.name, op.attrs, operands, *types)
+    # Vector kernels compute on the bits of floats, NaNs among them.
+    any_choice = machine.wrapping and isinstance(of, Vector)
+    results = evaluate(op.name, op.attrs, operands, *types, any_choice=any_choice)
     if not machine.wrapping and op in machine.program.feeds_affine:
         checked = evaluate(op.name, op.attrs | _NO_SIGNED_WRAP, operands, *types)
         if (checked[0].mask != results[0].mask).any():

@@ -62,7 +62,7 @@ def _splat(machine: Machine, op: Op, value: Elements, *_: Elements) -> Elements:
     return value.spread(new_shape(machine, op, op.operands[1:]))
 
 
-def _joined(op: Op, parts: Sequence[Elements], dim: int) -> Elements:
+def joined(op: Op, parts: Sequence[Elements], dim: int) -> Elements:
     if not parts:
         return unset([0], _element(op))
     return masked(
@@ -72,9 +72,7 @@ def _joined(op: Op, parts: Sequence[Elements], dim: int) -> Elements:
 
 @runs("tensor.from_elements", "vector.from_elements")
 def _from_elements(machine: Machine, op: Op, *elements: Elements) -> Elements:
-    return _joined(op, [element.reshaped([1]) for element in elements], 0).reshaped(
-        new_shape(machine, op, [])
-    )
+    return joined(op, [element.reshaped([1]) for element in elements], 0).reshaped(new_shape(machine, op, []))
 
 
 @runs("tensor.concat")
@@ -82,7 +80,7 @@ def _concat(machine: Machine, op: Op, *parts: Elements) -> Elements:
     along = op.attrs["dim"].bits
     for part in parts:
         require_shape(part.shape, [None if dim == along else size for dim, size in enumerate(parts[0].shape)])
-    return _joined(op, parts, along)
+    return joined(op, parts, along)
 
 
 @runs("tensor.generate")
@@ -118,7 +116,7 @@ def _rank(machine: Machine, op: Op, source: Datum) -> Elements:
     return scalar(len(source.shape))
 
 
-@runs("tensor.cast", "memref.cast")
+@runs("tensor.cast", "memref.cast", "memref.assume_alignment")
 def _cast(machine: Machine, op: Op, source: Datum) -> Datum:
     return source
 
