@@ -6,22 +6,25 @@ from typing import TYPE_CHECKING, Any
 from egraph_ir.errors import Error
 
 if TYPE_CHECKING:
-    from egraph_ir.api import equivalent, follows, optimize, saturate
+    from egraph_ir.api import equivalent, follows, jit, optimize, saturate
     from egraph_ir.explore.equivalence import Verdict
     from egraph_ir.explore.rule import Rule
     from egraph_ir.explore.saturation import EGraph
+    from egraph_ir.native import Model
     from egraph_ir.pipeline import Result
     from egraph_ir.pricing.costs import Operation
 
 __all__ = [
     "EGraph",
     "Error",
+    "Model",
     "Operation",
     "Result",
     "Rule",
     "Verdict",
     "equivalent",
     "follows",
+    "jit",
     "optimize",
     "saturate",
 ]
@@ -29,12 +32,14 @@ __all__ = [
 # MLIR and egglog are slow to import, and the command line's parent process needs neither.
 _HOMES = {
     "optimize": "api",
+    "jit": "api",
     "equivalent": "api",
     "follows": "api",
     "saturate": "api",
     "EGraph": "explore.saturation",
     "Rule": "explore.rule",
     "Verdict": "explore.equivalence",
+    "Model": "native",
     "Result": "pipeline",
     "Operation": "pricing.costs",
 }

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from egraph_ir.explore.equivalence import Verdict
     from egraph_ir.explore.rule import Rule
     from egraph_ir.explore.saturation import EGraph
+    from egraph_ir.native import Model
 
     Rules = Rule | str | Path | Iterable[Rule | str | Path]
 
@@ -52,6 +53,28 @@ def optimize(
     The keywords mean what the flags of `egraph-ir opt` do. Bad input raises `egraph_ir.Error`.
     """
     return run(source, _options(locals()))
+
+
+def jit(
+    source: Source,
+    *,
+    function: str | None = None,
+    cost: str | Cost = Options.cost,  # type: ignore[assignment]
+    extractor: str | Callable[..., Any] = Options.extractor,
+    fast_math: bool = False,
+    rules: Rules = (),
+    disable: Iterable[str] = (),
+    node_limit: int = Options.node_limit,
+    iteration_limit: int = Options.iteration_limit,
+    time_limit: float = Options.time_limit,
+) -> Model:
+    """Optimize a program for this processor and compile it. The result is called with NumPy arrays.
+
+    `function` is the entry: by default `@main`, or else the only public function.
+    """
+    from egraph_ir.native.jit import compile_program
+
+    return compile_program(source, _options({**locals(), "target": "host", "functions": ()}), function)
 
 
 def equivalent(

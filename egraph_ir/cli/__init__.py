@@ -17,6 +17,7 @@ from egraph_ir.errors import Error
 COMMANDS = {
     "opt": "optimize MLIR files, and bufferize them if asked",
     "bufferize": "lower tensors to memrefs, with no saturation",
+    "run": "compile a program for this machine, and call it",
     "explain": "show which rules gave the result, and why each allocation and copy remains",
     "equiv": "decide whether two programs compute the same",
     "export": "write the saturated e-graph as JSON or as a picture",

@@ -1,4 +1,7 @@
-"""The one place that imports MLIR's bindings. They parse, verify and print, and run no pass."""
+"""The one place that imports MLIR's bindings.
+
+They parse, verify and print. Passes run only at the two ends: to reach linalg, and to reach LLVM.
+"""
 
 import re
 from collections.abc import Iterator
@@ -7,7 +10,17 @@ from typing import Any
 from iree.compiler import ir
 from iree.compiler._mlir_libs._mlirDialectsLinalg import get_indexing_maps
 
-__all__ = ["get_indexing_maps", "ir", "nested_ops", "outer_uses", "place", "position"]
+__all__ = [
+    "all_ops",
+    "get_indexing_maps",
+    "ir",
+    "nested_ops",
+    "outer_uses",
+    "place",
+    "position",
+    "run_passes",
+    "to_llvm_ir",
+]
 
 UNNAMED = "-"  # the file name that the parser gives to text from memory
 
@@ -46,3 +59,28 @@ def outer_uses(op: Any) -> list[tuple[Any, int]]:
     for inner in inner_ops:
         uses += [(inner, index) for index, operand in enumerate(inner.operands) if operand not in defined]
     return uses
+
+
+def all_ops(op: Any) -> list[Any]:
+    """As `nested_ops`, but each op after those within it, and in a list, so that they may be erased."""
+    found: list[Any] = []
+
+    def note(inner: Any) -> Any:
+        found.append(inner)
+        return ir.WalkResult.ADVANCE
+
+    op.operation.walk(note)
+    return found[:-1]
+
+
+def run_passes(module: Any, pipeline: str) -> None:
+    """Change an MLIR module in place, or raise `ir.MLIRError`."""
+    from iree.compiler.passmanager import PassManager
+
+    PassManager.parse(f"builtin.module({pipeline})", module.context).run(module.operation)
+
+
+def to_llvm_ir(module: Any) -> str:
+    from iree.compiler.dialects import llvm
+
+    return str(llvm.translate_module_to_llvmir(module.operation))
