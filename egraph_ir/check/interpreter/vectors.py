@@ -145,7 +145,8 @@ def _reduction(machine: Machine, op: Op, vector: Elements, *initial: Elements) -
     name = f"arith.{kind}{suffix}"
     if name == "arith.addf" and not initial:
         initial = (Elements(np.zeros((), dtype_of(of))),)
-    total, *terms = [*initial, *(vector.at(*lane) for lane in np.ndindex(vector.shape))]
+    terms = [*initial, *(vector.at(*lane) for lane in np.ndindex(vector.shape))]
+    total = terms.pop(0)
     for term in terms:
         (total,) = evaluate(name, {}, [total, term], [of, of], [of])
     machine.counts.operations += len(terms)
