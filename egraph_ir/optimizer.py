@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
-from egraph_ir.ir.nodes import Op, Value, clone
+from egraph_ir.ir.nodes import Op, Value, clone, walk
 from egraph_ir.options import Options
 from egraph_ir.pricing.choose import Market
 from egraph_ir.pricing.costs import Cost
@@ -18,8 +18,10 @@ from egraph_ir.pricing.sites import Sites
 from egraph_ir.rebuild.decisions import Decisions
 from egraph_ir.rebuild.prune import prune
 from egraph_ir.rebuild.skeleton import Rebuilder
+from egraph_ir.terms.budget import Limits
+from egraph_ir.terms.chains import LARGE
 from egraph_ir.terms.encode import encode
-from egraph_ir.terms.engine import Engine, Limits
+from egraph_ir.terms.engine import Engine
 from egraph_ir.terms.graph import read_back
 
 ROUNDS = 16
@@ -42,10 +44,7 @@ class Saturated:
 
     market: Market
     stop_reason: str
-
-    @property
-    def nodes(self) -> int:
-        return self.market.sites.graph.size
+    nodes: int
 
 
 @dataclass
@@ -63,10 +62,10 @@ class Optimizer:
     options: Options
     timed: Stopwatch = field(default_factory=Stopwatch)
     limits: Limits = field(init=False)
+    was_hurried: bool = field(init=False, default=False)  # the time limit cut the latest extraction short
 
     def __post_init__(self) -> None:
-        deadline = time.monotonic() + self.options.time_limit
-        self.limits = Limits(self.options.node_limit, self.options.iteration_limit, deadline)
+        self.limits = Limits.from_now(self.options)
 
     def saturate(
         self,
@@ -86,17 +85,19 @@ class Optimizer:
                 encoded.terms.fact("first-round")
         with self.timed("saturate"), self.engine.holding(encoded.terms):
             stop_reason = run() if run else self.engine.saturate(self.limits)
-            graph = read_back(self.engine)
+            graph, nodes = read_back(self.engine), self.engine.nodes
         with self.timed("extract"):
-            return Saturated(Market(Sites(encoded, graph, Sample(function))), stop_reason)
+            return Saturated(Market(Sites(encoded, graph, Sample(function))), stop_reason, nodes)
 
     def rebuild(self, saturated: Saturated, cost: Cost) -> tuple[Op, Op | None]:
         """The cheapest function in the e-graph, and one that holds something new to the rules, if any."""
-        market = saturated.market
+        market, choice = saturated.market, None
         with self.timed("extract"):
-            if not market.is_complete(cost):
-                return market.sites.encoded.function, None
-            choice = market.choose(cost, self.options.extractor, self.limits.deadline)
+            self.was_hurried = self.limits.is_past_cutoff
+            if not self.was_hurried and market.is_complete(cost):
+                choice, self.was_hurried = market.choose(cost, self.options.extractor, self.limits)
+        if choice is None:
+            return market.sites.encoded.function, None
         with self.timed("rebuild"):
             rebuilt = Rebuilder(market.scopes(cost), choice)
             decisions = Decisions(market.sites.graph.decisions, rebuilt)
@@ -105,22 +106,46 @@ class Optimizer:
             return decisions.venture()
 
     def optimize(self, function: Op, cost: Cost, saturated: Saturated | None = None) -> Optimized:
-        """The cheapest function of any round. Prices are estimates, so each result is measured again."""
-        saturated = saturated or self.saturate(function)
+        """Optimize, and again from the result while that may find more, so that a later run finds nothing."""
         with self.timed("extract"):
             before = measure(function, cost)
-        best = Optimized(function, before, before, saturated.stop_reason, saturated.nodes)
+        best = Optimized(function, before, before, "time_limit", 0)
+        if not saturated and self.limits.is_past_cutoff:
+            return best
+        for _ in range(ROUNDS):
+            saturated = saturated or self.saturate(best.function)
+            start, start_cost = best.function, best.cost_after
+            terms = saturated.market.sites.encoded.terms
+            self._rounds(saturated, cost, best)
+            # A large function is worth another pass only if the passes shrink, and so take linear time.
+            if not (
+                best.stop_reason == "saturated"
+                and terms.has_cut_chain
+                and best.cost_after < start_cost
+                and (len(terms.rows) < LARGE or 2 * _size(best.function) <= _size(start))
+            ):
+                return best
+            saturated = None
+        best.stop_reason = "iteration_limit"
+        return best
+
+    def _rounds(self, saturated: Saturated, cost: Cost, best: Optimized) -> None:
+        """Keep the cheapest function of any round. Prices are estimates, so each result is measured again."""
         for round_ in range(1, ROUNDS + 1):
             function, following = self.rebuild(saturated, cost)
+            best.stop_reason = "time_limit" if self.was_hurried else saturated.stop_reason
+            best.nodes = max(best.nodes, saturated.nodes)
             with self.timed("extract"):
                 after = measure(function, cost)
-            if after <= best.cost_after * (1 + 1e-12):
-                best.function, best.cost_after = function, min(after, best.cost_after)
+            if after <= best.cost_after:
+                best.function, best.cost_after = function, after
             if following is None or best.stop_reason != "saturated":
-                break
-            if round_ == ROUNDS:
-                best.stop_reason = "iteration_limit"
-                break
+                return
+            if round_ == ROUNDS or self.limits.is_past_deadline:
+                best.stop_reason = "iteration_limit" if round_ == ROUNDS else "time_limit"
+                return
             saturated = self.saturate(following, is_first=False)
-            best.stop_reason, best.nodes = saturated.stop_reason, max(best.nodes, saturated.nodes)
-        return best
+
+
+def _size(function: Op) -> int:
+    return sum(1 for _ in walk(function))

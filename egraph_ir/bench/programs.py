@@ -62,13 +62,8 @@ class Program:
         }
 
     def _step(self, optimizer: Optimizer) -> str:
-        self._curves.append(curve := [self._rows()])
-        return self._engine.saturate(optimizer.limits, lambda _: curve.append(self._rows()))
-
-    def _rows(self) -> int:
-        """What `--node-limit` bounds."""
-        sizes = self._engine.run("(print-size)")[0].sizes
-        return sum(count for table, count in sizes if table != "loaded-row")
+        self._curves.append(curve := [self._engine.rows])
+        return self._engine.saturate(optimizer.limits, lambda _: curve.append(self._engine.rows))
 
 
 def _stop_reason(functions: Iterable[Saturated | Optimized]) -> str:

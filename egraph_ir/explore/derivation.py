@@ -17,7 +17,7 @@ from egraph_ir.explore.selective import SelectiveEngine
 from egraph_ir.options import Options, RuleFile
 from egraph_ir.rulebook import commands_for, user_commands
 from egraph_ir.rules.library import SUPPORT, USER, Command, selected
-from egraph_ir.terms.engine import Limits
+from egraph_ir.terms.budget import Limits
 from egraph_ir.terms.schema import nested
 from egraph_ir.terms.table import Terms
 

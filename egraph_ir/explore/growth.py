@@ -9,7 +9,6 @@ from typing import Any
 
 from egraph_ir.rules.library import SUPPORT, USER, Command
 from egraph_ir.terms.engine import Engine
-from egraph_ir.terms.schema import heads
 
 MOST_SHOWN = 8  # rules in a row of the table
 
@@ -58,6 +57,4 @@ class Recorder:
             # egglog tells the two halves of a birewrite apart by a suffix.
             if count and (rule := self.names.get(name) or self.names.get(name.rstrip("<=>"))):
                 fired[rule] += count
-        sizes = dict(engine.run("(print-size)")[0].sizes)
-        nodes = sum(sizes[head.name] for head in heads().values() if head.sort == "Value")
-        self.iterations.append(Iteration(self.function, len(self.iterations), nodes, dict(fired)))
+        self.iterations.append(Iteration(self.function, len(self.iterations), engine.nodes, dict(fired)))

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import dataclasses
 import functools
-import time
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
@@ -17,20 +16,18 @@ from egraph_ir.pricing.costs import Cost
 from egraph_ir.pricing.offer import Choice
 from egraph_ir.pricing.sites import Sites
 from egraph_ir.rules.library import Command
+from egraph_ir.terms.budget import Limits
 from egraph_ir.terms.graph import EClass
 from egraph_ir.terms.reuse import engine_for
 
 
 class Held:
-    def __init__(
-        self, function: Op, commands: tuple[Command, ...], options: Options, deadline: float
-    ) -> None:
+    def __init__(self, function: Op, commands: tuple[Command, ...], options: Options, limits: Limits) -> None:
         self.function, self.commands, self.options = function, commands, options
         self.name: str = function.attrs["sym_name"]
         self.copies: dict[Value, Value] = {}
         engine, self.recorder = engine_for(commands), Recorder(self.name, commands)
         optimizer = Optimizer(engine, options)
-        limits = dataclasses.replace(optimizer.limits, deadline=deadline)
 
         def run() -> str:
             self.recorder.note(engine)
@@ -64,8 +61,8 @@ class Held:
         return self.saturated.market.sites
 
     def choice(self, cost: Cost, extractor: str | Callable[..., Any]) -> Choice:
-        market, deadline = self.saturated.market, time.monotonic() + self.options.time_limit
-        return market.choose(cost, extractor, deadline) if market.is_complete(cost) else {}
+        market, limits = self.saturated.market, Limits.from_now(self.options)
+        return (market.choose(cost, extractor, limits)[0] or {}) if market.is_complete(cost) else {}
 
     def eclass(self, value: Value) -> EClass | None:
         """None if the value is dead, or stands for single elements in the body of a linalg op."""

@@ -43,11 +43,11 @@ def unmatched(optimizer: Optimizer, first: Op, second: Op, names: tuple[str, str
         return []
     with optimizer.engine.holding(terms):
         stop_reason = optimizer.engine.saturate(optimizer.limits)
-        class_of = read_back(optimizer.engine).class_of
+        class_of = {} if optimizer.limits.is_past_cutoff else read_back(optimizer.engine).class_of
     left = [
         f"operand {n} of '{x.name}': {_source(x, n, names[0])} and {_source(y, n, names[1])}"
         for x, y, n, one, other in goals
-        if class_of[one] != class_of[other]
+        if not class_of or class_of[one] != class_of[other]
     ]
     return left + [f"saturation stopped at its {stop_reason.replace('_', ' ')}"] * (
         bool(left) and stop_reason != "saturated"

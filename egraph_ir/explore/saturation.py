@@ -5,7 +5,6 @@ from __future__ import annotations
 import dataclasses
 import difflib
 import functools
-import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -29,6 +28,7 @@ from egraph_ir.pipeline import Result, chosen_functions, finish
 from egraph_ir.pricing.costs import Cost, cost_model
 from egraph_ir.rulebook import commands_for
 from egraph_ir.rules.library import selected
+from egraph_ir.terms.budget import Limits
 from egraph_ir.terms.graph import EClass
 from egraph_ir.terms.reuse import engine_for
 
@@ -47,9 +47,9 @@ class EGraph:
         self._module = read(self._data, name)
         self._commands = commands_for(options.rules, options.disable)
         engine_for(self._commands)  # declaring the rules is no part of the time limit
-        deadline, self._held = time.monotonic() + options.time_limit, list[Held]()
+        limits, self._held = Limits.from_now(options), list[Held]()
         for function in chosen_functions(self._module, options):
-            self._held.append(Held(function, self._commands, options, deadline))
+            self._held.append(Held(function, self._commands, options, limits))
 
     @property
     def nodes(self) -> int:

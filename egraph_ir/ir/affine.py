@@ -69,6 +69,13 @@ def variables(expr: Expr) -> Iterator[int]:
         yield expr.position
 
 
+def operator_count(expr: Expr, inner: Sequence[int] = ()) -> int:
+    """The operators in an expression, in which variable `n` stands for one with `inner[n]` of them."""
+    if isinstance(expr, Apply):
+        return 1 + operator_count(expr.left, inner) + operator_count(expr.right, inner)
+    return inner[expr.position] if inner and isinstance(expr, Var) else 0
+
+
 def plain_variable(expr: Expr) -> int | None:
     """The variable that an expression only passes on, as `(d0 + 1) - 1` does, which MLIR simplifies."""
     if not isinstance(expr, Apply):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import time
 from collections.abc import Callable
 from typing import Any
@@ -13,6 +14,7 @@ from egraph_ir.pricing.offers import find_offers
 from egraph_ir.pricing.scopes import Scopes, has_point
 from egraph_ir.pricing.sharing import repeated_parts
 from egraph_ir.pricing.sites import Sites
+from egraph_ir.terms.budget import Limits
 
 # At equal cost, the input's form wins, unless it reads a value from control flow that is known otherwise.
 _CHANGE, _LEAF = 1e-5, 1e-3
@@ -45,19 +47,29 @@ class Market:
         scopes = self.scopes(cost).of
         return all(has_point(scopes.get(key, ()), point) for key, point in self._uses)
 
-    def choose(self, cost: Cost, extractor: str | Callable[..., Any], deadline: float) -> Choice:
-        """Extract. A part that would be computed twice is withdrawn, and extraction goes on from there."""
+    def choose(
+        self, cost: Cost, extractor: str | Callable[..., Any], limits: Limits
+    ) -> tuple[Choice | None, bool]:
+        """The choice, if there is one by the cutoff, and whether time cut the search for it short.
+
+        A part that would be computed twice is withdrawn, and extraction goes on from there.
+        """
         graph, keys, offers = self.priced(cost)
-        while True:
-            limit = None if extractor != "ilp" else max(deadline - time.monotonic(), 0) / 2
-            picked = extract(graph, extractor, limit).choices
+        was_hurried = False
+        while not limits.is_past_cutoff:
+            now = time.monotonic()
+            seconds = max((limits.deadline if extractor == "ilp" else limits.cutoff) - now, 0) / 2
+            found = extract(graph, extractor, seconds if seconds < math.inf else None)
+            was_hurried |= not found.optimal and time.monotonic() >= now + seconds
+            picked = found.choices
             choice = {keys[eclass]: offers[node] for eclass, node in picked.items()}
             graph.start |= picked
             withdrawn = set(repeated_parts(choice, self.sites))
             if not [
                 eclass for eclass in picked if keys[eclass] in withdrawn and _withdraw(graph, eclass, offers)
             ]:
-                return choice
+                return choice, was_hurried
+        return None, True
 
     def priced(self, cost: Cost) -> tuple[Graph, list[Key], list[Offer]]:
         """The graph, with the key of each class and the offer of each node."""

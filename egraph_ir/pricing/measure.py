@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
 
 from egraph_ir.ir import parts
@@ -20,7 +21,11 @@ _OPERATORS = dict(AFFINE.values())
 
 
 def measure(function: Op, cost: Cost, sample: Sample | None = None) -> float:
-    return sum(map(cost, operations(function, sample or Sample(function))))
+    """The sum is exact, so that the order of the ops does not decide between two functions."""
+    try:
+        return math.fsum(map(cost, operations(function, sample or Sample(function))))
+    except OverflowError:
+        return math.inf
 
 
 def operations(function: Op, sample: Sample) -> Iterator[Operation]:

@@ -6,9 +6,9 @@ A choice pays for a shared node once. That is only true of a part that one kerne
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 
-from egraph_ir.ir.affine import AffineMap
+from egraph_ir.ir.affine import AffineMap, operator_count
 from egraph_ir.ir.types import Shape, Tensor
 from egraph_ir.pricing.offer import COMPUTING, Choice, Key, Kind, Mode, Offer
 from egraph_ir.pricing.sites import Sites
@@ -18,6 +18,7 @@ from egraph_ir.terms.graph import Node
 # A kernel, the shape of its loops, the loops of the skeleton around it, and how it indexes a part.
 Use = tuple[Hashable, Shape, frozenset[Hashable], AffineMap]
 _DEEPEST_MAP = 24  # operators, nested
+LARGEST_FUSED_MAP = 32  # operators. Each reshape of a transpose may double the map that it is fused into
 
 
 def nest_of(node: Node) -> Node:
@@ -30,6 +31,7 @@ def repeated_parts(choice: Choice, sites: Sites) -> list[Key]:
     uses: dict[Key, dict[Use, None]] = defaultdict(dict)
     homes: dict[Key, frozenset[Hashable]] = defaultdict(frozenset)
     depths: dict[Key, list[int]] = defaultdict(list)
+    indices: dict[Key, Sequence[int]] = {}
     repeated = []
     for key, offer in reversed(choice.items()):
         if key[1] is Mode.SCRATCH or (offer.kind is Kind.LOAD and key[1] is not Mode.INLINE):
@@ -44,7 +46,11 @@ def repeated_parts(choice: Choice, sites: Sites) -> list[Key]:
                 repeated.append(key)
             continue
         given = list(uses.pop(key, ()))
-        if offer.kind is Kind.PART and offer.node[0] in COMPUTING and own:
+        through = source_map(offer.node, sites.graph) if offer.node else None
+        if _outgrows_map(key, offer, through, indices):
+            repeated.append(key)
+            given = [(key, of.type.shape, home, AffineMap.identity(len(of.sizes)))]
+        elif offer.kind is Kind.PART and offer.node[0] in COMPUTING and own:
             moved = any(not around <= own for _, _, around, _ in given)
             if moved or len(given) > 1 or (key[0], Mode.VALUE) in choice:
                 repeated.append(key)
@@ -53,7 +59,6 @@ def repeated_parts(choice: Choice, sites: Sites) -> list[Key]:
             is_nest = offer.node[0] == "Reduce"
             loops = tuple(map(sites.graph.constants.get, offer.node[5])) if is_nest else of.type.shape
             given = [(nest_of(offer.node) if is_nest else key, loops, home, AffineMap.identity(len(loops)))]
-        through = source_map(offer.node, sites.graph) if offer.node else None
         for kernel, loops, around, indexed in given:
             use = (
                 kernel,
@@ -65,6 +70,22 @@ def repeated_parts(choice: Choice, sites: Sites) -> list[Key]:
                 if need[1] is Mode.INLINE:
                     uses[need][use] = None
     return repeated
+
+
+def _outgrows_map(
+    key: Key, offer: Offer, through: AffineMap | None, indices: dict[Key, Sequence[int]]
+) -> bool:
+    """`indices[key]` has, for each dimension of a part, the most operators that a kernel indexes it with."""
+    outer = inner = indices.pop(key, ())
+    outgrows = False
+    if through:
+        inner = [operator_count(result, outer) for result in through.results]
+        if sum(inner) > max(LARGEST_FUSED_MAP, sum(outer)) and any(outer):
+            outgrows, inner = True, [operator_count(result) for result in through.results]
+    for need in offer.needs if any(inner) else ():
+        if need[1] in (Mode.INLINE, Mode.ACCESS):
+            indices[need] = list(map(max, inner, indices.get(need, inner)))
+    return outgrows
 
 
 def _is_repeated_operator(key: Key, offer: Offer, depths: dict[Key, list[int]]) -> bool:

@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
+import math
+from collections import Counter
+
 from egraph_ir.terms.table import Term, Terms
 
 STRETCH = 16
-_LARGE, _STRETCH_IF_LARGE = 2_000, 4  # terms; the work for each link grows with the stretch
+LARGE, _STRETCH_IF_LARGE = 2_000, 4  # terms; the work for each link grows with the stretch
+_MOST_PRODUCTS = 20_000  # in all chains of matrix products. A stretch of n matrices has about n^3 / 6
 # For each constructor that can form a chain, the place in its row of the link before it.
 _LINKS = {
     "ExtractSlice": 2,
@@ -15,17 +19,48 @@ _LINKS = {
     "Collapse": 3,
     "Insert": 3,
     "InsertSlice": 3,
+    "Concat": 3,
 }
+# These compose in every association before their offsets fold and show the results to be equal.
+_COMPOSING, _MOST_COMPOSED = ("ExtractSlice", "Pad"), 5
 
 
 def state_shallow(terms: Terms) -> None:
-    """Every link is `shallow` but the last of each stretch."""
-    depths: dict[Term, int] = {}
-    stretch = STRETCH if len(terms.rows) < _LARGE else _STRETCH_IF_LARGE
+    """Every link is `shallow` but the last of each stretch. Those of several operands add up."""
+    lengths = Counter[Term]()
+    stretch = STRETCH if len(terms.rows) < LARGE else _STRETCH_IF_LARGE
     for term, row in enumerate(terms.rows):
-        if row[0] == "Cons" and (depth := max(depths.get(row[1], 0), depths.get(row[2], 0))):
-            depths[term] = depth
-        elif row[0] in _LINKS or row[0] == "Concat":
-            depths[term] = depths.get(row[_LINKS.get(row[0], 3)], 0) + 1
-            if depths[term] % stretch:
-                terms.fact("shallow", term)
+        if row[0] == "Cons":
+            lengths[term] = lengths[row[1]] + lengths[row[2]]
+        elif row[0] == "Cast":
+            lengths[term] = lengths[row[2]]
+        elif row[0] in _LINKS:
+            before = row[_LINKS[row[0]]]
+            composes = row[0] in _COMPOSING and terms.rows[before][0] in (*_COMPOSING, "Cast")
+            weight = max(stretch // _MOST_COMPOSED, 1) if composes else 1
+            lengths[term] = _linked(terms, term, lengths[before] + weight, stretch)
+    products = {term: _factors(terms, term) for term, row in enumerate(terms.rows) if row[0] == "Reduce"}
+    chained = sum(any(factor in products for factor in factors) for factors in products.values())
+    lengths, stretch = Counter(), max(math.isqrt(6 * _MOST_PRODUCTS // (chained + 1)), _STRETCH_IF_LARGE)
+    for term, factors in products.items():
+        lengths[term] = _linked(terms, term, sum(lengths[factor] for factor in factors) + 1, stretch)
+
+
+def _linked(terms: Terms, term: Term, length: int, stretch: int) -> int:
+    """The length of the stretch that goes on from a link."""
+    if length < stretch:
+        terms.fact("shallow", term)
+        return length
+    terms.has_cut_chain = True
+    return 0
+
+
+def _factors(terms: Terms, reduce: Term) -> list[Term]:
+    """The tensors whose elements a sum of products multiplies."""
+    rows, found = terms.rows, [terms.rows[terms.rows[reduce][7]][1]]
+    for name in ("arith.addf", "arith.mulf"):
+        found = [x for term in found if rows[term][:2] == ("Binary", name) for x in rows[term][4:]]
+    for n in range(len(found)):
+        while rows[found[n]][0] in ("View", "Cast"):
+            found[n] = rows[found[n]][-1]
+    return found

@@ -10,24 +10,18 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from importlib.machinery import PathFinder
 from typing import Any
 
 from egraph_ir.errors import Error
 from egraph_ir.rules.library import Command
 from egraph_ir.terms.answers import answer
+from egraph_ir.terms.budget import Limits
 from egraph_ir.terms.schema import SORTS, Head, heads
 from egraph_ir.terms.table import Terms
 
 _NUMBERS, _STRINGS = 7, 2  # the columns of a loaded row, beside its head
-
-
-@dataclass(frozen=True)
-class Limits:
-    nodes: int
-    iterations: int
-    deadline: float  # on the clock of `time.monotonic`
+_SMALL = 1000  # rows or nodes, up to which growth foretells nothing
 
 
 @functools.cache
@@ -53,6 +47,7 @@ class Engine:
         self.failure = _bindings().EggSmolError
         self.asked, self.terms = 0, Terms()
         self.sizes: dict[str, int] = {}  # of each table, after the latest step
+        self._stale: dict[str, int] = {}  # the rows of each table that an earlier function left
         self.declare(commands)
 
     def declare(self, commands: Sequence[Command]) -> None:
@@ -87,7 +82,16 @@ class Engine:
         self.make_terms()
 
     def make_terms(self) -> None:
-        self.run("(run load 1)")
+        self.sizes = dict(self.run("(run load 1) (print-size)")[1].sizes)
+
+    @property
+    def nodes(self) -> int:
+        """The terms for values. This is the figure that `--node-limit` bounds and that a result reports."""
+        return sum(self.sizes[name] - self._stale.get(name, 0) for name in _value_heads())
+
+    @property
+    def rows(self) -> int:
+        return sum(self.sizes.values()) - self.sizes["loaded-row"] - sum(self._stale.values())
 
     def step(self, ruleset: str = "") -> tuple[bool, int, Any]:
         """Run one iteration and answer its questions. Gives: changed anything, rows, egglog's report."""
@@ -96,19 +100,26 @@ class Engine:
         if self.sizes["ask"] > self.asked:
             self._answer(self.sizes["ask"])
             changed = True
-        return changed, sum(self.sizes.values()) - self.sizes["loaded-row"], outcome.report
+        return changed, self.rows, outcome.report
 
     def saturate(self, limits: Limits, watch: Callable[[Any], None] = lambda report: None) -> str:
-        """Step until nothing changes or a limit is reached, and say which. `watch` sees each report."""
-        for _ in range(limits.iterations):
-            if time.monotonic() >= limits.deadline:
+        """Step until nothing changes or a limit is reached, and say which. `watch` sees each report.
+
+        Nothing can interrupt a step, so each is foreseen from the last: a join may square the growth of rows.
+        """
+        seconds, next_nodes = 0.0, float(self.nodes)
+        for number in range(limits.iterations):
+            if not limits.has_time_for(seconds, next_nodes):
                 return "time_limit"
+            started, old_rows, old_nodes = time.monotonic(), self.rows, self.nodes
             changed, rows, report = self.step()
             watch(report)
             if not changed:
                 return "saturated"
-            if rows > limits.nodes:
+            if limits.is_too_large(nodes := self.nodes, rows):
                 return "node_limit"
+            growth = _growth(old_rows, rows) if number else 1
+            seconds, next_nodes = (time.monotonic() - started) * growth**2, nodes * _growth(old_nodes, nodes)
         return "iteration_limit"
 
     def _answer(self, count: int) -> None:
@@ -126,6 +137,15 @@ class Engine:
             file.writelines(lines)
             file.flush()
             self.graph.run_program(_bindings().Input(_bindings().PanicSpan(), table, file.name))
+
+
+def _growth(before: int, after: int) -> float:
+    return max(after / max(before, _SMALL), 1)
+
+
+@functools.cache
+def _value_heads() -> tuple[str, ...]:
+    return tuple(head.name for head in heads().values() if head.sort == "Value")
 
 
 @functools.cache

@@ -46,10 +46,6 @@ class EGraph:
     refinements: dict[EClass, list[EClass]] = field(default_factory=dict)  # the `may-become` rows
     decisions: list[tuple[str, int, int]] = field(default_factory=list)
 
-    @property
-    def size(self) -> int:
-        return sum(map(len, self.nodes))
-
 
 def operands(node: Node) -> Iterator[EClass]:
     """The classes that a node names, apart from the sizes in its type."""

@@ -46,7 +46,7 @@ class ReusedEngine(Engine):
         for text in (*self._declarations, *loading_tables(), "(relation started ())"):
             self.run(text)
         self._rulesets: dict[str | tuple[str, ...], str] = {}
-        self._stale: dict[str, int] = {}
+        self._stale = {}
         self._loaded = self._steps = 0
 
     def _mask(self, names: Iterable[str]) -> int:
@@ -97,10 +97,7 @@ class ReusedEngine(Engine):
     def step(self, ruleset: str = "") -> tuple[bool, int, Any]:
         self._steps += 1
         empty = ~self._mask(self._filled())
-        changed, rows, report = super().step(
-            self._ruleset(text for mask, text in self._rules if not mask & empty)
-        )
-        return changed, rows - sum(self._stale.values()), report
+        return super().step(self._ruleset(text for mask, text in self._rules if not mask & empty))
 
 
 @functools.cache

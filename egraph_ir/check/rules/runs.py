@@ -15,7 +15,8 @@ from egraph_ir.check.verify import verify
 from egraph_ir.optimizer import Optimized, Optimizer, Stopwatch
 from egraph_ir.options import Options
 from egraph_ir.pricing.costs import cost_model
-from egraph_ir.terms.engine import Engine, Limits
+from egraph_ir.terms.budget import Limits
+from egraph_ir.terms.engine import Engine
 
 MOST_ITERATIONS = 60
 MOST_ROWS = 100_000
