@@ -113,7 +113,7 @@ class Caller:
             placed(unset(shapes[position], element_of(of)), of, Owner.CALLER)
             for position, of in zip(self.out_params, self.signature.inputs[len(inputs) :])
         ]
-        results = machine.call(self.path, [*arguments, *outs])
+        results = list(map(machine.current_contents, machine.call(self.path, [*arguments, *outs])))
         self._check_ownership(results)
         returned = [result.allocation for result in results if isinstance(result, Buffer)]
         leaks = [machine.where(op) for allocation, op in machine.heap.items() if allocation not in returned]

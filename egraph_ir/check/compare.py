@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 
 import ml_dtypes
 import numpy as np
 
 from egraph_ir.check.calling import Outcome
-from egraph_ir.ir.elements import Elements, dtype_of
+from egraph_ir.ir.elements import Elements, Undefined, dtype_of, masked
 from egraph_ir.ir.types import F32, I1, Float, Type, element_of
+
+NOISY_RUNS = 12
 
 
 @dataclass(frozen=True)
@@ -70,6 +72,34 @@ def difference(
     if len(after.leaks) > len(before.leaks):
         return f"the buffer of {after.leaks[-1]} is never freed"
     return None
+
+
+def steady(
+    outcome: Outcome,
+    rerun: Callable[[np.random.Generator], Outcome],
+    types: Sequence[Type],
+    narrowed: Sequence[Type] = (),
+) -> Outcome:
+    """The outcome without the elements that other rounding may change by much, as after a `floor`.
+
+    `rerun` runs the function again with noise in its floats.
+    """
+
+    def kept(old: Elements, new: Elements, of: Type) -> Elements:
+        if old.shape != new.shape:
+            raise Undefined("a size depends on rounding")
+        return masked(old.values, old.mask | new.mask | ~_agree(old, new, element_of(of), False, narrowed))
+
+    for seed in range(NOISY_RUNS):
+        noisy = rerun(np.random.default_rng(seed))
+        results = list(map(kept, outcome.results, noisy.results, types))
+        memory = {
+            name: (kept(old, noisy.memory[name][0], of), of)
+            for name, (old, of) in outcome.memory.items()
+            if name in noisy.memory
+        }
+        outcome = replace(outcome, results=results, memory=memory)
+    return outcome
 
 
 def _agree(old: Elements, new: Elements, of: Type, exact: bool, narrowed: Sequence[Type]) -> np.ndarray:

@@ -11,8 +11,8 @@ from typing import Any
 
 import numpy as np
 
-from egraph_ir.check.calling import Caller, Path, WrongSignature
-from egraph_ir.check.compare import Counterexample, difference, to_array
+from egraph_ir.check.calling import Caller, Outcome, Path, WrongSignature
+from egraph_ir.check.compare import Counterexample, difference, steady, to_array
 from egraph_ir.check.inputs import EXACT_STYLES, STYLES, Sampler, given_inputs
 from egraph_ir.check.interpreter import Machine, Program
 from egraph_ir.check.interpreter.constants import global_buffer
@@ -206,9 +206,9 @@ class _Pair:
             if path in self.new.symbols:
                 second.globals[path] = global_buffer(second, path)
         wanted = self.first.wanted
+        reason: str | None
         try:
             after = self.second.call(second, inputs, [result.shape for result in before.results])
-            reason = difference(before, after, wanted.results, exact=self.exact, narrowed=self.narrowed)
         except Undefined as fault:
             reason = f"{fault}, in {second.where()}"
         except TooLong:
@@ -216,11 +216,24 @@ class _Pair:
                 self.spent += second.steps
                 raise
             raise _Inconclusive("the output takes over a hundred times the input's steps") from None
+        else:
+            reason = self._difference(before, after, inputs)
         if reason:
             arguments = list(map(to_array, inputs, wanted.inputs))
             was = list(map(to_array, before.results, wanted.results))
             now = list(map(to_array, after.results, wanted.results)) if after else None
             raise _Differs(Counterexample(self.name, reason, arguments, was, now))
+
+    def _difference(self, before: Outcome, after: Outcome, inputs: Sequence[Elements]) -> str | None:
+        def rerun(noise: np.random.Generator) -> Outcome:
+            return self.first.call(Machine(self.old, self.limit, noise=noise), inputs)
+
+        types = self.first.wanted.results
+        reason = difference(before, after, types, exact=self.exact, narrowed=self.narrowed)
+        if reason is None or self.exact:
+            return reason
+        before = steady(before, rerun, types, self.narrowed)
+        return difference(before, after, types, exact=False, narrowed=self.narrowed)
 
     def try_given(self, inputs: Sequence[Elements]) -> int:
         self.limit = self.budget
@@ -291,5 +304,5 @@ def _plainer(array: np.ndarray) -> Iterator[np.ndarray]:
 
 def _described(fault: Exception | None) -> str:
     if isinstance(fault, Undefined):
-        return f"it is undefined: {', in '.join([str(fault), *fault.__notes__])}"
+        return f"it is undefined: {', in '.join([str(fault), *getattr(fault, '__notes__', [])])}"
     return "it takes too many steps or too much memory"

@@ -41,6 +41,56 @@ def test_rounding_may_change_only_under_fast_math():
     assert check(left, other, fast_math=True).status == "failed"
 
 
+def test_a_result_that_hangs_on_rounding_is_not_compared_under_fast_math():
+    start = "%big = arith.constant 1.0e9 : f32  %s = arith.addf %x, %big : f32"
+    cancelled = scalar("f32", f"{start}  %r = arith.subf %s, %big : f32")
+    assert (
+        check(cancelled, scalar("f32", "%r = arith.bitcast %x : f32 to f32"), fast_math=True).status
+        == "passed"
+    )
+
+
+VECTOR, BUFFER = "tensor<2xf32>", "memref<2xf32>"
+READ = f"%r = arith.negf %t : {VECTOR}"
+
+
+def on_memory(*lines):
+    return f"""func.func @main(%m: {BUFFER}, %x: f32, %y: {VECTOR}) -> {VECTOR} {{
+      %c0 = arith.constant 0 : index
+      {" ".join(lines)}
+      return %r : {VECTOR} }}"""
+
+
+@pytest.mark.parametrize("change", [f"memref.store %x, %m[%c0] : {BUFFER}", f"memref.dealloc %m : {BUFFER}"])
+def test_the_tensor_of_a_memref_may_not_be_read_after_a_change(change):
+    start = f"""%whole = bufferization.to_tensor %m restrict : {BUFFER} to {VECTOR}
+      %t = tensor.extract_slice %whole[1] [2] [-1] : {VECTOR} to {VECTOR}"""
+    early, late = on_memory(start, READ, change), on_memory(start, change, READ)
+    assert check(late, early).status == "passed"
+    assert "is poison" in str(check(early, late))
+
+
+def test_materializing_in_the_tensor_of_a_memref_writes_that_memref():
+    start = f"%t = bufferization.to_tensor %m restrict writable : {BUFFER} to {VECTOR}"
+    write = f"%r = bufferization.materialize_in_destination %y in %t : ({VECTOR}, {VECTOR}) -> {VECTOR}"
+    forwarded = f"%r = tensor.cast %y : {VECTOR} to {VECTOR}"
+    assert "argument 0[0] is" in str(check(on_memory(start, write), on_memory(forwarded)))
+
+
+def test_two_empty_tensors_whose_buffers_are_written_may_not_be_merged():
+    def filled(second):
+        return on_memory(
+            f"%e = tensor.empty() : {VECTOR}  %f = tensor.empty() : {VECTOR}  %n = arith.negf %x : f32",
+            f"%a = bufferization.to_buffer %e : {VECTOR} to {BUFFER}",
+            f"%b = bufferization.to_buffer {second} : {VECTOR} to {BUFFER}",
+            f"linalg.fill ins(%x : f32) outs(%a : {BUFFER})  linalg.fill ins(%n : f32) outs(%b : {BUFFER})",
+            f"%r = bufferization.to_tensor %a restrict : {BUFFER} to {VECTOR}",
+        )
+
+    assert check(filled("%f"), filled("%f")).status == "passed"
+    assert "is poison" in str(check(filled("%f"), filled("%e")))
+
+
 def test_unequal_dynamic_sizes_are_found_where_others_must_agree():
     def product(operand):
         of = "tensor<?x?xf32>"

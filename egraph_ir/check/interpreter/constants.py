@@ -11,10 +11,10 @@ import numpy as np
 from egraph_ir.check.interpreter.machine import Machine, runs
 from egraph_ir.check.interpreter.memory import Buffer, Owner, checked_shape
 from egraph_ir.ir.attributes import Dense, Handle, Number
-from egraph_ir.ir.bindings import ir
+from egraph_ir.ir.data import array_of
 from egraph_ir.ir.elements import Elements, Unsupported, dtype_of, from_bits, unset, wrapped
 from egraph_ir.ir.nodes import Op
-from egraph_ir.ir.types import I1, Float, Int, MemRef, Type, element_bytes, element_of, shape_of
+from egraph_ir.ir.types import Int, MemRef, Tensor, Type, element_bytes, element_of, shape_of
 
 
 @runs("arith.constant", "index.constant", "index.bool.constant")
@@ -72,36 +72,17 @@ def _decoded(value: Any, shape: tuple[int, ...], of: Type) -> Elements:
         case Dense():
             return Elements(from_bits(value.bits, of).reshape(shape))
         case Handle() if math.prod(shape):
-            return Elements(_large(value.attribute, math.prod(shape), of).reshape(shape))
+            return Elements(_large(value, shape, of))
     return unset(shape, of)
 
 
-def _large(attribute: Any, count: int, of: Type) -> np.ndarray:
-    """The elements of a dense attribute or a resource, from the hexadecimal that MLIR prints for them."""
-    dtype, text = dtype_of(of), str(attribute)
-    if found := re.match(r'dense<"0x(\w+)"', text):
-        data = bytes.fromhex(found[1])
-    elif text.startswith("dense_resource<") and (blob := _blob(attribute)):
-        data = bytes.fromhex(blob)[4:]  # the first four bytes are its alignment
+def _large(value: Handle, shape: tuple[int, ...], of: Type) -> np.ndarray:
+    if dtype_of(of).hasobject and (found := re.match(r'dense<"0x(\w+)"', str(value.attribute))):
+        data, size = bytes.fromhex(found[1]), element_bytes(of)
+        numbers = [int.from_bytes(data[at : at + size], "little") for at in range(0, len(data), size)]
+        array: np.ndarray | None = np.array(numbers, object).reshape(shape)
     else:
-        raise Unsupported(f"the constant {text[:40]}")
-    size = element_bytes(of)
-    if of == I1 and len(data) < count:
-        return -np.unpackbits(np.frombuffer(data, np.uint8), count=count, bitorder="little").astype(dtype)
-    if len(data) != count * size:
-        raise Unsupported(f"the constant {text[:40]}")
-    if isinstance(of, Float):
-        return np.frombuffer(data, dtype)
-    assert isinstance(of, Int)
-    if size in (1, 2, 4, 8):
-        return wrapped(np.frombuffer(data, f"<i{size}"), of)
-    numbers = [int.from_bytes(data[at : at + size], "little") for at in range(0, len(data), size)]
-    return wrapped(np.array(numbers, object), of)
-
-
-def _blob(attribute: Any) -> str | None:
-    """The bindings give no access to a resource's data, but the printer shows it."""
-    holder = ir.Module.create(ir.Location.unknown(attribute.context))
-    holder.operation.attributes["egraph_ir.data"] = attribute
-    found = re.search(r': "0x(\w*)"', str(holder).partition("dialect_resources")[2])
-    return found[1] if found else None
+        array = array_of(value, Tensor(shape, of))
+    if array is None:
+        raise Unsupported(f"the constant {str(value.attribute)[:40]}")
+    return wrapped(array.reshape(-1), of).reshape(shape) if isinstance(of, Int) else array

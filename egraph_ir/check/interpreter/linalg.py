@@ -98,6 +98,8 @@ def _lane_dims(
         shared = [at for other, at in zip(buffers, addresses) if other.allocation is out.allocation]
         if out.allocation in loaded or any(at is not written and overlap(at, written) for at in shared):
             return []
+        if any(size > 1 and not stride for size, stride in zip(out.shape, out.strides)):
+            return []
     return [dim for dim in range(parts.rank) if all(dim in of.positions for of in parts.out_maps)]
 
 
@@ -111,7 +113,13 @@ def _deliver(machine: Machine, result: Elements, destination: Datum) -> Elements
 
 @runs("bufferization.materialize_in_destination")
 def _materialize(machine: Machine, op: Op, source: Elements, destination: Datum) -> Elements:
-    return _deliver(machine, source, destination)
+    """A destination that is the tensor of a memref stands for that memref."""
+    require_shape(source.shape, destination.shape)
+    loan = machine.loans.get(id(machine.values[op.operands[1]]))
+    if not (loan and loan.writable):
+        return _deliver(machine, Elements(*source), destination)
+    loan.allocation.store(loan.element, loan.addresses, source)
+    return machine.loans.lend(source, loan.allocation, loan.element, loan.addresses, writable=True)
 
 
 @runs("linalg.softmax")

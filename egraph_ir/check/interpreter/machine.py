@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from egraph_ir.check.interpreter.borrowing import Loans
 from egraph_ir.check.interpreter.memory import (
     Allocation,
     Buffer,
@@ -21,11 +22,11 @@ from egraph_ir.check.interpreter.memory import (
 from egraph_ir.ir.bindings import place
 from egraph_ir.ir.decode import Decoder
 from egraph_ir.ir.elements import Elements, Undefined, Unsupported
-from egraph_ir.ir.info import Effects
+from egraph_ir.ir.info import Access, Effects
 from egraph_ir.ir.nodes import Block, Module, Op, Region, Value, walk
 from egraph_ir.ir.parts import Mixed, passed_values, switch_cases
 from egraph_ir.ir.table import OPS, info
-from egraph_ir.ir.types import INDEX, MemRef, Strided, Tensor, Type, element_bytes
+from egraph_ir.ir.types import INDEX, Int, MemRef, Strided, Tensor, Type, element_bytes
 
 Datum = Elements | Buffer
 # Takes the machine, the op and its operands. Returns its one result, a list of them, or None.
@@ -34,6 +35,9 @@ Handler = Callable[..., Any]
 HANDLERS: dict[str, Handler] = {}
 DEEPEST_CALL = 50
 ELEMENTS_PER_STEP = 1024  # about as much work as starting an op
+_PASS_ON = ("func.call", "scf.for", "scf.while", "affine.for")
+# After any other use of a writable tensor, a bufferizer may have left anything in its memref.
+_LEAVE_ALONE = ("tensor.extract", "tensor.dim", "bufferization.materialize_in_destination")
 
 
 def runs(*names: str) -> Callable[[Handler], Handler]:
@@ -83,10 +87,22 @@ class Program:
 
 
 class Machine:
-    """One run. With `wrapping`, overflow in affine arithmetic is defined, as in compiled code."""
+    """One run. With `wrapping`, overflow in affine arithmetic is defined, as in compiled code.
 
-    def __init__(self, program: Program, limit: int, *, wrapping: bool = False) -> None:
-        self.program, self.limit, self.wrapping = program, limit, wrapping
+    With `noise`, each float that an op computes is off by a few units in its last place.
+    """
+
+    def __init__(
+        self,
+        program: Program,
+        limit: int,
+        *,
+        wrapping: bool = False,
+        noise: np.random.Generator | None = None,
+    ) -> None:
+        self.program, self.limit, self.wrapping, self.noise = program, limit, wrapping, noise
+        self.loans = Loans()
+        self.unset_buffers: dict[int, tuple[Elements, list[Allocation]]] = {}  # by the tensor's identity
         self.steps = 0
         self.counts = Counts()
         self.heap: dict[Allocation, Op] = {}  # the live allocations, and the op that made each
@@ -149,7 +165,11 @@ class Machine:
         handler = HANDLERS.get("linalg.generic" if op.maps is not None else op.name)
         if handler is None or (op.foreign is not None and (op.name in OPS or op.name == "linalg.generic")):
             raise Unsupported(f"'{op.name}'")
-        results = handler(self, op, *[self.values[operand] for operand in op.operands])
+        operands = [self.values[operand] for operand in op.operands]
+        if self.loans and any(id(operand) in self.loans for operand in operands):
+            results = self._with_loans(handler, op, operands)
+        else:
+            results = handler(self, op, *operands)
         self.steps += 1
         for value, datum in zip(op.results, results if isinstance(results, list) else [results]):
             if isinstance(value.type, Tensor | MemRef):
@@ -158,6 +178,25 @@ class Machine:
             if isinstance(datum, Elements):
                 self.steps += datum.values.size // ELEMENTS_PER_STEP
             self.values[value] = datum
+
+    def _with_loans(self, handler: Handler, op: Op, operands: list[Datum]) -> Any:
+        """Run an op that takes the tensor of a memref. A view of such a tensor is one too."""
+        if op.name in _PASS_ON or (op.name == "arith.select" and isinstance(op.operands[0].type, Int)):
+            return handler(self, op, *operands)
+        if info(op).access[:1] == (Access.VIEW,) and (loan := self.loans.get(id(operands[0]))):
+            view, at = (handler(self, op, x, *operands[1:]) for x in (operands[0], Elements(loan.addresses)))
+            return self.loans.lend(view, loan.allocation, loan.element, at.values, writable=loan.writable)
+        for operand in operands if op.name not in _LEAVE_ALONE else ():
+            if loan := self.loans.get(id(operand)):
+                loan.allocation.lent |= loan.writable
+        results = handler(self, op, *map(self.current_contents, operands))
+        if id(results) in self.loans and op.name != "bufferization.materialize_in_destination":
+            return Elements(*results)
+        return results
+
+    def current_contents(self, datum: Datum) -> Datum:
+        loan = self.loans.get(id(datum))
+        return loan.current() if loan else datum
 
     def spend(self, steps: int) -> None:
         self.steps += steps

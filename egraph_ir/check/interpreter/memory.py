@@ -83,6 +83,7 @@ class Allocation:
         self.owner, self.bytes = owner, contents.values.size * element_bytes(of)
         self.freed = self.read_only = False
         self.lent = False  # to a writable tensor, whose users may leave anything in it
+        self.twins: list[Allocation] = []  # those that may or may not be this one
 
     def show_as(self, of: Type) -> None:
         if of not in self.cells:
@@ -106,6 +107,9 @@ class Allocation:
         self.lent = False
         self.cells[of].values[addresses, ...] = new.values
         self._mark(of, addresses, new.poison)
+        for twin in self.twins:
+            if twin is not self:
+                twin._mark(of, addresses[addresses < twin.cells[of].values.size], np.array(True))
         for other in self.cells if len(self.cells) > 1 else ():
             if other != of:
                 size = element_bytes(of)

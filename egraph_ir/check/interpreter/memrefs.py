@@ -102,13 +102,20 @@ def _affine_store(machine: Machine, op: Op, value: Elements, buffer: Buffer, *op
 
 @runs("bufferization.to_tensor")
 def _to_tensor(machine: Machine, op: Op, buffer: Buffer) -> Elements:
-    buffer.allocation.lent |= "writable" in op.attrs
-    return buffer.read()
+    allocation, writable = buffer.allocation, "writable" in op.attrs
+    allocation.lent |= writable
+    return machine.loans.lend(
+        buffer.read(), allocation, buffer.element, buffer.addresses(), writable=writable
+    )
 
 
 @runs("bufferization.to_buffer")
 def _to_buffer(machine: Machine, op: Op, tensor: Elements) -> Buffer:
+    """The buffers of one unset tensor may be the same, since there is nothing that a copy would save."""
     buffer = placed(tensor, op.result.type, Owner.TENSOR)
+    if tensor.mask.all():
+        buffer.allocation.twins = machine.unset_buffers.setdefault(id(tensor), (tensor, []))[1]
+        buffer.allocation.twins.append(buffer.allocation)
     buffer.allocation.read_only = "read_only" in op.attrs
     return buffer
 

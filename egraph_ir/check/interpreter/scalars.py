@@ -10,17 +10,19 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
+import ml_dtypes
 import numpy as np
 
 from egraph_ir.check.interpreter.machine import Datum, Machine, defined, runs
 from egraph_ir.check.interpreter.memory import require_shape
 from egraph_ir.ir.affine import OPERATORS, AffineMap, Apply, Expr, Var
 from egraph_ir.ir.attributes import DYNAMIC, Verbatim
-from egraph_ir.ir.elements import Elements, Undefined, masked, wrapped
+from egraph_ir.ir.elements import Elements, Undefined, masked, rounded, wrapped
 from egraph_ir.ir.elementwise import ELEMENTWISE
 from egraph_ir.ir.nodes import Op
 from egraph_ir.ir.parts import SEGMENTS
 from egraph_ir.ir.scalar import evaluate
+from egraph_ir.ir.table import info
 from egraph_ir.ir.types import INDEX, Float, Int, Tensor, Unranked, Vector, element_of
 
 _NO_SIGNED_WRAP = {"overflowFlags": Verbatim("#arith.overflow<nsw>")}
@@ -46,7 +48,15 @@ def _elementwise(machine: Machine, op: Op, *operands: Any) -> Any:
         if (checked[0].mask != results[0].mask).any():
             raise Undefined("index arithmetic overflows on its way to an affine op")
     machine.counts.operations += results[0].values.size
+    if machine.noise and isinstance(element := element_of(of), Float) and "fastmath" in info(op).attributes:
+        return _perturbed(results[0], element, machine.noise)
     return results
+
+
+def _perturbed(exact: Elements, of: Float, noise: np.random.Generator) -> Elements:
+    error = noise.uniform(-4, 4, exact.shape) * float(ml_dtypes.finfo(exact.values.dtype).eps)
+    values = rounded(np.atleast_1d(exact.values.astype(np.float64) * (1 + error)), of)
+    return Elements(values.reshape(exact.shape), exact.poison)
 
 
 def _select_whole(condition: Elements, a: Datum, b: Datum) -> Datum:
