@@ -71,6 +71,10 @@ def typed(values):
     return f"{listed(values)} : {types(values)}" if values else ""
 
 
+def declared(values):
+    return listed(f"{value.name}: {value.type}" for value in values)
+
+
 def is_static(sizes):
     return all(isinstance(size, int) for size in sizes or ())
 
@@ -88,6 +92,9 @@ class Value:
     def type(self):
         return type_of(self.element, self.sizes)
 
+    def renamed(self, name):
+        return Value(name, self.element, self.sizes)
+
     def __str__(self):
         self.used = True
         return self.name
@@ -103,8 +110,9 @@ class Builder:
         self.floats = [self.pick("f32", "f32", "f32", "f64", "f16", "bf16") for _ in "ab"]
         self.arguments, self.prologue, self.lines, self.scope = [], [], [], []
         self.helpers, self.slices = [], []  # private functions, and the slices that were taken so far
+        self.memrefs = []  # the function's memref arguments, or None where it cannot have any
         self.count = self.depth = 0
-        self.scalar_only = False
+        self.scalar_only, self.odd_strides = False, "strides" in families
         self.given_sizes = []  # the dynamic sizes that arguments may have
         self.sizes = [self.pick(1, 2, 2, 3, 4, 4, 6), self.pick(1, 2, 3, 4)]
         if "dynamic" in families:
@@ -148,7 +156,7 @@ class Builder:
         return Value(self.name(), element, None if sizes is None else tuple(sizes), below)
 
     def like(self, values):
-        return [self.new(value.element, value.sizes) for value in values]
+        return [value.renamed(self.name()) for value in values]
 
     def op(self, text, element, sizes=None, operands=(), *, hidden=False):
         """Append an op with one result. A hidden one is not offered as an operand."""
@@ -178,6 +186,32 @@ class Builder:
         """A production may grow in its turn, which only the limit on values is sure to end."""
         for _ in range(count if self.depth < 3 and self.count < 1000 else 0):
             self.pick(*(PRODUCTIONS["body"] if self.scalar_only else self.productions))(self)
+
+    def function(self, parameters, body, attributes=""):
+        """A private function that returns what `body` does. It takes `parameters`, then what the body needs.
+
+        The result calls it, given values for `parameters`.
+        """
+        names = ("lines", "scope", "arguments", "memrefs", "sizes", "given_sizes", "depth")
+        outer = {name: getattr(self, name) for name in names}
+        visible = [x for x in parameters if isinstance(x, Value)]
+        vars(self).update(zip(names, ([], [], visible[:], None, self.sizes[:2], [], 2)))
+        returned, name, needed = body(), self.name("@f"), self.arguments[len(visible) :]
+        header = f"func.func private {name}({declared([*parameters, *needed])}) -> ({types(returned)})"
+        self.helpers += [f"{header} {attributes}{{", *self.lines, f"  return {typed(returned)}", "}"]
+        vars(self).update(outer)
+
+        def call(*given):
+            arguments = [*given, *map(self.alike, needed)]
+            results = [x.renamed(self.name()) for x in returned]
+            assigned = f"{listed(x.name for x in results)} = " if results else ""
+            self.line(
+                f"{assigned}func.call {name}({listed(arguments)}) : ({types(arguments)}) -> ({types(results)})"
+            )
+            self.scope += [x for x in results if isinstance(x, Value)]
+            return results
+
+        return call
 
     def argument(self, element, sizes=None):
         self.arguments.append(value := self.new(element, sizes))
@@ -267,18 +301,22 @@ class Builder:
         if sizes is None or self.chance(0.3):
             return self.constant(element, sizes)
         if is_static(sizes) and 0 < math.prod(sizes) <= 8 and self.chance(0.6):
-            return self._listing(element, sizes)
+            return self._few_elements(element, sizes)
         return self.splat(self.value(element), sizes)
 
-    def _listing(self, element, sizes):
+    def _few_elements(self, element, sizes):
         count = math.prod(sizes)
         if self.chance(0.5):
             elements = listed(self.value(element) for _ in range(count))
             return self.op(f"tensor.from_elements {elements} : {type_of(element, sizes)}", element, sizes)
-        parts = [self.literal(element) for _ in range(count)]
+        return self.constant(element, sizes, self.listing(element, sizes))
+
+    def listing(self, element, sizes):
+        """The nested literals of a dense constant."""
+        parts = [self.literal(element) for _ in range(math.prod(sizes))]
         for size in reversed(sizes):
             parts = [f"[{listed(parts[at : at + size])}]" for at in range(0, len(parts), size)]
-        return self.constant(element, sizes, parts[0])
+        return parts[0]
 
     def alike(self, value):
         return self.value(value.element, value.sizes)

@@ -1,6 +1,6 @@
 """Productions for branches, loops and calls."""
 
-from generated.builder import listed, production, typed, types
+from generated.builder import declared, is_static, listed, production, typed, types
 from generated.linalg import elementwise
 from generated.scalars import affine_expression, combine, condition
 from generated.tensors import Slice, extract_part, insert_part
@@ -172,19 +172,15 @@ def while_loop(g):
             f"scf.condition({goes_on}) {typed([counter, *(_next(g, passed) if g.chance(0.4) else passed)])}"
         )
     with g.region("} do {", after):
-        g.line(f"^bb0({_declared(after)}):")
+        g.line(f"^bb0({declared(after)}):")
         g.line(
             f"scf.yield {typed([after[0], *_next(g, [after[order.index(n)] for n in range(1, len(values))])])}"
         )
     g.scope += results
 
 
-def _declared(values):
-    return listed(f"{value.name}: {value.type}" for value in values)
-
-
 def _block(g, label, arguments, scope):
-    g.line(f"{label}({_declared(arguments)}):")
+    g.line(f"{label}({declared(arguments)}):")
     g.scope = [*scope, *arguments]
 
 
@@ -228,29 +224,40 @@ def blocks(g):
         g.line(f"scf.yield {typed(_next(g, values))}")
 
 
+@production("calls", 3)
 @production("control")
 def call(g):
     """A function that may update an argument or hand it back, called once or twice."""
-    values = [value for value in _carried(g) if all(isinstance(size, int) for size in value.sizes or ())]
-    if not values or g.depth > 1:
+    values = [value for value in _carried(g) if is_static(value.sizes)]
+    if not values or g.depth > 2:
         return
-    outer = g.lines, g.scope, g.arguments, g.sizes, g.given_sizes, g.depth
-    g.lines, g.scope, g.arguments, g.sizes, g.given_sizes, g.depth = (
-        [],
-        [],
-        g.like(values),
-        g.sizes[:2],
-        [],
-        2,
-    )
-    returned, name = _next(g, g.arguments[:]), g.name("@f")
-    header = f"func.func private {name}({_declared(g.arguments)}) -> ({types(values)}) {{"
-    g.helpers += [header, *g.lines, f"  return {typed(returned)}", "}"]
-    parameters = g.arguments
-    g.lines, g.scope, g.arguments, g.sizes, g.given_sizes, g.depth = outer
+    parameters = g.like(values)
+    callee = g.function(parameters, lambda: _next(g, parameters), "attributes {no_inline} " * g.chance(0.15))
     for _ in range(g.pick(1, 1, 2)):
-        arguments, results = [g.alike(parameter) for parameter in parameters], g.like(values)
-        g.line(
-            f"{listed(x.name for x in results)} = func.call {name}({listed(arguments)}) : ({types(arguments)}) -> ({types(values)})"
-        )
-        g.scope += results
+        callee(*map(g.alike, parameters))
+
+
+@production("calls")
+def recursion(g):
+    value = g.anything()
+    if not is_static(value.sizes) or g.depth > 1:
+        return
+    parameters = [g.new("index"), *g.like([value])]
+
+    def body():
+        counter, goes_on = _count_down(g, parameters[0])
+        inner, result = g.like([value, value])
+        with g.region(f"scf.if {goes_on} -> ({value.type}) {{", footer="", results=[result]):
+            passed = [counter, *_next(g, parameters[1:])]
+            call_at = len(g.lines)
+            g.line("")
+            g.scope.append(inner)
+            g.line(f"scf.yield {typed(_next(g, [inner]))}")
+        with g.region("} else {"):
+            g.line(f"scf.yield {typed(parameters[1:])}")
+        passed += g.arguments[2:]  # only now is it known what else the function takes, and its name is next
+        callee = f"@f{g.count + 1}({listed(passed)}) : ({types(passed)}) -> {value.type}"
+        g.lines[call_at] += f"{inner.name} = func.call {callee}"
+        return [result]
+
+    g.function(parameters, body)(g.index(g.pick(0, 1, 2)), value)

@@ -1,5 +1,7 @@
 """Productions for structured linalg ops, generic and named."""
 
+import itertools
+
 from generated.builder import is_float, listed, production, typed, types
 from generated.scalars import combine, convert
 
@@ -56,10 +58,10 @@ def generic(g):
         reads, element = bool(reduced) or g.chance(0.2), first.element if g.chance(0.85) else g.element()
         out = (g.value if reads else g.destination)(element, [loops[dim] for dim in kept])
         outs.append((out, [f"d{dim}" for dim in kept], reads))
-    _write_generic(g, loops, reduced, ins, outs)
+    write_generic(g, loops, reduced, ins, outs)
 
 
-def _write_generic(g, loops, reduced, ins, outs):
+def write_generic(g, loops, reduced, ins, outs):
     inputs, outputs = [operand[0] for operand in ins], [operand[0] for operand in outs]
     maps = listed(_map(len(loops), operand[1]) for operand in (*ins, *outs))
     kinds = listed('"reduction"' if dim in reduced else '"parallel"' for dim in range(len(loops)))
@@ -149,9 +151,9 @@ def broadcast(g):
     named(g, "broadcast", [source], out, f"dimensions = [{at}]")
 
 
-def _accumulator(g, element, sizes):
+def accumulator(g, element, sizes, of_zeros=0.5):
     zero = "0.0" if is_float(element) else "0"
-    return g.splat(g.constant(element, None, zero), sizes) if g.chance(0.5) else g.value(element, sizes)
+    return g.splat(g.constant(element, None, zero), sizes) if g.chance(of_zeros) else g.value(element, sizes)
 
 
 @production("linalg", 2)
@@ -163,7 +165,16 @@ def contraction(g):
     columns = [g.pick(*g.sizes)] if len(outer) == 2 or (outer and g.chance(0.8)) else []
     name = ("dot", "matmul" if columns else "matvec", "batch_matmul")[len(outer)]
     b = g.value(a.element, [*outer[:-1], inner, *columns])
-    named(g, name, [a, b], _accumulator(g, a.element, outer + columns))
+    named(g, name, [a, b], accumulator(g, a.element, outer + columns))
+
+
+@production("rounding")
+def matrix_chain(g):
+    element, sizes = g.float_type(), g.shape(g.pick(4, 5))
+    product = g.value(element, sizes[:2])
+    for inner, columns in itertools.pairwise(sizes[1:]):
+        factor = g.value(element, [inner, columns])
+        product = named(g, "matmul", [product, factor], accumulator(g, element, [sizes[0], columns], 0.85))
 
 
 @production("linalg")
@@ -171,17 +182,17 @@ def window(g):
     element, size, taps = g.float_type(), g.pick(1, 2, 3), g.pick(1, 2)
     if g.chance(0.5):
         operands = [g.value(element, [size + taps - 1]), g.value(element, [taps])]
-        named(g, "conv_1d", operands, _accumulator(g, element, [size]))
+        named(g, "conv_1d", operands, accumulator(g, element, [size]))
     else:
         operands = [g.value(element, [1, size + taps - 1, 2]), g.empty(element, [taps])]
-        named(g, f"pooling_nwc_{g.pick('max', 'sum')}", operands, _accumulator(g, element, [1, size, 2]))
+        named(g, f"pooling_nwc_{g.pick('max', 'sum')}", operands, accumulator(g, element, [1, size, 2]))
 
 
 @production("linalg")
 def reduce(g):
     source = g.tensor(range(1, 5))
     dims = [dim for dim in range(len(source.sizes)) if g.chance(0.5)] or [0]
-    out = _accumulator(g, source.element, [size for dim, size in enumerate(source.sizes) if dim not in dims])
+    out = accumulator(g, source.element, [size for dim, size in enumerate(source.sizes) if dim not in dims])
     a, b = g.new(source.element), g.new(source.element)
     header = f"linalg.reduce ins({typed([source])}) outs({typed([out])}) dimensions = {dims} ({a}: {a.type}, {b}: {b.type}) {{"
     with g.region(header, [a, b], results=g.like([out]), scalar_only=True):

@@ -21,8 +21,8 @@ class Broken(AssertionError):
         self.kind = kind
 
 
-def _optimized(source, cost):
-    result = run(source, Options(cost=cost, **LIMITS))
+def _optimized(source, **options):
+    result = run(source, Options(**options, **LIMITS))
     if result.warnings:
         raise Broken("optimized with a warning", "\n".join(result.warnings))
     if result.stop_reason in ("node_limit", "time_limit"):
@@ -50,19 +50,19 @@ def _compared(original, output, form, **options):
     raise Broken(f"{form} wrongly", f"{verification}\n{text}")
 
 
-def check(source, *, cost="memory", results="alias", saturate=True, seed=0, trials=4):
+def check(source, *, cost="memory", results="alias", saturate=True, seed=0, trials=4, **flags):
     """Raise `Broken` unless both forms are valid, refine the source, leak nothing and cost no more.
 
-    The result is one of PASSED, UNSATURATED and UNDEFINED.
+    `flags` are further options, such as `fast_math`. The result is one of PASSED, UNSATURATED and UNDEFINED.
     """
     original = module = read(source)
-    verdict = PASSED
+    verdict, comparing = PASSED, {"trials": trials, "fast_math": flags.get("fast_math", False)}
     if saturate:
-        result = _optimized(source, cost)
+        result = _optimized(source, cost=cost, **flags)
         module, verdict = result.module, PASSED if result.stop_reason == "saturated" else UNSATURATED
-        if not _compared(original, module, "optimized", seed=seed, trials=trials):
+        if not _compared(original, module, "optimized", seed=seed, **comparing):
             write(_bufferized(original, module, results))
             return UNDEFINED
     lowered = _bufferized(original, module, results)
-    compared = _compared(original, lowered, "bufferized", seed=seed + 1, trials=trials, results=results)
+    compared = _compared(original, lowered, "bufferized", seed=seed + 1, results=results, **comparing)
     return verdict if compared else UNDEFINED

@@ -161,6 +161,33 @@ def rare_float_op(g):
         _apply(g, f"math.{name}", (a, b, g.alike(a)) if name == "fma" else (a, b))
 
 
+@production("rounding", 3)
+def float_chain(g):
+    """Sums, products and quotients with constants among them, which fast-math may regroup."""
+    value = g.value(g.float_type(), _sizes(g))
+    names = g.pick(("addf", "subf"), ("mulf", "divf"), ("addf", "mulf", "subf", "divf"))
+    for _ in range(g.pick(2, 3, 4)):
+        other = g.constant(value.element, value.sizes) if g.chance(0.5) else g.alike(value)
+        value = _apply(g, f"arith.{g.pick(*names)}", (other, value) if g.chance(0.3) else (value, other))
+
+
+@production("rounding", 2)
+def float_functions(g):
+    """Functions that nearly undo or complete each other."""
+    value = g.value(g.float_type(), _sizes(g))
+    for _ in range(2):
+        name = g.pick("exp", "log", "sqrt", "rsqrt", "powf", "narrow")
+        if name == "narrow":
+            value = convert(g, convert(g, value, g.pick("f16", "f32", "bf16")), value.element)
+        elif name == "powf":
+            power = g.constant(value.element, value.sizes, g.pick("0.5", "-0.5", "2.0", "3.0", "-1.0"))
+            value = _apply(g, "math.powf", [value, power])
+        else:
+            value = _apply(g, f"math.{name}", [value])
+    if g.chance(0.5):
+        combine(g, g.alike(value), value)
+
+
 def comparison(g, element, sizes=None):
     predicate = g.pick(*(_FLOAT_PREDICATES.split() if is_float(element) else INT_PREDICATES))
     return _apply(

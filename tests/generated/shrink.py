@@ -80,7 +80,7 @@ def _edited(text, number):
         return None
     edits[number]()
     _tidy(function)
-    called = {op.attrs["callee"].name for op in walk(module.op) if "callee" in op.attrs}
+    called = {op.attrs[key].name for op in walk(module.op) for key in ("callee", "name") if key in op.attrs}
     module.op.body.ops = [op for op in module.op.body.ops if op is function or op.attrs["sym_name"] in called]
     try:
         return write(module)

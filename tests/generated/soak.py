@@ -11,13 +11,14 @@ import traceback
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
-from generated.programs import program
+from generated.programs import ALIAS_MIXES, FAST_MATH_MIXES, MIXES, program
 from generated.properties import Broken, check
 from generated.shrink import shrink
 
 from egraph_ir.options import COSTS, RESULTS
 
 LONGEST = 30  # seconds of CPU time for one program
+FLAGS = {"fast_math": 0.12}  # and the share of programs that get each
 
 
 def settings(seed, trials):
@@ -29,7 +30,14 @@ def settings(seed, trials):
         "saturate": pick.random() < 0.85,
         "seed": seed,
         "trials": trials,
-    }
+    } | {flag: True for flag, share in FLAGS.items() if pick.random() < share}
+
+
+def case(seed, trials=4):
+    """The program of a seed, and the arguments of its check."""
+    options = settings(seed, trials)
+    mixes = FAST_MATH_MIXES if "fast_math" in options else MIXES + ALIAS_MIXES
+    return program(random.Random(seed), mixes), options
 
 
 def _give_up(*_):
@@ -53,7 +61,7 @@ def attempt(text, options):
 
 def soak_one(seed, arguments):
     started = time.process_time()
-    text, options = program(random.Random(seed)), settings(seed, arguments.trials)
+    text, options = case(seed, arguments.trials)
     path = arguments.out / f"{seed}.mlir"
     path.write_text(f"{text}// {options}\n")  # it stays if this process dies
     kind, details = attempt(text, options)

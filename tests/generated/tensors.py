@@ -1,6 +1,5 @@
 """Productions for the tensor dialect, and for the memrefs and vectors that meet tensors."""
 
-import math
 from typing import NamedTuple
 
 from generated.builder import dims, is_static, listed, production, type_of, typed
@@ -18,6 +17,17 @@ class Slice(NamedTuple):
         return f"[{listed(self.offsets)}] [{listed(self.sizes)}] [{listed(self.strides)}]"
 
 
+def _odd_span(g, whole):
+    """One that stands still or runs backwards, perhaps only at run time."""
+    size, stride = g.random.randint(min(2, whole), whole), g.pick(0, 0, -1)
+    if g.chance(0.25):
+        return 0, size, g.index_below(2)
+    if stride and whole > 2 and g.chance(0.3):
+        size, stride = 2, -2
+    offset = g.random.randint((size - 1) * -stride, whole - 1)
+    return offset, size, g.index(stride) if g.chance(0.2) else stride
+
+
 def _span(g, whole):
     """An offset, a size and a stride within one dimension."""
     if g.chance(0.4) or whole == 0:
@@ -28,6 +38,8 @@ def _span(g, whole):
             if whole in g.given_sizes and g.chance(0.5)
             else (g.index_below(whole), 1, 1)
         )
+    if g.chance(0.5 if g.odd_strides else 0.02):
+        return _odd_span(g, whole)
     stride = g.pick(1, 1, 1, 2)
     size = 0 if g.chance(0.02) else g.random.randint(1, (whole - 1) // stride + 1)
     room = whole - max(size - 1, 0) * stride
@@ -96,7 +108,23 @@ def update_slice(g):
     insert_part(g, piece, whole if g.chance(0.8) else g.alike(whole), part)
 
 
-def _indices(g, tensor):
+@production("strides", 3)
+def write_into_slice(g):
+    """A slice of a tensor that nothing else needs is a tempting destination."""
+    whole = _ranked(g)
+    whole = combine(g, whole, g.alike(whole))
+    g.scope.remove(whole)
+    piece = extract_part(g, whole, slice_of(g, whole.sizes))
+    if g.chance(0.5):
+        text = f"tensor.insert {g.value(piece.element)} into {piece}[{indices_in(g, piece)}] : {piece.type}"
+        piece = g.op(text, piece.element, piece.sizes)
+    else:
+        piece = combine(g, piece, g.alike(piece))
+    if g.chance(0.6):
+        g.op(f"tensor.extract {piece}[{indices_in(g, piece)}] : {piece.type}", piece.element)
+
+
+def indices_in(g, tensor):
     return listed(g.index_below(size) for size in tensor.sizes)
 
 
@@ -107,7 +135,7 @@ def extract(g):
     if g.scalar_only and not any(value.sizes is not None for value in (*g.arguments, *g.scope)):
         return
     source = g.tensor()
-    g.op(f"tensor.extract {source}[{_indices(g, source)}] : {source.type}", source.element)
+    g.op(f"tensor.extract {source}[{indices_in(g, source)}] : {source.type}", source.element)
 
 
 @production("slices")
@@ -115,7 +143,7 @@ def extract(g):
 def insert(g):
     into = g.tensor()
     g.op(
-        f"tensor.insert {g.value(into.element)} into {into}[{_indices(g, into)}] : {into.type}",
+        f"tensor.insert {g.value(into.element)} into {into}[{indices_in(g, into)}] : {into.type}",
         into.element,
         into.sizes,
         [into],
@@ -265,38 +293,6 @@ def generate(g):
     )
 
 
-@production("reshapes")
-def pack(g):
-    source = g.tensor(range(1, 3), lambda value: is_static(value.sizes))
-    if not is_static(source.sizes) or 0 in source.sizes:
-        return
-    dim, tile, order = (
-        g.random.randrange(len(source.sizes)),
-        g.pick(1, 2, 2, 3),
-        g.shuffled(range(len(source.sizes))),
-    )
-    outer = [math.ceil(size / tile) if at == dim else size for at, size in enumerate(source.sizes)]
-    out = g.destination(source.element, [*(outer[at] for at in order), tile])
-    padding = (
-        f" padding_value({typed([g.value(source.element)])})"
-        if source.sizes[dim] % tile or g.chance(0.2)
-        else ""
-    )
-    layout = f"outer_dims_perm = {order} inner_dims_pos = [{dim}] inner_tiles = [{tile}]"
-    packed = g.op(
-        f"linalg.pack {source}{padding} {layout} into {out} : {source.type} -> {out.type}",
-        out.element,
-        out.sizes,
-    )
-    if g.chance(0.7):
-        back = g.destination(source.element, source.sizes)
-        g.op(
-            f"linalg.unpack {g.alike(packed)} {layout} into {back} : {out.type} -> {back.type}",
-            back.element,
-            back.sizes,
-        )
-
-
 @production("buffers")
 def materialize(g):
     source = g.tensor()
@@ -330,11 +326,11 @@ def transfer(g):
     into, lanes, doubled = g.alike(source), g.name(), g.name()
     of = f"vector<{dims([g.pick(2, 4)])}{source.element}>"
     g.line(
-        f"{lanes} = vector.transfer_read {source}[{_indices(g, source)}], {g.value(source.element)} : {source.type}, {of}"
+        f"{lanes} = vector.transfer_read {source}[{indices_in(g, source)}], {g.value(source.element)} : {source.type}, {of}"
     )
     g.line(f"{doubled} = arith.add{'f' if 'f' in source.element else 'i'} {lanes}, {lanes} : {of}")
     g.op(
-        f"vector.transfer_write {doubled}, {into}[{_indices(g, into)}] : {of}, {into.type}",
+        f"vector.transfer_write {doubled}, {into}[{indices_in(g, into)}] : {of}, {into.type}",
         into.element,
         into.sizes,
     )
