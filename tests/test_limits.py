@@ -1,5 +1,6 @@
 """The limits on time and nodes, and the programs whose e-graphs or maps could grow without bound."""
 
+import itertools
 import re
 import runpy
 import time
@@ -8,6 +9,7 @@ import pytest
 from support import PROGRAMS, assert_refines
 
 import egraph_ir
+from egraph_ir.check.verify import verify
 from egraph_ir.explore.explanation import explain
 from egraph_ir.ir.affine import operator_count
 from egraph_ir.ir.nodes import walk
@@ -169,3 +171,11 @@ def test_a_round_that_costs_the_least_bit_more_is_not_taken(monkeypatch):
     monkeypatch.setattr(Optimizer, "rebuild", dearer)
     result = egraph_ir.optimize(source, cost=lambda op: 1 + 1e-13 * (op.name == "arith.subi"))
     assert "arith.addi" in result.text
+
+
+def test_verification_ends_at_its_deadline_with_the_trials_that_it_has(monkeypatch):
+    ticks = itertools.count()
+    monkeypatch.setattr(time, "monotonic", lambda: next(ticks))
+    module = read(program("integers", 100))
+    assert verify(module, module, deadline=next(ticks) + 500).trials == {"main": 2}
+    assert "time limit" in verify(module, module, deadline=next(ticks) + 50).skipped["main"]

@@ -40,14 +40,17 @@ class Plan:
 class Sampler:
     """Proposes inputs, and mends a proposal on which the function turned out to be undefined."""
 
-    def __init__(self, function: Op, seed: int, styles: Sequence[str] = STYLES) -> None:
+    def __init__(
+        self, function: Op, seed: int, styles: Sequence[str] = STYLES, *, wide: bool = False
+    ) -> None:
+        """`wide` also tries the sizes around large constants, on which a run takes longer."""
         self.types = [arg.type for arg in function.body.args]
         for of in self.types:
             dtype_of(element_of(of))
         self.random, self.styles = random.Random(seed), styles
         self.size_count = sum(_shape(of).count(None) for of in self.types)
         self.integer_types = [of for of in self.types if isinstance(of, Int)]
-        self.integers, self.floats, self.sizes = _landmarks(function)
+        self.integers, self.floats, self.sizes = _landmarks(function, 1 << 17 if wide else 65)
         self.proposed, self.corner = 0, seed
 
     def fresh(self) -> Plan:
@@ -165,7 +168,7 @@ def _extremes(of: Int) -> list[int]:
     return [0, -half, -1, half - 1, 1, -half + 1, half // 2, of.width - 1, 2, half - 2]
 
 
-def _landmarks(function: Op) -> tuple[list[int], list[float], list[int]]:
+def _landmarks(function: Op, largest_size: int) -> tuple[list[int], list[float], list[int]]:
     """The integers, floats and sizes around which the function's behaviour is likely to change."""
     integers, sizes = {0: None}, {4: None}
     floats: dict[float, None] = {}
@@ -174,7 +177,7 @@ def _landmarks(function: Op) -> tuple[list[int], list[float], list[int]]:
         if isinstance(number, Number) and isinstance(number.type, Int):
             near = dict.fromkeys((number.bits, number.bits + 1, number.bits - 1))
             integers |= near
-            sizes |= {size: None for size in near if number.type.is_index and 0 < size <= 65}
+            sizes |= {size: None for size in near if number.type.is_index and 0 < size <= largest_size}
         elif isinstance(number, Number):
             floats[float(from_bits(number.bits, number.type))] = None
         for value in (*op.operands, *op.results):

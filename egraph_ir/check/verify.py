@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import functools
+import math
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -17,7 +18,7 @@ from egraph_ir.check.inputs import EXACT_STYLES, STYLES, Sampler, given_inputs
 from egraph_ir.check.interpreter import Machine, Program
 from egraph_ir.check.interpreter.constants import global_buffer
 from egraph_ir.check.interpreter.machine import ELEMENTS_PER_STEP
-from egraph_ir.check.interpreter.memory import TooLong
+from egraph_ir.check.interpreter.memory import OutOfTime, TooLong
 from egraph_ir.errors import Error
 from egraph_ir.ir.elements import Elements, Undefined, Unsupported
 from egraph_ir.ir.nodes import Module, Op, walk
@@ -63,18 +64,19 @@ def verify(
     results: str = "alias",
     trials: int = TRIALS,
     steps: int = LAST_LIMIT,
+    deadline: float = math.inf,
 ) -> Verification:
     """Check that `after`, which may be bufferized, does what `before` does wherever that is defined.
 
     `inputs` are the arguments, in order, of each function that they fit. The others get generated ones.
-    A function is given up after about `steps` ops.
+    A function is given up after about `steps` ops, or at `deadline` on the clock of `time.monotonic`.
     """
     verification, old, new = Verification(), Program(before), Program(after)
     given = _assign(old, list(inputs.values())) if inputs is not None else {}
     for path in entry_points(old):
         name = "::".join(path)
         try:
-            pair = _Pair(old, new, path, results, exact=not fast_math, steps=steps)
+            pair = _Pair(old, new, path, results, exact=not fast_math, steps=steps, deadline=deadline)
             count = pair.try_given(given[path]) if path in given else pair.try_generated(seed, trials)
             verification.trials[name] = count
         except WrongSignature as fault:
@@ -83,6 +85,8 @@ def verify(
             verification.counterexample = differs.example
         except Unsupported as cause:
             verification.skipped[name] = f"the interpreter cannot run {cause}"
+        except OutOfTime:
+            verification.skipped[name] = "the time limit ended its first run"
         except _Inconclusive as cause:
             verification.skipped[name] = str(cause)
         if verification.counterexample:
@@ -91,30 +95,32 @@ def verify(
 
 
 def counterexample(
-    before: Module, after: Module, *, seed: int = 0, fast_math: bool = False
+    before: Module, after: Module, *, seed: int = 0, fast_math: bool = False, deadline: float = math.inf
 ) -> Counterexample | None:
     """Simple inputs on which `after` does not refine `before`, if a long search finds any."""
     old, new = Program(before), Program(after)
     for path in entry_points(old):
-        with contextlib.suppress(WrongSignature, Unsupported, _Inconclusive):
+        with contextlib.suppress(WrongSignature, Unsupported, OutOfTime, _Inconclusive):
             pair = functools.partial(_Pair, old, new, path, "alias", exact=not fast_math, searching=True)
             try:
-                pair(steps=SEARCH_STEPS).try_generated(seed, 10 * TRIALS)
+                pair(steps=SEARCH_STEPS, deadline=deadline).try_generated(seed, 10 * TRIALS)
             except _Differs as differs:
                 return pair().simplest(differs.example)
     return None
 
 
-def differs_on(before: Module, after: Module, example: Counterexample, *, fast_math: bool = False) -> bool:
-    """Whether `after` fails to refine `before` on the inputs of an example."""
+def differs_on(
+    before: Module, after: Module, example: Counterexample, *, fast_math: bool = False
+) -> Counterexample | None:
+    """How `after` fails to refine `before` on the inputs of an example, if it does."""
     path = tuple(example.function.split("::"))
     with contextlib.suppress(WrongSignature, Unsupported, _Inconclusive):
         pair = _Pair(Program(before), Program(after), path, "alias", exact=not fast_math)
         try:
             pair.try_given(given_inputs(pair.function, example.inputs))
-        except _Differs:
-            return True
-    return False
+        except _Differs as differs:
+            return differs.example
+    return None
 
 
 def entry_points(program: Program) -> list[Path]:
@@ -172,6 +178,7 @@ class _Pair:
         exact: bool,
         steps: int = LAST_LIMIT,
         searching: bool = False,
+        deadline: float = math.inf,
     ) -> None:
         self.old, self.new, self.name = old, new, "::".join(path)
         self.function = old.symbols[path]
@@ -185,12 +192,12 @@ class _Pair:
             element_of(op.result.type) for op in walk(old.module.op) if op.name == "arith.truncf"
         ]
         self.budget, self.limit = steps, min(FIRST_LIMIT, steps // 8)
-        self.searching = searching
+        self.searching, self.deadline = searching, deadline
         self.runs = self.spent = self.progress = 0  # `progress` is the steps of the latest run
 
     def compare(self, inputs: Sequence[Elements]) -> None:
         """Raise `_Differs`, or the first function's `Undefined` or `TooLong`, unless the two agree."""
-        first = Machine(self.old, self.limit)
+        first = Machine(self.old, self.limit, deadline=self.deadline)
         self.runs += 1
         self.spent += sum(argument.values.size for argument in inputs) // ELEMENTS_PER_STEP
         try:
@@ -201,7 +208,7 @@ class _Pair:
         finally:
             self.spent, self.progress = self.spent + first.steps, first.steps
         allowed = 10 * first.steps + 1000 if self.searching else 100 * first.steps + self.budget // 10
-        second, after = Machine(self.new, allowed, wrapping=True), None
+        second, after = Machine(self.new, allowed, wrapping=True, deadline=self.deadline), None
         for path in first.globals:
             if path in self.new.symbols:
                 second.globals[path] = global_buffer(second, path)
@@ -226,7 +233,7 @@ class _Pair:
 
     def _difference(self, before: Outcome, after: Outcome, inputs: Sequence[Elements]) -> str | None:
         def rerun(noise: np.random.Generator) -> Outcome:
-            return self.first.call(Machine(self.old, self.limit, noise=noise), inputs)
+            return self.first.call(Machine(self.old, self.limit, noise=noise, deadline=self.deadline), inputs)
 
         types = self.first.wanted.results
         reason = difference(before, after, types, exact=self.exact, narrowed=self.narrowed)
@@ -244,11 +251,16 @@ class _Pair:
         return 1
 
     def try_generated(self, seed: int, trials: int) -> int:
-        sampler = Sampler(self.function, seed, STYLES if self.exact else EXACT_STYLES)
+        sampler = Sampler(self.function, seed, STYLES if self.exact else EXACT_STYLES, wide=self.searching)
         agreed, fault = 0, None
         trials = trials if sampler.types else 1
         while agreed < trials and self.runs < RUNS_PER_TRIAL * trials:
-            outcome = self._try_proposal(sampler, patient=not agreed)
+            try:
+                outcome = self._try_proposal(sampler, patient=not agreed)
+            except OutOfTime:
+                if not agreed:
+                    raise
+                break
             agreed, fault = agreed + (outcome is None), outcome or fault
             enough = ENOUGH_STEPS if agreed > 1 else 10 * ENOUGH_STEPS  # a very long program gets one trial
             if self.spent > self.budget or (agreed and self.spent > enough and not self.searching):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import math
+import time
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
@@ -15,6 +16,7 @@ from egraph_ir.check.interpreter.memory import (
     Buffer,
     Counts,
     Owner,
+    OutOfTime,
     TooLong,
     require_shape,
     row_major,
@@ -99,7 +101,9 @@ class Machine:
         *,
         wrapping: bool = False,
         noise: np.random.Generator | None = None,
+        deadline: float = math.inf,
     ) -> None:
+        self.deadline = deadline
         self.program, self.limit, self.wrapping, self.noise = program, limit, wrapping, noise
         self.loans = Loans()
         self.unset_buffers: dict[int, tuple[Elements, list[Allocation]]] = {}  # by the tensor's identity
@@ -162,6 +166,7 @@ class Machine:
 
     def execute(self, op: Op) -> None:
         self.current = op
+        self.watch_clock()
         handler = HANDLERS.get("linalg.generic" if op.maps is not None else op.name)
         if handler is None or (op.foreign is not None and (op.name in OPS or op.name == "linalg.generic")):
             raise Unsupported(f"'{op.name}'")
@@ -206,6 +211,11 @@ class Machine:
         """Give up at once on work that cannot end within the limit."""
         if self.steps + steps > self.limit:
             raise TooLong
+        self.watch_clock()
+
+    def watch_clock(self) -> None:
+        if time.monotonic() > self.deadline:
+            raise OutOfTime
 
     def integer(self, value: Mixed) -> int:
         """A size, an index or a condition."""

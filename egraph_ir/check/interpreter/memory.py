@@ -17,6 +17,10 @@ from egraph_ir.ir.types import Type, element_bytes
 MOST_ELEMENTS = 1 << 27
 
 
+class OutOfTime(Exception):
+    """The deadline has passed."""
+
+
 class TooLong(Exception):
     """The run needs more steps or memory than it was given."""
 
