@@ -5,13 +5,13 @@ from __future__ import annotations
 import functools
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 from egraph_ir.check.compare import Counterexample
 from egraph_ir.check.verify import counterexample, differs_on, verify
 from egraph_ir.errors import Error
 from egraph_ir.explore.matching import description
 from egraph_ir.explore.proof import Proof, Side, Step
-from egraph_ir.explore.selective import selective_engine
 from egraph_ir.ir.nodes import Block, Module, Op, clone, walk
 from egraph_ir.options import Options
 from egraph_ir.rulebook import commands_for
@@ -62,6 +62,10 @@ class Verdict:
         proofs = [proof for proof in self._proofs if proof.steps]
         return any(proof.refined[0] for proof in proofs), any(proof.refined[1] for proof in proofs)
 
+    def __getstate__(self) -> dict[str, Any]:
+        """The steps are worked out first, since the proofs hold MLIR's objects."""
+        return {**vars(self), "steps": self.steps, "_more_defined": self._refined(), "_proofs": ()}
+
     def _repr_html_(self) -> str:
         from egraph_ir.explore import display
 
@@ -83,9 +87,9 @@ def decide(a: Module, b: Module, options: Options) -> Verdict:
     differs = [verify(*way, seed=options.seed, fast_math=options.fast_math).counterexample for way in ways]
     left = _outside_functions(a, b)
     if not all(differs):
-        engine, theirs = selective_engine(commands_for(options.rules, options.disable)), _defined(b)
+        commands, theirs = commands_for(options.rules, options.disable), _defined(b)
         proofs = [
-            Proof(engine, options, Side(a, [function]), Side(b, [theirs[name]]))
+            Proof(commands, options, Side(a, [function]), Side(b, [theirs[name]]))
             for name, function in _defined(a).items()
             if name in theirs
         ]

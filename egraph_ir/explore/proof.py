@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from egraph_ir.explore.matching import unmatched
-from egraph_ir.explore.selective import SelectiveEngine, needed
+from egraph_ir.explore.selective import SelectiveEngine, needed, selective_engine
 from egraph_ir.ir.nodes import Module, Op
 from egraph_ir.ir.writer import write
 from egraph_ir.optimizer import ROUNDS, Optimizer
@@ -52,11 +52,16 @@ class Side:
 class Proof:
     """Both functions go into one e-graph. If that leaves parts unmatched, each is optimized first."""
 
-    def __init__(self, engine: SelectiveEngine, options: Options, a: Side, b: Side) -> None:
-        self.engine, self.options, self.sides = engine, options, (a, b)
-        self.rules = engine.rules
+    def __init__(self, commands: tuple[Command, ...], options: Options, a: Side, b: Side) -> None:
+        self.commands, self.options, self.sides = commands, options, (a, b)
+        self.rules = self.engine.rules
         self.unmatched = self._search(self.rules)
         self.refined = [False, False]  # by `steps`: whether each side was made more defined on the way
+
+    @property
+    def engine(self) -> SelectiveEngine:
+        """Not kept, since the steps may be asked for on another thread."""
+        return selective_engine(self.commands)
 
     def _search(self, rules: Sequence[Command]) -> list[str]:
         a, b = self.sides

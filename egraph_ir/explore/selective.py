@@ -4,21 +4,19 @@ from __future__ import annotations
 
 import contextlib
 import dataclasses
-import functools
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 from egraph_ir.rules.library import SUPPORT, Command
-from egraph_ir.terms.engine import Engine
+from egraph_ir.terms.reuse import SharedEngine, shared_engine
 
 
-@functools.lru_cache(maxsize=2)
 def selective_engine(commands: tuple[Command, ...]) -> SelectiveEngine:
-    return SelectiveEngine(commands)
+    return shared_engine(SelectiveEngine, commands)
 
 
-class SelectiveEngine(Engine):
+class SelectiveEngine(SharedEngine):
     """Each rule has a ruleset of its own. The support rules always run."""
 
     def __init__(self, commands: Sequence[Command]) -> None:

@@ -63,7 +63,11 @@ def type_of(node: Node) -> Sized | None:
 
 
 def read_back(engine: Engine) -> EGraph:
-    return _Reader(engine).read()
+    reader = _Reader(engine)
+    try:
+        return reader.read()
+    finally:
+        reader.readers.clear()  # a cycle, which would leave egglog's graph for any thread to free
 
 
 class _Unfinished(Exception):

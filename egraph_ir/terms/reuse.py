@@ -9,8 +9,9 @@ from __future__ import annotations
 
 import contextlib
 import functools
+import threading
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any
+from typing import Any, TypeVar
 
 from egraph_ir.rules.library import USER, Command
 from egraph_ir.terms.engine import Engine, loading_rule, loading_tables, type_rules
@@ -18,16 +19,58 @@ from egraph_ir.terms.schema import heads, nested
 from egraph_ir.terms.table import Terms
 
 _DECLARATIONS = ("datatype", "datatype*", "sort", "constructor", "relation", "function")
+_MOST_ENGINES = 4  # of one thread
 _MOST_STALE, _MOST_LOADED, _MOST_STEPS = 20_000, 100_000, 1_500  # after these the engine starts afresh
 
 
-@functools.lru_cache(maxsize=2)
+class SharedEngine(Engine):
+    """An engine that serves one call after another."""
+
+    is_idle = True  # stays false if an interrupt cuts a function short, wherever it does
+
+    @contextlib.contextmanager
+    def holding(self, terms: Terms) -> Iterator[None]:
+        self.is_idle = False
+        with self._holding(terms):
+            yield
+        self.is_idle = True
+
+    def _holding(self, terms: Terms) -> contextlib.AbstractContextManager[None]:
+        return super().holding(terms)
+
+
+Shared = TypeVar("Shared", bound=SharedEngine)
+
+
+class _Engines(dict[tuple[type, tuple[Command, ...]], Any]):
+    """One thread's, the latest used last. egglog panics if any other thread uses an e-graph, or frees it."""
+
+    def __del__(self) -> None:
+        for engine in self.values():
+            engine.graph = None
+
+
+_thread = threading.local()
+
+
+def shared_engine(kind: type[Shared], commands: tuple[Command, ...]) -> Shared:
+    engines = _thread.__dict__.setdefault("engines", _Engines())
+    engine: Shared | None = engines.pop((kind, commands), None)
+    if engine is None or not engine.is_idle:
+        engine = kind(commands)
+    engines[kind, commands] = engine
+    if len(engines) > _MOST_ENGINES:
+        del engines[next(iter(engines))]
+    return engine
+
+
 def engine_for(commands: tuple[Command, ...]) -> Engine:
     """A user's rules are all declared at once, so that a mistake in one shows before any work."""
-    return (Engine if any(command.family == USER for command in commands) else ReusedEngine)(commands)
+    has_own = any(command.family == USER for command in commands)
+    return shared_engine(SharedEngine if has_own else ReusedEngine, commands)
 
 
-class ReusedEngine(Engine):
+class ReusedEngine(SharedEngine):
     def declare(self, commands: Sequence[Command]) -> None:
         self._declarations = [command.text for command in commands if command.keyword in _DECLARATIONS]
         self._start_afresh()
@@ -69,7 +112,7 @@ class ReusedEngine(Engine):
         self.sizes = dict(self.run(f"(run {self._ruleset(rules)} 1) (print-size)")[1].sizes)
 
     @contextlib.contextmanager
-    def holding(self, terms: Terms) -> Iterator[None]:
+    def _holding(self, terms: Terms) -> Iterator[None]:
         self._loaded += len(terms.rows)
         is_clean = False
         try:
