@@ -8,8 +8,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from egraph_ir.errors import Error
+from egraph_ir.ir.limits import check_size
 from egraph_ir.ir.reader import Source, read
-from egraph_ir.options import Options, RuleFile
+from egraph_ir.options import RULE_FILES, Options, RuleFile, has_suffix
 from egraph_ir.pipeline import Result, run
 from egraph_ir.pricing.costs import Cost
 from egraph_ir.rules.library import built_in
@@ -22,8 +23,6 @@ if TYPE_CHECKING:
     from egraph_ir.native import Model
 
     Rules = Rule | str | Path | Iterable[Rule | str | Path]
-
-_RULE_FILES = (".egg", ".mlir")
 
 
 def optimize(
@@ -131,7 +130,7 @@ def follows(
     families = () if library else dict.fromkeys(rule.family for rule in built_in() if rule.name)
     options = Options(fast_math=fast_math, rules=_loaded(rules), disable=(*several(disable), *families))
     named = [
-        goal if isinstance(goal, str) and not goal.endswith(_RULE_FILES) else _rule_source(goal)
+        goal if isinstance(goal, str) and not has_suffix(goal, *RULE_FILES) else _rule_source(goal)
         for goal in _listed(goals)
     ]
     return derive(named, options)
@@ -158,9 +157,10 @@ def _rule_source(given: Rule | str | Path) -> RuleFile | Rule:
 
     if isinstance(given, Rule):
         return given
-    if not isinstance(given, str | Path) or not str(given).endswith(_RULE_FILES):
+    if not isinstance(given, str | Path) or not has_suffix(given, *RULE_FILES):
         raise Error(f"a rule is a Rule, or the path of an .egg or .mlir file, not {given!r:.60}")
     try:
+        check_size(Path(given).stat().st_size, str(given))
         return RuleFile(str(given), Path(given).read_bytes())
     except OSError as error:
         raise Error(f"cannot be read: {error.strerror}", str(given)) from None

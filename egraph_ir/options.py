@@ -13,7 +13,24 @@ if TYPE_CHECKING:
 
 COSTS = ("memory", "ops", "speed")
 TARGETS = ("host", "x86-64-v3", "x86-64-v4", "aarch64")
+RULE_FILES = (".egg", ".mlir")
+ONNX = ".onnx"
 RESULTS = ("alias", "owned", "out-params")
+
+
+def has_suffix(name: object, *suffixes: str) -> bool:
+    """Whether a file's name ends so, in either case."""
+    return str(name).lower().endswith(suffixes)
+
+
+def limit_warnings(place: str, stop_reason: str) -> list[str]:
+    """The line that tells of a stop at a limit, if there was one."""
+    if stop_reason == "saturated":
+        return []
+    limit, flag = stop_reason.replace("_", " "), stop_reason.replace("_", "-")
+    return [
+        f"{place}: warning: saturation stopped at its {limit}; a higher --{flag} may give a better result"
+    ]
 
 
 @dataclass(frozen=True)
@@ -25,7 +42,7 @@ class RuleFile:
 
     @property
     def is_mlir(self) -> bool:
-        return self.name.endswith(".mlir")
+        return has_suffix(self.name, ".mlir")
 
 
 @dataclass(frozen=True)

@@ -10,12 +10,13 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
 from egraph_ir.errors import Error, Mismatch
+from egraph_ir.ir import frontends
 from egraph_ir.ir.bindings import place
 from egraph_ir.ir.nodes import Module, Op, walk
 from egraph_ir.ir.reader import Source, read
 from egraph_ir.ir.writer import InvalidOutput, materialize, write
 from egraph_ir.optimizer import Optimized, Optimizer, Stopwatch
-from egraph_ir.options import Options
+from egraph_ir.options import Options, limit_warnings
 from egraph_ir.pricing.costs import cost_model
 from egraph_ir.rulebook import commands_for
 from egraph_ir.terms.reuse import engine_for
@@ -59,10 +60,10 @@ def _without_collection() -> Iterator[None]:
 
 
 @_without_collection()
-def run(source: Source, options: Options, name: str | None = None) -> Result:
+def run(source: Source | Module, options: Options, name: str | None = None) -> Result:
     timed = Stopwatch()
     with timed("read"):
-        module = read(source, name)
+        module = source if isinstance(source, Module) else read(source, name, to_linalg=options.to_linalg)
     optimized = {}
     if options.saturate:
         cost = cost_model(options.cost)
@@ -90,6 +91,7 @@ def finish(module: Module, optimized: dict[Op, Optimized], options: Options, tim
     result = Result(module, module, unknown_ops=dict(unknown), seconds=timed.seconds)
     with timed("rebuild"):
         _take_valid(result, optimized)
+    result.warnings += [*frontends.notes(module), *limit_warnings(module.name, result.stop_reason)]
     if options.bufferize:
         with timed("bufferize"):
             _bufferize(result, module, options)

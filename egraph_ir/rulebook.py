@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import io
 from typing import TYPE_CHECKING
 
 import webencodings
@@ -41,7 +42,7 @@ def user_commands(given: RuleFile | Rule) -> list[Command]:
 
 def _egglog_commands(file: RuleFile) -> list[Command]:
     text, _ = webencodings.decode(file.data, "utf-8")
-    commands = list(read_commands(text, file.name, USER))
+    commands = list(read_commands(io.StringIO(text, newline=None).read(), file.name, USER))
     for command in commands:
         if command.keyword in _REFUSED or command.keyword.startswith("print-"):
             raise Error(

@@ -21,7 +21,7 @@ def read_graph(path: str | Path) -> Graph:
     """Read a `.json` or `.json.gz` file."""
     try:
         data = Path(path).read_bytes()
-        document = json.loads(gzip.decompress(data) if Path(path).suffix == ".gz" else data)
+        document = json.loads(gzip.decompress(data) if Path(path).suffix.lower() == ".gz" else data)
     except json.JSONDecodeError as error:
         raise Error(f"not valid JSON: {error.msg}", f"{path}:{error.lineno}:{error.colno}") from None
     except (OSError, EOFError, ValueError, RecursionError, zlib.error) as error:

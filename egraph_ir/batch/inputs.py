@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import contextlib
 import os
-import shutil
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from egraph_ir.batch.job import UsageError
+from egraph_ir.ir.limits import check_size
+from egraph_ir.options import ONNX, has_suffix
 
 STANDARD = Path("-")  # standard input or output
 
@@ -23,7 +24,9 @@ class Kind:
     output_name: Callable[[str], str] = str
 
 
-MLIR = Kind((".mlir", ".mlirbc"))
+MLIR = Kind(
+    (".mlir", ".mlirbc"), lambda name: name[: -len(ONNX)] + ".mlir" if has_suffix(name, ONNX) else name
+)
 
 
 @dataclass(frozen=True)
@@ -59,24 +62,35 @@ def find_inputs(paths: Iterable[Path], kind: Kind = MLIR, leave_out: Path | None
 
 
 def _below(folder: Path, suffixes: tuple[str, ...], leave_out: str | None) -> Iterator[Path]:
+    """Links to folders are followed, except back to one that they lie in."""
     unreadable: list[OSError] = []
-    for parent, folders, files in os.walk(folder, onerror=unreadable.append):
-        folders[:] = [name for name in folders if os.path.realpath(Path(parent, name)) != leave_out]
-        yield from (Path(parent, name) for name in files if name.endswith(suffixes))
+    for parent, folders, files in os.walk(folder, onerror=unreadable.append, followlinks=True):
+        around = [Path(parent), *Path(parent).parents]
+        barred = {leave_out, *(str(up) for one in around for up in _real_with_parents(one))}
+        folders[:] = [name for name in folders if os.path.realpath(Path(parent, name)) not in barred]
+        yield from (Path(parent, name) for name in files if has_suffix(name, *suffixes))
     # As inputs they fail with a message, where passing over them would hide their files.
     yield from (Path(error.filename) for error in unreadable)
+
+
+def _real_with_parents(path: Path) -> list[Path]:
+    real = Path(os.path.realpath(path))
+    return [real, *real.parents]
 
 
 def regular_file(path: Path, copy: Path) -> Path:
     """A path at which a worker finds the input. What can be read only once is copied."""
     if path != STANDARD and (real := Path(os.path.realpath(path))).is_file():
+        check_size(real.stat().st_size, str(path))
         real.open("rb").close()
-        return real
+        return path.absolute() if has_suffix(path, ONNX) else real  # its weights lie beside that name
     with (
         contextlib.nullcontext(sys.stdin.buffer) if path == STANDARD else path.open("rb") as stream,
         copy.open("wb") as target,
     ):
-        shutil.copyfileobj(stream, target)
+        while block := stream.read(1 << 20):
+            check_size(target.tell() + len(block), str(path))
+            target.write(block)
     return copy
 
 
@@ -85,6 +99,10 @@ def pair_with_outputs(inputs: Sequence[Input], to: Destination, kind: Kind) -> l
     if from_stdin > 1:
         raise UsageError("standard input is named twice")
     if to.in_place:
+        if models := [one.name for one in inputs if has_suffix(one.path, ONNX)]:
+            raise UsageError(
+                f"{models[0]} cannot be replaced by its result, which is MLIR: use -o or --out-dir"
+            )
         distinct = {os.path.realpath(one.path): one for one in inputs}
         return [(one, one.path) for one in distinct.values()]
     if to.folder:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import dataclasses
 import functools
 import math
+import pkgutil
 import re
 import time
 from collections import Counter
@@ -14,7 +15,7 @@ from typing import Any
 
 from egraph_ir.batch.job import Job, Outcome, Status
 from egraph_ir.errors import Error, Mismatch
-from egraph_ir.options import Options
+from egraph_ir.options import ONNX, CostFile, Options, has_suffix
 
 MARKER = b"// -----"
 _MARKER_LINE = re.compile(rb"^[ \t]*// (?:-----(?!-)|\*\*\* IR Dump )[^\r\n]*", re.MULTILINE)
@@ -32,6 +33,11 @@ class Optimize:
     def run(self, job: Job) -> Outcome:
         from egraph_ir.ir.parse import BYTECODE
 
+        if has_suffix(job.source, ONNX):
+            # Its weights may lie in other files, whose changes the record of outputs would miss.
+            return dataclasses.replace(
+                self._run_one(job.source, job, bytecode=self.bytecode), repeatable=False
+            )
         with job.source.open("rb") as stream:
             start = stream.read(len(BYTECODE))
         is_bytecode = start == BYTECODE
@@ -80,14 +86,16 @@ class Optimize:
         result.seconds["write"] = time.perf_counter() - started
         stats = {key: getattr(result, key) for key in self.blank_stats()}
         stats |= {key: None for key in ("cost_before", "cost_after") if not math.isfinite(stats[key])}
-        return Outcome(Status.OK, stats, result.warnings, repeatable=result.stop_reason != "time_limit")
+        repeatable = result.stop_reason != "time_limit" and not _has_neighbours(self.options.cost)
+        return Outcome(Status.OK, stats, result.warnings, repeatable)
 
     def _run_lightened(self, job: Job) -> Outcome | None:
         """Text to text, with the weights set aside. None if there are none, or if MLIR has to see them."""
         from egraph_ir.ir import weights
         from egraph_ir.ir.parse import load
 
-        if self.bytecode or self.options.verify or job.source.stat().st_size < weights.SMALLEST:
+        needs_data = self.options.verify or self.options.to_linalg or self.options.fold_weights
+        if self.bytecode or needs_data or job.source.stat().st_size < weights.SMALLEST:
             return None
         light = weights.lighten(load(job.source, job.name))
         if not light.weights:
@@ -116,6 +124,15 @@ class Optimize:
         stats = functools.reduce(_combined, [outcome.stats for outcome in outcomes])
         messages = [line for outcome in outcomes for line in outcome.messages]
         return Outcome(Status.OK, stats, messages, all(outcome.repeatable for outcome in outcomes))
+
+
+def _has_neighbours(cost: object) -> bool:
+    """Whether a cost file may use other files beside it, whose changes the record of outputs would miss."""
+    if not isinstance(cost, CostFile):
+        return False
+    folder, words = Path(cost.name).resolve().parent, set(re.findall(rb"\w+", cost.data))
+    modules = (found.name.encode() for found in pkgutil.iter_modules([str(folder)]))
+    return b"__file__" in words or bool(words.intersection(modules) - {Path(cost.name).stem.encode()})
 
 
 def _combined(total: dict[str, Any], piece: dict[str, Any]) -> dict[str, Any]:

@@ -22,6 +22,9 @@ from egraph_ir.batch.job import Job, Outcome, Task
 from egraph_ir.errors import Error
 
 _TICK = 0.5  # seconds between looks at the clock
+_MEMORY, _MEMORY_PER_BYTE = 4 << 30, 32  # what a worker may hold: this, and that for each byte of its input
+MEMORY_VARIABLE = "EGRAPH_IR_WORKER_MIB"
+_CRASHES = (signal.SIGSEGV, signal.SIGBUS, signal.SIGABRT, signal.SIGILL, signal.SIGFPE, signal.SIGTRAP)
 _ONE_THREAD = {"RAYON_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 
 
@@ -50,12 +53,12 @@ class Pool:
     def _working(self) -> list[_Worker]:
         return [key.data for key in self._busy.get_map().values()]
 
-    def _start(self, task: Task, job: Job) -> None:
+    def _start(self, task: Task, job: Job, *, careful: bool = False) -> None:
         while self._idle and self._idle[-1].process.poll() is not None:
             self._idle.pop().stop()
         worker = self._idle.pop() if self._idle else _Worker()
         self._busy.register(worker.channel, selectors.EVENT_READ, worker)
-        worker.send(task, job)
+        worker.send(task, job, careful=careful)
 
     def _wait(self) -> list[tuple[Job, Outcome]]:
         finished: list[tuple[Job, Outcome]] = []
@@ -65,18 +68,41 @@ class Pool:
             waited = min(time.monotonic() - before, _TICK)  # a pause by Ctrl-Z is no job's fault
             for worker in self._working():
                 worker.spent += waited
-                if worker in ready or worker.spent > worker.allowance:
-                    finished.append((worker.job, self._collect(worker, answered=worker in ready)))
+                if worker in ready:
+                    finished += self._collect(worker, *worker.receive())
+                elif excess := worker.excess():
+                    finished += self._collect(worker, Outcome.failure(worker.job.name, Error(excess)), False)
         return finished
 
-    def _collect(self, worker: _Worker, *, answered: bool) -> Outcome:
-        outcome, healthy = worker.receive() if answered else (worker.overdue(), False)
+    def _collect(self, worker: _Worker, outcome: Outcome, healthy: bool) -> list[tuple[Job, Outcome]]:
+        """A job that crashed is tried once more with MLIR's parser isolated, which finds the op at fault."""
+        has_crashed = -(worker.process.returncode or 0) in _CRASHES
         self._busy.unregister(worker.channel)
         if healthy:
             self._idle.append(worker)
         else:
             worker.stop()
-        return outcome
+        if has_crashed and not worker.careful:
+            self._start(worker.task, worker.job, careful=True)
+            return []
+        return [(worker.job, outcome)]
+
+
+def _resident(process: int) -> int:
+    import psutil
+
+    with contextlib.suppress(psutil.Error):
+        return int(psutil.Process(process).memory_info().rss)
+    return 0
+
+
+def _memory_allowance(job: Job) -> int:
+    """Bytes. A limit on the address space would not do: it counts what is only reserved."""
+    if (given := os.environ.get(MEMORY_VARIABLE, "")).isdecimal():
+        return int(given) << 20
+    with contextlib.suppress(OSError):
+        return _MEMORY + _MEMORY_PER_BYTE * job.source.stat().st_size
+    return _MEMORY
 
 
 class _Worker:
@@ -99,10 +125,11 @@ class _Worker:
                 env={**_ONE_THREAD, **os.environ, "PYTHONPATH": os.pathsep.join(sys.path)},
             )
 
-    def send(self, task: Task, job: Job) -> None:
+    def send(self, task: Task, job: Job, *, careful: bool) -> None:
+        self.task, self.careful = task, careful
         self.job, self.allowance, self.spent = job, task.allowance(job), 0.0
         with contextlib.suppress(ConnectionError):  # `receive` finds out why
-            self.channel.sendall(pickle.dumps((task, job)))
+            self.channel.sendall(pickle.dumps((task, job, careful)))
 
     def receive(self) -> tuple[Outcome, bool]:
         """The outcome, and whether the process may take another job."""
@@ -114,9 +141,13 @@ class _Worker:
         outcome.messages[:0] = self._printed()
         return outcome, healthy
 
-    def overdue(self) -> Outcome:
-        message = f"ran out of time: its worker was stopped after {self.allowance:.0f} s; see --time-limit"
-        return Outcome.failure(self.job.name, Error(message))
+    def excess(self) -> str | None:
+        """Why the worker must be stopped, if it must."""
+        if self.spent > self.allowance:
+            return f"ran out of time: its worker was stopped after {self.allowance:.0f} s; see --time-limit"
+        if self.spent >= _TICK and _resident(self.process.pid) > (most := _memory_allowance(self.job)):
+            return f"ran out of memory: its worker was stopped at {most >> 20} MiB; see {MEMORY_VARIABLE}"
+        return None
 
     def stop(self) -> None:
         self.process.kill()

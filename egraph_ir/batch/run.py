@@ -103,9 +103,9 @@ class _Batch:
                 job = Job(source.name, path, self.scratch / f"{index}.out", source.in_folder)
                 stamp, key = _stamp(path), self.cache.key(job) if self.cache else b""
                 known = self.cache and self.cache.look_up(output, key)
-            except OSError as error:
-                failure = Outcome.failure(source.name, Error(f"cannot be read: {error.strerror}"))
-                self.report.add(index, Fate.FAILED, failure)
+            except (Error, OSError) as error:
+                cause = error.message if isinstance(error, Error) else f"cannot be read: {error.strerror}"
+                self.report.add(index, Fate.FAILED, Outcome.failure(source.name, Error(cause)))
                 continue
             if known:
                 known.stats["seconds"] = dict.fromkeys(known.stats.get("seconds", ()), 0.0)

@@ -3,27 +3,25 @@
 import fcntl
 import os
 import pickle
-import resource
 import socket
 import sys
 import traceback
 
 from egraph_ir.batch.job import Job, Outcome, Task
 from egraph_ir.errors import Error
-
-# Native libraries seldom give memory back, so a worker that has grown by this much makes way for a new one.
-LARGEST_GROWTH = 256 << 20
+from egraph_ir.ir import isolation
+from egraph_ir.ir.isolation import LARGEST_GROWTH, peak_memory
 
 
 def serve(channel: socket.socket) -> None:
     requests = channel.makefile("rb")
     warm = 0
     while requests.peek(1):
-        task, job = pickle.load(requests)
+        task, job, isolation.is_needed = pickle.load(requests)
         outcome, healthy = _attempt(task, job)
-        warm = warm or _peak_memory()
+        warm = warm or peak_memory()
         sys.stdout.flush()
-        channel.sendall(pickle.dumps((outcome, healthy and _peak_memory() - warm < LARGEST_GROWTH)))
+        channel.sendall(pickle.dumps((outcome, healthy and peak_memory() - warm < LARGEST_GROWTH)))
 
 
 def _attempt(task: Task, job: Job) -> tuple[Outcome, bool]:
@@ -48,10 +46,6 @@ def internal_error(error: BaseException) -> str:
     frame = traceback.extract_tb(error.__traceback__)[-1]
     where = f"{os.path.basename(frame.filename)}:{frame.lineno}"
     return f"internal error in egraph-ir ({type(error).__name__} at {where}): {error}"
-
-
-def _peak_memory() -> int:
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
 
 
 def _die_with_parent() -> None:

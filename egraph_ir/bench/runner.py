@@ -35,7 +35,7 @@ class Plan:
     options: Options
 
     def costs_of(self, source: Input) -> Sequence[str]:
-        return [STORED] if source.name.endswith(GRAPHS.suffixes) else list(self.costs)
+        return [STORED] if source.name.lower().endswith(GRAPHS.suffixes) else list(self.costs)
 
     def size(self, source: Input) -> int:
         return len(self.costs_of(source)) * len(self.extractors)

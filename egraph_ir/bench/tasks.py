@@ -81,7 +81,7 @@ class Measure(Prepare):
 
 @functools.lru_cache(maxsize=1)
 def _prepared(job: Job, options: Options) -> tuple[Graph | Program, Subject]:
-    if not job.name.endswith(GRAPHS.suffixes):
+    if not job.name.lower().endswith(GRAPHS.suffixes):
         from egraph_ir.bench.programs import Program
 
         program = Program(job, options)

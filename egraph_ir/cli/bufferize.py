@@ -16,6 +16,7 @@ egraph-ir bufferize kernels/ --results out-params --out-dir out/
 def configure(parser: ArgumentParser) -> None:
     parser.set_defaults(saturate=False, bufferize=True)
     files.add_files(parser)
+    flags.add_to_linalg(parser)
     flags.add_bufferization(parser, optional=False)
     flags.add_verification(parser)
     files.add_workers(parser)

@@ -1,5 +1,6 @@
 """Decide whether two programs compute the same. The first word printed is proved, refuted or unknown."""
 
+import sys
 from argparse import ArgumentParser, Namespace
 
 from egraph_ir.batch.job import UsageError
@@ -18,6 +19,7 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("b", metavar="B.mlir")
     parser.add_argument("--seed", type=values.count, metavar="N", help="for the inputs that are tried")
     flags.add_function(parser)
+    flags.add_to_linalg(parser)
     flags.add_rules(parser)
     flags.add_limits(parser)
 
@@ -26,8 +28,12 @@ def run(args: Namespace) -> int:
     from egraph_ir.explore.equivalence import decide
 
     try:
-        verdict = decide(values.module(args.a), values.module(args.b), flags.options_from(args))
+        a, b = (values.module(name, to_linalg=args.to_linalg) for name in (args.a, args.b))
+        verdict = decide(a, b, flags.options_from(args))
         print(verdict)
+        for part in dict.fromkeys(verdict.unmatched):
+            if part.startswith("saturation stopped"):
+                print(f"{a.name}: warning: {part}", file=sys.stderr)
     except Error as error:
         raise UsageError(error.message, error.place) from None
     return _STATUS[verdict.status]

@@ -7,6 +7,7 @@ from pathlib import Path
 from egraph_ir.batch.job import UsageError
 from egraph_ir.batch.outputs import write_output
 from egraph_ir.cli import flags, values
+from egraph_ir.options import limit_warnings
 
 EXAMPLES = """
 egraph-ir export kernel.mlir -o graph.json --cost ops     # for egraph-ir extract, or another system
@@ -44,7 +45,7 @@ def run(args: Namespace) -> int:
     source, name = (
         (sys.stdin.buffer.read(), "<stdin>") if args.input == "-" else (Path(args.input), args.input)
     )
-    graph, suffix = EGraph(source, flags.options_from(args), name), args.output.suffix
+    graph, suffix = EGraph(source, flags.options_from(args), name), args.output.suffix.lower()
     if suffix == ".json":
         text = graph.to_json()
     else:
@@ -59,18 +60,15 @@ def run(args: Namespace) -> int:
         }
         text = display.page(name, (f"<h2>{title}</h2>{body}" for title, body in sections.items()))
     write_output(args.output, text.encode())
-    if graph.stop_reason != "saturated":
-        print(
-            f"{name}: warning: saturation stopped at its {graph.stop_reason.replace('_', ' ')}",
-            file=sys.stderr,
-        )
+    for line in limit_warnings(name, graph.stop_reason):
+        print(line, file=sys.stderr)
     return 0
 
 
 def _check_call(args: Namespace) -> None:
-    if args.output.suffix not in FORMATS:
+    if args.output.suffix.lower() not in FORMATS:
         raise UsageError(f"the name of the output must end in one of {', '.join(FORMATS)}")
-    if args.output.suffix == ".json" and (args.around or args.classes):
+    if args.output.suffix.lower() == ".json" and (args.around or args.classes):
         raise UsageError("--around and --classes cut a picture; a .json file holds the whole graph")
     if args.output.resolve() in (path.resolve() for path in (Path(args.input), *flags.files_read(args))):
         raise UsageError(f"{args.output} would replace an input")

@@ -69,9 +69,15 @@ def add_extractor(parser: ArgumentParser) -> None:
     )
 
 
+def add_to_linalg(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--to-linalg", action="store_true", help="first lower torch, ONNX, StableHLO and TOSA ops"
+    )
+
+
 def add_whole_program(parser: ArgumentParser, *, target: bool = True) -> None:
+    add_to_linalg(parser)
     add = parser.add_argument_group("whole models").add_argument
-    add("--to-linalg", action="store_true", help="first lower torch, ONNX, StableHLO and TOSA ops")
     add("--inline", action="store_true", help="inline calls, and drop private functions left unused")
     add("--fold-weights", action="store_true", help="compute what depends only on constants, of any size")
     if target:

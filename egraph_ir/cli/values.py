@@ -6,7 +6,9 @@ from argparse import ArgumentTypeError
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from egraph_ir.options import COSTS, CostFile, RuleFile
+from egraph_ir.errors import Error
+from egraph_ir.ir.limits import check_size
+from egraph_ir.options import COSTS, RULE_FILES, CostFile, RuleFile, has_suffix
 
 if TYPE_CHECKING:
     from egraph_ir.ir.nodes import Module
@@ -47,7 +49,7 @@ def path(text: str) -> Path:
 
 
 def rule_file(text: str) -> RuleFile:
-    if not text.endswith((".egg", ".mlir")):
+    if not has_suffix(text, *RULE_FILES):
         raise ArgumentTypeError(f"{text} is neither an .egg nor an .mlir file")
     return RuleFile(text, _content(text))
 
@@ -56,7 +58,7 @@ def cost(text: str) -> str | CostFile:
     if text in COSTS:
         return text
     file, _, function = text.rpartition(":")
-    if not file.endswith(".py") or not function.isidentifier():
+    if not has_suffix(file, ".py") or not function.isidentifier():
         raise ArgumentTypeError(f"{text!r} is no cost: choose from {', '.join(COSTS)} or FILE.py:NAME")
     return CostFile(file, _content(file), function)
 
@@ -75,13 +77,18 @@ def arrays(text: str) -> Arrays:
 
 def _content(name: str) -> bytes:
     try:
+        check_size(Path(name).stat().st_size, name)
         return Path(name).read_bytes()
     except OSError as error:
         raise ArgumentTypeError(f"cannot read {name}: {error.strerror}") from None
+    except Error as error:
+        raise ArgumentTypeError(f"cannot read {name}: {error.message}") from None
 
 
-def module(name: str) -> "Module":
+def module(name: str, *, to_linalg: bool = False) -> "Module":
     """The program in a file, or on standard input for `-`."""
     from egraph_ir.ir.reader import read
 
-    return read(sys.stdin.buffer.read(), "<stdin>") if name == "-" else read(Path(name))
+    if name == "-":
+        return read(sys.stdin.buffer.read(), "<stdin>", to_linalg=to_linalg)
+    return read(Path(name), to_linalg=to_linalg)

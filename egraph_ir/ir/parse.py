@@ -1,5 +1,6 @@
 """From a user's text or bytecode to a verified MLIR module."""
 
+import bisect
 import functools
 import io
 import itertools
@@ -11,8 +12,9 @@ from typing import Any
 import webencodings
 
 from egraph_ir.errors import Error
-from egraph_ir.ir import hints, limits
+from egraph_ir.ir import hints, isolation, limits
 from egraph_ir.ir.bindings import ir, place, position
+from egraph_ir.options import ONNX, has_suffix
 
 Source = str | bytes | Path
 
@@ -22,10 +24,23 @@ _BLOCK = 1 << 20  # text is decoded in blocks, so that its weights are in memory
 _LOCATION = re.compile(
     rb"(?<!= )\bloc\(" + rb'(?:"(?:[^"\\]|\\.)*+"|[^"()]|\(' * 4 + rb"[^()]*+" + rb"\))*+" * 4 + rb"\)"
 )
+_OP_START = re.compile(rb'^[ \t]*+(?=%[^=\n]*+=\s*+"?\w+\.|"?(?:affine|cf|linalg|scf|tensor|vector)\.)', re.M)
+_REFUSED_OP = b'"arith.addi"() : () -> () '
 
 
-def parse(source: Source, name: str) -> Any:
-    data = load(source, name)
+def parse(data: bytes, name: str) -> Any:
+    """MLIR's parser and verifier crash on some invalid IR, so another process tries them first."""
+    if isolation.is_needed:
+        try:
+            isolation.isolated(_try_parsing, _without_resources(data), name)
+        except isolation.Crash as crash:
+            line = None if data.startswith(BYTECODE) else _crashing_line(data)
+            message = f"invalid IR: MLIR crashes as it checks {'this op' if line else 'the file'} ({crash})"
+            raise Error(message, f"{name}:{line}" if line else name) from None
+    return parse_here(data, name)
+
+
+def parse_here(data: bytes, name: str) -> Any:
     if data.startswith(BYTECODE):
         return limits.on_deep_stack(lambda: _parse_bytecode(data, name))
     limits.check_text(data, name)
@@ -37,11 +52,15 @@ def parse(source: Source, name: str) -> Any:
 
 
 def load(source: Source, name: str) -> bytes:
-    """Bytecode as it is, and text as UTF-8 with any stray bytes kept."""
+    """Bytecode as it is, text as UTF-8 with any stray bytes kept, and an ONNX file as bytecode."""
     try:
         if isinstance(source, str):
             return _encoded([source.removeprefix("\ufeff")])
         limits.check_size(len(source) if isinstance(source, bytes) else source.stat().st_size, name)
+        if isinstance(source, Path) and has_suffix(source, ONNX):
+            from egraph_ir.ir.frontends import from_onnx
+
+            return from_onnx(source, name)
         with io.BytesIO(source) if isinstance(source, bytes) else source.open("rb") as stream:
             start = stream.read(len(BYTECODE))
             if start == BYTECODE:
@@ -58,6 +77,42 @@ def load(source: Source, name: str) -> bytes:
 def without_locations(text: bytes) -> bytes:
     """The text with blanks for each `loc(...)`, so that all else keeps its line and column."""
     return _LOCATION.sub(lambda found: re.sub(rb".", b" ", found[0]), text)
+
+
+def _try_parsing(data: bytes, name: str) -> None:
+    parse_here(data, name)
+
+
+def _without_resources(data: bytes) -> bytes:
+    """The text less the weights at its end, which no verifier reads."""
+    start = -1 if data.startswith(BYTECODE) else data.find(b"\n{-#")
+    end = data.find(b"#-}", start) if start >= 0 else -1
+    return data[: start + 1] if end >= 0 and not data[end + 3 :].strip() else data
+
+
+def _crashing_line(text: bytes) -> str | None:
+    """`LINE:COL` of the op that MLIR crashes on, found by making it stop with an error before each op."""
+    text = _without_resources(text)
+    starts = [found.end() for found in _OP_START.finditer(text)]
+
+    def crashes(changed: bytes) -> bool:
+        try:
+            isolation.isolated(_try_parsing, changed, "")
+        except (isolation.Crash, Error) as fault:
+            return isinstance(fault, isolation.Crash)
+        return False
+
+    def stopped_at(first: int) -> bytes:
+        cuts = [0, *starts[first:], len(text)]
+        return stop.join(text[start:end] for start, end in itertools.pairwise(cuts))
+
+    stop = b") " if crashes(text + b"\n)") else _REFUSED_OP  # for the parser, or else for the verifier
+    after = bisect.bisect_left(range(len(starts)), True, key=lambda first: crashes(stopped_at(first)))
+    if not after:
+        return None
+    at = starts[after - 1]
+    line, column = text.count(b"\n", 0, at) + 1, at - text.rfind(b"\n", 0, at)
+    return f"{line}:{column}"
 
 
 def _encoded(text: Iterable[str]) -> bytes:

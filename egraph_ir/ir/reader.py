@@ -8,13 +8,14 @@ from pathlib import Path
 from typing import Any
 
 from egraph_ir.errors import Error
+from egraph_ir.ir import frontends
 from egraph_ir.ir.attributes import UNIT, Handle
 from egraph_ir.ir.bindings import get_indexing_maps, outer_uses
 from egraph_ir.ir.decode import Decoder
 from egraph_ir.ir.info import OpInfo
 from egraph_ir.ir.limits import allow_deep_recursion
 from egraph_ir.ir.nodes import Block, Module, Op, Region, Value, reachable_in_order
-from egraph_ir.ir.parse import Source, parse
+from egraph_ir.ir.parse import Source, load, parse, parse_here
 from egraph_ir.ir.parts import SEGMENTS
 from egraph_ir.ir.table import OPS, STRUCTURED
 from egraph_ir.ir.types import Type
@@ -33,19 +34,28 @@ class Parsed:
     types: dict[Type, Any]
 
 
-def read(source: Source, name: str | None = None) -> Module:
-    """Read MLIR text, bytecode or a file. `name` stands for it in messages and locations."""
+def read(source: Source, name: str | None = None, *, to_linalg: bool = False) -> Module:
+    """Read MLIR text, bytecode, or a file of MLIR or ONNX. `name` stands for it in messages and locations."""
+    if not isinstance(source, Source):
+        raise Error(f"a program is MLIR text, bytecode or a pathlib.Path, not {type(source).__name__}")
     name = name or (str(source) if isinstance(source, Path) else "<input>")
     allow_deep_recursion()
     try:
-        parsed, reader = parse(source, name), _Reader()
-        op = reader.op(parsed.operation, {}, in_module=True)
+        module = _module(parse(data := load(source, name), name), name)
+        if to_linalg and frontends.has_other_dialects(module):
+            return _module(parse_here(frontends.from_mlir(data, name), name), name)
+        return module
     except RecursionError:  # bytecode, whose types and attributes no limit is checked on
         raise Error("types or attributes are nested too deeply", name) from None
     except RuntimeError as error:
         if "conversion error" not in str(error):
             raise
         raise Error("a name or a type holds bytes that are not UTF-8; save the file as UTF-8", name) from None
+
+
+def _module(parsed: Any, name: str) -> Module:
+    reader = _Reader()
+    op = reader.op(parsed.operation, {}, in_module=True)
     return Module(op, Parsed(parsed, {plain: of for of, plain in reader.decoder.types.items()}), name)
 
 

@@ -3,7 +3,10 @@
 from __future__ import annotations
 
 import math
+import os
+import sys
 from collections.abc import Callable, Sequence
+from types import ModuleType
 from typing import NamedTuple
 
 from egraph_ir.errors import Error
@@ -75,9 +78,14 @@ def cost_model(given: str | CostFile | Cost) -> Cost:
 
 
 def _loaded(file: CostFile) -> Cost:
-    names: dict[str, Cost] = {}
+    """As Python runs a script: with `__file__`, and with the modules beside it in reach."""
+    module = sys.modules["egraph_ir_cost"] = ModuleType("egraph_ir_cost")
+    module.__file__ = os.path.abspath(file.name)
+    names: dict[str, Cost] = vars(module)
+    if (folder := os.path.dirname(os.path.realpath(file.name))) not in sys.path:
+        sys.path.append(folder)  # last, so that a `random.py` there hides nothing that we import later
     try:
-        exec(compile(file.data, file.name, "exec"), names)
+        exec(compile(file.data, file.name, "exec", dont_inherit=True), names)
     except Exception as error:
         raise Error(f"cannot be loaded: {type(error).__name__}: {error}", file.name) from error
     if not callable(names.get(file.function)):

@@ -41,6 +41,9 @@ class Scripted:
                 print("chatter")
             case "grow":
                 hoard.append(b"x" * (300 << 20))
+            case "swell":
+                hoard.append(b"x" * (300 << 20))
+                time.sleep(30)
             case "edit":
                 job.source.write_text("edited by the user")
         return Outcome(stats={"pid": os.getpid()}, repeatable=text != "hurried")

@@ -122,3 +122,11 @@ def has_ended(process):
         time.sleep(0.02)
     process.kill()
     return False
+
+
+def test_a_worker_is_stopped_at_its_bound_on_memory(tmp_path, capsys, monkeypatch):
+    monkeypatch.setenv("EGRAPH_IR_WORKER_MIB", "200")
+    make_inputs(tmp_path, "a", "swell", "c")
+    assert run(tmp_path)[0] == 1
+    assert "1.mlir: error: ran out of memory: its worker was stopped at 200 MiB" in capsys.readouterr().err
+    assert outputs(tmp_path) == {"0.mlir": "a!", "2.mlir": "c!"}

@@ -4,7 +4,7 @@ import pytest
 
 from egraph_ir.ir.attributes import FLOAT_DTYPES
 from egraph_ir.ir.nodes import Op, walk
-from egraph_ir.ir.parse import parse
+from egraph_ir.ir.parse import load, parse
 from egraph_ir.ir.reader import read
 from egraph_ir.ir.writer import InvalidOutput, write, write_bytecode
 
@@ -122,7 +122,7 @@ CONSTANTS = [
 
 
 def stock(source, **flags):
-    return parse(source, "-").operation.get_asm(**flags)
+    return parse(load(source, "-"), "-").operation.get_asm(**flags)
 
 
 @pytest.mark.parametrize("text", KEPT.values(), ids=KEPT)
