@@ -9,9 +9,14 @@ import threading
 from collections.abc import Callable, Iterator
 
 from egraph_ir import pipeline
-from egraph_ir.ir.reader import Source
+from egraph_ir.bufferize.arguments import marks_of
+from egraph_ir.ir.attributes import Array, Number
+from egraph_ir.ir.nodes import Module, Op
+from egraph_ir.ir.reader import Source, read
+from egraph_ir.ir.types import I1, is_tensor
+from egraph_ir.native.guards import guarded
 from egraph_ir.native.model import Model, load
-from egraph_ir.native.symbols import entry_of
+from egraph_ir.native.symbols import entry_of, only, used_by
 from egraph_ir.options import Options
 
 _PATIENCE = 2.0  # seconds before progress is shown
@@ -20,12 +25,29 @@ _PATIENCE = 2.0  # seconds before progress is shown
 def compile_program(source: Source, options: Options, function: str | None, name: str | None = None) -> Model:
     options = dataclasses.replace(options, target="host", results="owned")
     with _progress() as starting:
+        starting("reading")
+        module = read(source, name, to_linalg=True)
+        entry = entry_of(module, function)
         starting("optimizing")
-        result = pipeline.run(source, options, name)
+        result = pipeline.run(_as_called(module, entry), options)
         starting("generating machine code")
-        model = load(result.module, entry_of(result.original, function).attrs["sym_name"])
+        model = load(result.module, entry.attrs["sym_name"])
     model.warnings = result.warnings
     return model
+
+
+def _as_called(module: Module, entry: Op) -> Module:
+    """Just what `entry` needs, guarded against wrong sizes, with arguments that are the caller's to keep."""
+    ops = [guarded(op) if op.name == "func.func" and op.regions else op for op in used_by(module, entry)]
+    for op in ops:
+        if op.name == "func.func" and op.regions:
+            op.attrs["sym_visibility"] = "public" if op is ops[0] else "private"
+    marks = (
+        marks_of(entry, index) | ({"bufferization.writable": Number(0, I1)} if is_tensor(arg.type) else {})
+        for index, arg in enumerate(entry.body.args)
+    )
+    ops[0].attrs["arg_attrs"] = Array(tuple(marks))
+    return only(module, ops)
 
 
 @contextlib.contextmanager
