@@ -219,7 +219,8 @@ def test_an_insertion_that_a_fill_overwrites_is_dead_and_the_fill_keeps_its_plac
 
 
 def through_memory(written):
-    return f"""func.func @main(%in: memref<4x8xf32>, %other: memref<4x8xf32>, %v: f32, %i: index) -> {T} {{
+    return f"""func.func @main(%in: memref<4x8xf32>, %v: f32, %i: index) -> {T} {{
+      %other = memref.alloca() : memref<4x8xf32>
       %e = tensor.empty() : {T}
       %a = bufferization.to_tensor %in restrict : memref<4x8xf32> to {T}
       {named("x", "abs", "%a")}

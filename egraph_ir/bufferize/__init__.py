@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 from egraph_ir.bufferize.arguments import ReadOnly, read_only_arguments
-from egraph_ir.bufferize.calls import Unsupported
 from egraph_ir.bufferize.explain import Reporter
 from egraph_ir.bufferize.modules import ModuleBufferizer
-from egraph_ir.bufferize.report import Bufferized, Notice, Reason
+from egraph_ir.bufferize.report import Bufferized, Notice, Reason, Unsupported
 from egraph_ir.errors import Error
 from egraph_ir.ir.nodes import Module
 from egraph_ir.options import RESULTS

@@ -3,27 +3,42 @@
 from __future__ import annotations
 
 from egraph_ir.bufferize.contracts import Contract
-from egraph_ir.bufferize.layouts import BufferType, fits, is_plain
+from egraph_ir.bufferize.layouts import BufferType, fits, is_plain, is_strided, strided
 from egraph_ir.bufferize.placer import Placer, Plan
 from egraph_ir.bufferize.places import Buffer, Kind, Place, possible
-from egraph_ir.bufferize.report import Cause
-from egraph_ir.bufferize.roles import dense
+from egraph_ir.bufferize.report import Cause, Unsupported
+from egraph_ir.bufferize.roles import MATERIALIZE, dense
 from egraph_ir.ir.nodes import Op, Value
-from egraph_ir.ir.types import INDEX
-
-
-class Unsupported(Exception):
-    """A buffer is wanted in a layout that an allocation cannot have. Its argument is the `Cause`."""
+from egraph_ir.ir.types import INDEX, MemRef
 
 
 def receive_arguments(p: Placer, function: Op) -> None:
     for index, arg in dense(function.body.args):
-        p.own(arg, Kind.ARGUMENT, p.contract.inputs[index], writable=index in p.contract.written)
+        place = p.own(arg, Kind.ARGUMENT, p.contract.inputs[index], writable=index in p.contract.written)
+        p.plan.arguments[arg] = place.buffer
+        p.enter(function.body.ops[0])
+        make_viewable(p, arg)
     for position in p.contract.out_params:
         of = p.contract.results[position]
         sizes = [Value(INDEX) if size is None else size for size in of.shape]
         place = p.plan.out_params[position] = p.buffer(Kind.ARGUMENT, of, sizes, p.scope)
         place.buffer.origin = Value(of, loc=function.loc)
+
+
+def make_viewable(p: Placer, value: Value) -> None:
+    """Copy a tensor out of a layout that has no strides, unless it is only read whole or passed on."""
+    place, whole = (
+        p.plan.places[value],
+        ("tensor.extract", "func.call", "bufferization.to_buffer", MATERIALIZE),
+    )
+    if isinstance(place.type, MemRef) and any(
+        stride == 0 and size != 1 for size, stride in zip(place.type.shape, strided(place.type).strides)
+    ):
+        place.buffer.writable = False
+    if not is_strided(place.type):
+        place.buffer.writable = False
+        if any(use.op.maps is None and use.op.name not in whole for use in p.timeline.uses[value]):
+            p.settle(value, p.copied(value, Cause("its layout has no strides, which a view needs", p.op)))
 
 
 def copied_as(p: Placer, value: Value, wanted: BufferType, cause: Cause) -> Place:
@@ -97,7 +112,7 @@ def _unreturnable(contract: Contract, place: Place, relative: Place | None) -> s
 
 def narrow(contract: Contract, plan: Plan, function: Op) -> None:
     """Tell later callers what the plan really does with its arguments."""
-    arguments = {plan.places[arg].buffer: index for index, arg in dense(function.body.args)}
+    arguments = {plan.arguments[arg]: index for index, arg in dense(function.body.args)}
     returns = [block.terminator for block in function.regions[0] if block.terminator.name == "func.return"]
     for position in contract.may_be:
         places = [plan.operands[op][position] for op in returns]

@@ -49,8 +49,13 @@ class Memory:
             return not one.misses(other)
         return self.family(one.buffer) is self.family(other.buffer)
 
-    def conflict(self, place: Place, op: Op, spared: Container[int] = ()) -> Cause | None:
-        """Why `op` may not write `place`, if anything. Its own operands at `spared` take no harm."""
+    def conflict(
+        self, place: Place, op: Op, spared: Container[int] = (), names: Container[Value] = ()
+    ) -> Cause | None:
+        """Why `op` may not write `place`, if anything.
+
+        Its own operands at `spared` take no harm, nor do the memrefs `names`, through which it writes.
+        """
         residents, now = self._residents.get(self.family(place.buffer), []), self.timeline.start[op]
         kept: list[tuple[Value, Place]] = []
         cause = None
@@ -62,7 +67,11 @@ class Memory:
             kept.append(resident)
             if len(kept) > MOST_RESIDENTS:
                 cause = Cause("its buffer holds too many other values", op)
-            elif self.overlap(home, place) and (read := self._read_of(value, home, place, op, spared)):
+            elif (
+                value not in names
+                and self.overlap(home, place)
+                and (read := self._read_of(value, home, place, op, spared))
+            ):
                 cause = Cause("the old value is still read", op, read)
         residents += reversed(kept)
         return cause

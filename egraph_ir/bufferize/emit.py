@@ -8,7 +8,7 @@ from egraph_ir.bufferize import roles
 from egraph_ir.bufferize.contracts import Contract
 from egraph_ir.bufferize.emit_flow import FlowEmitter
 from egraph_ir.bufferize.indices import Indices
-from egraph_ir.bufferize.layouts import BufferType, plain_type
+from egraph_ir.bufferize.layouts import BufferType, is_strided, plain_type
 from egraph_ir.bufferize.ownership import Flag, Ownership
 from egraph_ir.bufferize.placer import Plan
 from egraph_ir.bufferize.roles import dense, is_dense
@@ -45,7 +45,10 @@ class Emitter:
         self.flow.contract = contract
         args = [Value(of, loc=function.loc) for of in contract.signature.inputs]
         for old, new in zip(function.body.args, args):
-            self._define(old, new)
+            if old in self.plan.arguments:
+                self.b.roots[self.plan.arguments[old]] = new
+            else:
+                self.b.values[old] = new
             new.loc = old.loc
         for place, arg in zip(self.plan.out_params.values(), args[len(contract.inputs) :]):
             self.b.roots[place.buffer] = arg
@@ -64,7 +67,7 @@ class Emitter:
             for move in self.plan.moves.get(op, ()):
                 ends = [b.memref(place, move.type) for place in (move.source, move.target)]
                 # The input's own memref may have a layout that loops cannot be lowered for.
-                if op.name == roles.MATERIALIZE:
+                if op.name == roles.MATERIALIZE and not (op.results and is_strided(ends[1].type)):
                     b.op("memref.copy", ends)
                 else:
                     b.copy(*ends)

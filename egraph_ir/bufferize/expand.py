@@ -5,6 +5,7 @@ from __future__ import annotations
 import itertools
 from collections.abc import Callable, Sequence
 
+from egraph_ir.bufferize.report import Cause, Unsupported
 from egraph_ir.bufferize.sizes import SizedBuilder, borders
 from egraph_ir.ir.affine import AffineMap
 from egraph_ir.ir.attributes import Number
@@ -91,6 +92,10 @@ def _concat(b: SizedBuilder, op: Op) -> Value:
 def _pad(b: SizedBuilder, op: Op) -> Value:
     """The interior, then a border on each side that has one. No element is written twice."""
     (low, high), inner = padding_of(op), b.sizes[op.operands[0]]
+    if any(form.high < 0 for form in b.indices.forms([*low, *high])):
+        raise Unsupported(
+            Cause("'tensor.pad' by a negative amount is not supported; take a slice instead", op)
+        )
     result = b.empty(op.result.type, [b.combined("+", parts) for parts in zip(low, inner, high)])
     around = list(borders(b, low, inner, high, b.sizes[result]))
     result = b.inserted(op.operands[0], result, low)
@@ -132,7 +137,14 @@ def _pack(b: SizedBuilder, op: Op) -> Value:
         arms = ([load, Op("scf.yield", load.results, loc=b.loc)], [Op("scf.yield", padding, loc=b.loc)])
         return b.op("scf.if", [inside], [padding[0].type], [[Block([], ops)] for ops in arms]).result
 
-    return _tabulated(b, out, element)
+    return _marked_like(op, _tabulated(b, out, element))
+
+
+def _marked_like(op: Op, result: Value) -> Value:
+    """Hand the op's `egraph_ir.*` attributes, which later stages look for, to the kernel that replaces it."""
+    assert result.op
+    result.op.tags = {key: tag for key, tag in op.tags.items() if key.startswith("egraph_ir.")}
+    return result
 
 
 def _unpack(b: SizedBuilder, op: Op) -> Value:
@@ -144,7 +156,7 @@ def _unpack(b: SizedBuilder, op: Op) -> Value:
         inner = [b.combined("mod", [position[dim], tile]) for dim, tile in tiles.items()]
         return _extracted(b, source, outer + inner)
 
-    return _tabulated(b, out, element)
+    return _marked_like(op, _tabulated(b, out, element))
 
 
 def _gather(b: SizedBuilder, op: Op) -> Value:

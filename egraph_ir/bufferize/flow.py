@@ -60,6 +60,7 @@ def _merge(p: Placer, value: Value, places: Sequence[Place], siblings: list[Buff
     buffer = p.own(value, Kind.MERGED, common_type([place.type for place in places], value.type)).buffer
     p.derive(buffer, (place.buffer for place in places))
     p.derive(buffer, [one for one in siblings if p.memory.family(one) is p.memory.family(buffer)])
+    buffer.writable &= not any(place.may_overlap_itself for place in places)
     siblings.append(buffer)
     return buffer
 
@@ -124,7 +125,7 @@ class Loop:
             cause = place and p.obstacle(place, [one.operand, *spared])
             is_borrowed = bool(place and cause and is_plain(place.type)) and one.arg not in self.written
             if is_borrowed:
-                p.timeline.keep_until(one.init, p.timeline.end[op], op)
+                p.timeline.add_use(one.init, p.timeline.end[op], op, lingers=True)
             elif not place or cause or not (is_plain(place.type) or self._keeps_sizes(one)):
                 place = self._new_home(one, cause or Cause("the loop needs a buffer to carry", op))
                 spared.append(one.operand)
@@ -184,7 +185,7 @@ class Loop:
             is_lent = (
                 not self.inside[one].buffer.writable and home.buffer.scope.start < p.timeline.start[self.op]
             )
-            if is_lent and is_plain(home.type):
+            if is_lent and is_plain(home.type) and not p.may_change(home):
                 self.outer.append(home.buffer)
             elif p.memory.family(home.buffer) in fixed or not p.is_movable(home, [one.position, *spared]):
                 home = p.copied(last.operands[one.position], Cause(_SHARED, last))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Container, Hashable, Sequence
 from typing import Any
 
 from egraph_ir.bufferize.layouts import plain_type
@@ -19,17 +19,22 @@ _ACCESSES = ("ml_program.global_load", "ml_program.global_load_const", "ml_progr
 
 
 class Globals:
-    def __init__(self, module: Op) -> None:
+    def __init__(self, module: Op, kept: Container[str]) -> None:
         self.constants: list[Op] = []
         self.variables: dict[Op, Op] = {}  # for each `ml_program.global` that becomes a memref
         self._names: dict[Hashable, str] = {}
         self._taken = {_symbol_of(op) for op in module.body.ops}
         declared = [op for op in module.body.ops if op.name == "ml_program.global"]
-        hidden = _hidden_accesses(module) if declared else set()
+        hidden = _hidden_accesses(module, kept) if declared else set()
         for op in declared:
             if _symbol_of(op) not in hidden and (attrs := _as_memref(op.foreign.attributes)):
                 self.variables[op] = Op("memref.global", attrs=attrs, loc=op.loc)
         self._by_name = {op.attrs["sym_name"]: op for op in self.variables.values()}
+        defined = (*module.body.ops, *self.variables.values())
+        # The constant globals, and the functions that are known to write no global.
+        self.inert = {
+            op.attrs["sym_name"] for op in defined if op.name == "memref.global" and "constant" in op.attrs
+        }
 
     def name(self, constant: Op) -> str:
         """The global that holds the value of an `arith.constant`."""
@@ -72,13 +77,12 @@ def _accessed(op: Any) -> str:
     return ir.SymbolRefAttr(op.attributes["global"]).value[-1]
 
 
-def _hidden_accesses(module: Op) -> set[str]:
+def _hidden_accesses(module: Op, kept: Container[str]) -> set[str]:
     """The variables that are used where this stage does not rewrite them."""
     hidden = set()
     for top in module.body.ops:
-        ops = list(walk(top))
-        is_rewritten = top.name == "func.func" and not any(op.successors and op.foreign for op in ops)
-        for op in (op for op in ops if op.foreign is not None):
+        is_rewritten = top.name == "func.func" and _symbol_of(top) not in kept
+        for op in (op for op in walk(top) if op.foreign is not None):
             is_plain = is_rewritten and op.name in _ACCESSES
             for inner in () if is_plain else (op.foreign, *nested_ops(op.foreign)):
                 if inner.name.startswith("ml_program.global_"):

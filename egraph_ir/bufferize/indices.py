@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Hashable, Iterable
+from collections.abc import Container, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 
 from egraph_ir.ir.affine import OPERATORS, Apply, Expr, Var
@@ -32,6 +32,7 @@ class Atom:
     number: int
     low: float
     high: float
+    inputs: Sequence[Value | Linear]  # what it is a function of
 
 
 @dataclass(frozen=True, slots=True)
@@ -96,15 +97,26 @@ class Indices:
     def forms(self, values: Iterable[Mixed]) -> tuple[Linear, ...]:
         return tuple(map(self.form, values))
 
+    def split(self, form: Linear, varying: Container[Value]) -> tuple[Linear, Linear]:
+        """The part of a sum that depends on none of the `varying` values, and the rest."""
+        fixed = Linear(form.constant, tuple(term for term in form.terms if not _depends(term[0], varying)))
+        return fixed, form - fixed
+
     def equate(self, value: Value, form: Linear) -> None:
         self._forms[value] = form
 
     def bound(self, value: Value, low: float, high: float) -> None:
         self._forms[value] = self._atom(value, low, high)
 
-    def _atom(self, key: Hashable, low: float = -math.inf, high: float = math.inf) -> Linear:
+    def _atom(
+        self,
+        key: Value | Linear | tuple[str, tuple[Linear, ...] | frozenset[Linear]],
+        low: float = -math.inf,
+        high: float = math.inf,
+    ) -> Linear:
         if key not in self._atoms:
-            self._atoms[key] = Linear(0, ((Atom(len(self._atoms), low, high), 1),))
+            inputs = tuple(key[1]) if isinstance(key, tuple) else (key,)
+            self._atoms[key] = Linear(0, ((Atom(len(self._atoms), low, high, inputs), 1),))
         return self._atoms[key]
 
     def _leaf(self, value: Value) -> Linear:
@@ -149,6 +161,17 @@ class Indices:
         return self._atom(
             key, *(x if math.isinf(x) else OPERATORS[operator](x, right.constant) for x in ends)
         )
+
+
+def _depends(atom: Atom, values: Container[Value]) -> bool:
+    waiting, seen = [atom], set()
+    while waiting:
+        if (atom := waiting.pop()) not in seen:
+            seen.add(atom)
+            if any(isinstance(one, Value) and one in values for one in atom.inputs):
+                return True
+            waiting += (inner for one in atom.inputs if isinstance(one, Linear) for inner, _ in one.terms)
+    return False
 
 
 def _arithmetic(value: Value) -> Op | None:

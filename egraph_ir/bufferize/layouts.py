@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
@@ -12,6 +13,7 @@ from egraph_ir.ir.types import MemRef, Shape, Strided, Type, Unranked, element_o
 
 BufferType = MemRef | Unranked
 Groups = Sequence[Sequence[int]]
+_LINEAR_MAP = re.compile(r"(affine_map<)?[^>]*-> \((?!.*(mod|div))[^,]*\)>?")  # one result, with no division
 
 
 def plain_type(tensor: Type) -> BufferType:
@@ -39,6 +41,13 @@ def strided(of: MemRef) -> Strided:
         return Strided((None,) * len(of.shape), None)
     # Outside a size of zero, MLIR takes the strides of the identity layout as unknown.
     return Strided(_row_major(tuple(size or None for size in of.shape)))
+
+
+def is_strided(of: Type) -> bool:
+    """Whether an offset and strides describe the layout, as a view or a cast needs."""
+    if not isinstance(of, MemRef) or not isinstance(of.layout, str) or not of.layout:
+        return True
+    return bool(_LINEAR_MAP.fullmatch(of.layout))
 
 
 def is_plain(of: BufferType) -> bool:

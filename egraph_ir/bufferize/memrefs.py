@@ -3,63 +3,51 @@
 from __future__ import annotations
 
 import bisect
+from collections.abc import Container
 
-from egraph_ir.bufferize.roles import MATERIALIZE, is_terminator
+from egraph_ir.bufferize import roles
+from egraph_ir.bufferize.layouts import is_strided
 from egraph_ir.bufferize.timeline import Timeline
-from egraph_ir.ir.info import Effects
+from egraph_ir.ir.aliases import MATERIALIZE, Aliases, AliasSet
 from egraph_ir.ir.nodes import Op, Value
-from egraph_ir.ir.table import info
-from egraph_ir.ir.types import MemRef, Type, Unranked, is_tensor
+from egraph_ir.ir.types import is_memref
 
 
-def is_memref(of: Type) -> bool:
-    return isinstance(of, MemRef | Unranked) and not is_tensor(of)
-
-
-class Memrefs:
-    def __init__(self, timeline: Timeline) -> None:
+class Memrefs(Aliases):
+    def __init__(self, function: Op, timeline: Timeline, inert: Container[str]) -> None:
+        super().__init__(function, inert)
         self.timeline = timeline
-        self.guarded: set[Value] = set()  # roots in which no tensor may live
-        self.handed_on: set[Value] = set()  # memrefs that reach a terminator or a `memref.dealloc`
-        self._roots: dict[Value, Value] = {}
-        self._last_write: dict[Value, int] = {}
-        named: dict[str, Value] = {}
-        for op in timeline.start:
-            if op.name == "memref.get_global" and op.foreign is None:
-                self._roots[op.result] = named.setdefault(op.attrs["name"].name, op.result)
-        users = [op for op in timeline.start if any(is_memref(one.type) for one in op.operands)]
-        self._restricted = {
-            op.operands[0] for op in users if op.name == "bufferization.to_tensor" and "restrict" in op.attrs
-        }
-        for op in users:
-            if info(op).effects is Effects.PURE and op.name.startswith("memref."):
-                self._roots[op.result] = self.root(op.operands[0])
-            elif info(op).effects not in (Effects.PURE, Effects.READS) and op.name != MATERIALIZE:
-                self._last_write.update({self.root(one): timeline.start[op] for one in op.operands})
-        for op in reversed(users):
-            passes = (
-                any(result in self.handed_on for result in op.results) and op.name != "bufferization.clone"
-            )
-            if passes or is_terminator(op) or op.name == "memref.dealloc":
-                self.handed_on.update(one for one in op.operands if is_memref(one.type))
+        # The memrefs that are written while a tensor from them is needed, so that the tensor is a copy.
+        self.guarded: set[AliasSet] = set()
+        users = {op for found in set(self.sets.values()) for op in found.users}
+        last = (op for op in users if roles.is_terminator(op) or op.name == "memref.dealloc")
+        self.handed_on = self.behind(x for op in last for x in op.operands if is_memref(x.type))
+        self.promised = roles.promised_writes(self)
+        for op in self.ops if self.sets else ():
+            if op.name == "bufferization.to_buffer":
+                timeline.add_use(op.result, self.last_use(op), op)
 
-    def root(self, memref: Value) -> Value:
-        return self._roots.get(memref, memref)
-
-    def is_stable(self, to_tensor: Op) -> bool:
-        """Whether the tensor can stay in the memref that it is read from."""
-        root = self.root(to_tensor.operands[0])
-        is_written = self._last_write.get(root, 0) > self.timeline.start[to_tensor]
-        return "restrict" in to_tensor.attrs and root not in self.guarded and not is_written
+    def last_use(self, to_buffer: Op) -> int:
+        """Until when the memref of a `to_buffer` is needed."""
+        timeline, found = self.timeline, self.sets[to_buffer.result]
+        scope, time = (
+            timeline.scope_of[to_buffer],
+            max(map(timeline.start.__getitem__, found.users), default=0),
+        )
+        if found.escapes or time > scope.end or to_buffer.result in self.handed_on:
+            return scope.until
+        return timeline.end[scope.block.ops[scope.position(max(time, timeline.start[to_buffer]))]]
 
     def is_overwritten_next(self, memref: Value, op: Op) -> bool:
         """Whether the next access to memory after `op` is sure to replace all of `memref` with a tensor."""
         timeline = self.timeline
         at = bisect.bisect_left(timeline.effects, timeline.start[op], key=timeline.start.__getitem__)
-        if at == len(timeline.effects) or self.root(memref) in self.guarded:
+        if at == len(timeline.effects) or self.sets[memref] in self.guarded or not is_strided(memref.type):
             return False
         access = timeline.effects[at]
         here, there = timeline.scope_of[op], timeline.scope_of[access]
-        is_certain = there.start < timeline.start[op] and there.barrier == here.barrier
-        is_unaliased = "restrict" in access.attrs or memref in self._restricted
-        return is_certain and is_unaliased and access.name == MATERIALIZE and access.operands[1] is memref
+        if access.name != MATERIALIZE or there.start >= timeline.start[op] or there.barrier != here.barrier:
+            return False
+        if path := self.promised.get(access):
+            return path[0] is memref and all(x.op and not roles.is_view(x.op) for x in path[1:])
+        return access.operands[1] is memref and self.is_restricted(access)

@@ -15,6 +15,7 @@ from egraph_ir.bufferize.order import remove_dead_ops, schedule
 from egraph_ir.bufferize.prepare import prepare
 from egraph_ir.bufferize.search import best_plan
 from egraph_ir.bufferize.storage import STACK_BYTES
+from egraph_ir.ir.aliases import writes_outside
 from egraph_ir.ir.bindings import ir, nested_ops
 from egraph_ir.ir.nodes import Block, Op, walk
 from egraph_ir.ir.types import is_tensor
@@ -26,24 +27,20 @@ class ModuleBufferizer:
         self.stack_room = STACK_BYTES
 
     def module(self, module: Op) -> Op:
-        functions, symbols = symbol_table(module), Globals(module)
-        pinned = {name for op in walk(module) if op.foreign is not None for name in _symbols_in(op)}
-        called = {name for function in functions.values() for name in _callees(function)}
-        contracts = {}
-        for name, function in functions.items():
-            if name in pinned and any(map(roles.is_dense, _boundary(function))):
-                self.reporter.warn(function, f"@{name} stays on tensors: an unknown op refers to it")
-            elif _has_unknown_jump(function):
-                self.reporter.warn(
-                    function, f"@{name} stays on tensors: an unknown op jumps between its blocks"
-                )
-            else:
-                contracts[name] = Contract.of(
-                    function, self.convention, self.read_only[function], name in called
-                )
+        functions = symbol_table(module)
+        callees = {name: _callees(function) for name, function in functions.items()}
+        kept = _kept_on_tensors(module, functions, callees)
+        for name in (name for name in functions if name in kept):
+            self.reporter.warn(functions[name], f"@{name} stays on tensors: {kept[name]}")
+        symbols, called = Globals(module, kept), {name for names in callees.values() for name in names}
+        contracts = {
+            name: Contract.of(function, self.convention, self.read_only[function], name in called)
+            for name, function in functions.items()
+            if name not in kept
+        }
         done = {
             functions[name]: self.function(functions[name], contracts[name], contracts, symbols)
-            for name in _callees_first(functions)
+            for name in _callees_first(callees)
             if name in contracts
         }
         ops = [done.get(op) or symbols.variables.get(op) or self.other(op) for op in module.body.ops]
@@ -60,6 +57,8 @@ class ModuleBufferizer:
     def function(self, old: Op, contract: Contract, callees: dict[str, Contract], symbols: Globals) -> Op:
         new = old.like([], [], old.regions)
         new.attrs = contract.attributes(old.attrs) | {"function_type": contract.signature}
+        if contract.is_called and not writes_outside(old, symbols.inert):
+            symbols.inert.add(old.attrs["sym_name"])
         if not old.regions[0] or not _has_tensors(old):
             return new
         function, built = prepare(old, symbols)
@@ -68,7 +67,7 @@ class ModuleBufferizer:
         schedule(
             function, {arg for index, arg in roles.dense(function.body.args) if index not in contract.written}
         )
-        plan, storage = best_plan(function, built, contract, callees, self.stack_room)
+        plan, storage = best_plan(function, built, contract, callees, symbols.inert, self.stack_room)
         self.stack_room -= storage.stack_bytes
         self.reporter.explain(plan, storage)
         new.regions = [
@@ -76,6 +75,27 @@ class ModuleBufferizer:
         ]
         remove_dead_ops(new, {})
         return new
+
+
+def _kept_on_tensors(module: Op, functions: dict[str, Op], callees: dict[str, list[str]]) -> dict[str, str]:
+    """The functions that cannot be bufferized, each with the reason."""
+    passes_tensors = {name for name, one in functions.items() if any(map(roles.is_dense, _boundary(one)))}
+    pinned = {name for op in walk(module) if op.foreign is not None for name in _symbols_in(op)}
+    kept = {
+        name: "an unknown op jumps between its blocks"
+        for name, one in functions.items()
+        if _has_unknown_jump(one)
+    }
+    kept |= {
+        name: "an unknown op refers to it" for name in functions if name in pinned and name in passes_tensors
+    }
+    waiting = list(kept)
+    while waiting:
+        for name in callees[caller := waiting.pop()]:
+            if name in passes_tensors and name not in kept:
+                kept[name] = f"@{caller}, which does too, calls it"
+                waiting.append(name)
+    return kept
 
 
 def _symbols_in(op: Op) -> Iterator[str]:
@@ -103,13 +123,13 @@ def _callees(function: Op) -> list[str]:
     return [op.attrs["callee"].name for op in walk(function) if op.name == "func.call" and op.foreign is None]
 
 
-def _callees_first(functions: dict[str, Op]) -> Iterator[str]:
+def _callees_first(callees: dict[str, list[str]]) -> Iterator[str]:
     """The functions in postorder. In a cycle, a caller sees the worst case of a callee that comes later."""
     seen: set[str] = set()
-    path: list[tuple[str, list[str]]] = [("", list(reversed(functions)))]
+    path: list[tuple[str, list[str]]] = [("", list(reversed(callees)))]
     while len(path) > 1 or path[0][1]:
         if not path[-1][1]:
             yield path.pop()[0]
-        elif (name := path[-1][1].pop()) in functions and name not in seen:
+        elif (name := path[-1][1].pop()) in callees and name not in seen:
             seen.add(name)
-            path.append((name, _callees(functions[name])))
+            path.append((name, list(callees[name])))

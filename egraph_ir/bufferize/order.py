@@ -10,7 +10,7 @@ from egraph_ir.bufferize import roles
 from egraph_ir.ir.affine import Apply, Expr
 from egraph_ir.ir.nodes import Block, Op, Value, walk
 from egraph_ir.ir.parts import Mixed
-from egraph_ir.ir.table import has_own_effect, info, is_removable
+from egraph_ir.ir.table import destinations, has_own_effect, info, is_removable
 from egraph_ir.ir.types import Int, Type, element_bytes, element_count, element_of, shape_of
 
 TYPICAL_SIZE = 32  # stands for a dynamic size where buffers are weighed
@@ -161,7 +161,7 @@ def _is_constant(op: Op, tensors: list[Value]) -> bool:
 
 def _updates_too_soon(op: Op, last_readers: dict[Value, int], position: int) -> bool:
     """Whether a later op reads what `op` changes, which in this order would cost a copy."""
-    (out,) = roles.destinations(op)
+    (out,) = destinations(op)
     return last_readers.get(op.operands[out], -1) > position and roles.reads(op, out)
 
 

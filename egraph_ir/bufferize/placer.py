@@ -19,8 +19,9 @@ from egraph_ir.bufferize.places import Buffer, Kind, Place
 from egraph_ir.bufferize.report import Cause
 from egraph_ir.bufferize.roles import is_undefined
 from egraph_ir.bufferize.sizes import SizedBuilder
-from egraph_ir.bufferize.targets import Targets
+from egraph_ir.bufferize.targets import Target, Targets
 from egraph_ir.bufferize.timeline import Scope, Timeline
+from egraph_ir.ir.aliases import MATERIALIZE, AliasSet
 from egraph_ir.ir.nodes import Op, Value
 from egraph_ir.ir.parts import Mixed, static_shape
 from egraph_ir.ir.types import MemRef, Tensor, Type
@@ -41,6 +42,7 @@ class Plan:
     operands: dict[Op, dict[int, Place]] = field(default_factory=lambda: defaultdict(dict))
     moves: dict[Op, list[Move]] = field(default_factory=lambda: defaultdict(list))  # copies before an op
     spares: dict[Value, tuple[Buffer, Place]] = field(default_factory=dict)  # in and before a swapping loop
+    arguments: dict[Value, Buffer] = field(default_factory=dict)
     out_params: dict[int, Place] = field(default_factory=dict)
     has_spare_slices: bool = False  # some op got a new buffer, though it could have overwritten a slice
 
@@ -58,9 +60,11 @@ class Placer:
         self.timeline, self.contract, self.memrefs = timeline, contract, memrefs
         self.plan = Plan(timeline)
         self.memory = Memory(timeline, self.indices)
-        self.targets = Targets(self.memory, self.sizes)
+        self.targets = Targets(self.memory, self.sizes, memrefs.promised)
         self.assembling: dict[Op, Place] = {}  # where each run of insertions has got to
         self.externals: dict[Value, Place] = {}
+        self.lent: dict[Op, Place] = {}  # the memref that each `to_buffer` gives
+        self.behind: dict[AliasSet, list[Place]] = defaultdict(list)  # the places that memrefs stand for
         self.op, self.scope = function, timeline.scopes[function.body]
         self.taken: list[Place] = []  # what the current op already writes
         self.in_slices = False
@@ -121,8 +125,26 @@ class Placer:
             place = self.buffer(Kind.EXTERNAL, memref.type, sizes, self.timeline.scope_of[memref])
             place.buffer.origin, place.buffer.writable = memref, False
             self.externals[memref] = place
-            self.memory.relate(place.buffer, self.external(self.memrefs.root(memref)).buffer)
+            others = self.behind[self.memrefs.sets[memref]]
+            self.derive(place.buffer, (one.buffer for one in others if one.buffer.kind is not Kind.EXTERNAL))
+            self.memory.relate(place.buffer, (others or [place])[0].buffer)
+            others.append(place)
         return self.externals[memref]
+
+    def guard_memrefs(self) -> None:
+        """Note the memrefs that the current op may write while a tensor in them is still needed."""
+        op, spared = self.op, [0] if self.op.name == MATERIALIZE else []
+        for found, places in self.behind.items():
+            if self.memrefs.clobbers(op, found) and any(
+                self.memory.conflict(place, op, spared, found.members) for place in places
+            ):
+                self.memrefs.guarded.add(found)
+
+    def may_change(self, place: Place) -> bool:
+        """Whether the input may write the place through a memref."""
+        family = self.memory.family
+        shared = (family(one.buffer) for places in self.behind.values() for one in places)
+        return bool(self.memrefs.writes or self.memrefs.promised) and family(place.buffer) in shared
 
     # Reading and writing
 
@@ -144,6 +166,12 @@ class Placer:
         return place
 
     def obstacle(self, place: Place, spared: Container[int] = ()) -> Cause | None:
+        """Why the current op may not compute a value in `place`, if anything."""
+        if place.may_overlap_itself:
+            return Cause("its slice may overlap itself, with a stride of 0", self.op)
+        return self.hazard(place, spared)
+
+    def hazard(self, place: Place, spared: Container[int] = ()) -> Cause | None:
         """Why the current op may not write `place`, if anything."""
         buffer, memref = place.buffer, place.buffer.origin
         is_open = (
@@ -210,8 +238,9 @@ class Placer:
 
     def wished(self, value: Value) -> Place | None:
         """The place of `value`'s target, if it can be named yet."""
-        if (target := self.targets.of.get(value)) is None:
-            return None
+        return self.resolved(target) if (target := self.targets.of.get(value)) else None
+
+    def resolved(self, target: Target) -> Place | None:
         goal = target.goal
         if isinstance(goal, int):
             place = self.plan.out_params.get(goal)

@@ -215,6 +215,16 @@ class Place:
     def is_whole(self) -> bool:
         return not any(isinstance(one, Box) for one in self.path)
 
+    @property
+    def may_overlap_itself(self) -> bool:
+        """Whether a stride may be 0, so that two elements are one cell of memory."""
+        return any(
+            stride.low <= 0 <= stride.high and size.high > 1
+            for box in self.path
+            if isinstance(box, Box)
+            for _, size, stride in box.axes()
+        )
+
     def equals(self, other: Place) -> bool:
         return self.buffer is other.buffer and self.path == other.path
 

@@ -3,34 +3,43 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Mapping
+import re
+from collections.abc import Container, Mapping
 
 from egraph_ir.bufferize import calls, flow, roles
 from egraph_ir.bufferize.arguments import written_values
 from egraph_ir.bufferize.contracts import Contract
 from egraph_ir.bufferize.in_step import in_step, is_in_step
-from egraph_ir.bufferize.layouts import BufferType, fits, is_plain
+from egraph_ir.bufferize.layouts import BufferType, fits, is_plain, is_strided
 from egraph_ir.bufferize.memrefs import Memrefs
 from egraph_ir.bufferize.placer import Placer, Plan
 from egraph_ir.bufferize.places import Kind, Place, Regroup
-from egraph_ir.bufferize.report import Cause
+from egraph_ir.bufferize.report import Cause, Unsupported
 from egraph_ir.bufferize.roles import dense, is_undefined
 from egraph_ir.bufferize.sizes import SizedBuilder
-from egraph_ir.bufferize.targets import regroup
+from egraph_ir.bufferize.targets import Target, regroup
 from egraph_ir.bufferize.timeline import Timeline
+from egraph_ir.ir.attributes import spelled
 from egraph_ir.ir.nodes import Op, Region, Value
+from egraph_ir.ir.table import destinations
 from egraph_ir.ir.types import Tensor, shape_of
 
 
 def plan_function(
-    function: Op, built: SizedBuilder, contract: Contract, callees: Mapping[str, Contract], *, in_slices: bool
+    function: Op,
+    built: SizedBuilder,
+    contract: Contract,
+    callees: Mapping[str, Contract],
+    inert: Container[str],
+    *,
+    in_slices: bool,
 ) -> Plan:
     """Decide where each tensor lives. With `in_slices`, an op may overwrite a slice that dies in it.
 
     It plans again whenever a tensor turns out to be unsafe in a memref of the input's own.
     """
     timeline, written = Timeline(function), written_values([function], {})
-    memrefs = Memrefs(timeline)
+    memrefs = Memrefs(function, timeline, inert)
     while True:
         guarded = len(memrefs.guarded)
         p = Placer(function, built, timeline, contract, memrefs)
@@ -51,6 +60,8 @@ class _Planner:
                 flow.receive_jump(self.p, block, region[0])
             for op in block.ops:
                 self.p.enter(op)
+                if op in self.p.memrefs.writes:
+                    self.p.guard_memrefs()
                 self.op(op)
 
     def op(self, op: Op) -> None:
@@ -86,7 +97,7 @@ def _bridge(p: Placer, op: Op) -> None:
 
 
 def _compute(p: Placer, op: Op) -> None:
-    outs = roles.destinations(op)
+    outs = destinations(op)
     for result, out in zip(op.results, outs):
         place = _update(p, result, out) if roles.reads(op, out) else _overwrite(p, result, out)
         p.taken.append(p.use(out, place))
@@ -169,8 +180,11 @@ def _insert(p: Placer, op: Op) -> None:
     (piece, into), window, run = op.operands[:2], p.memory.window(op), p.targets.run_of[op]
     source = p.source(piece)
     place = (p.assembly(run) if is_undefined(into) else None) or p.source(into)
-    if not source.equals(place.window(window)) and (cause := p.obstacle(place.window(window), (0, 1))):
-        if place.window(window) is place and piece.type == op.result.type:
+    part = place.window(window)
+    if not source.equals(part) and (
+        cause := (p.obstacle if place.may_overlap_itself else p.hazard)(part, (0, 1))
+    ):
+        if part is place and piece.type == op.result.type:
             p.assembling[run] = p.settle(op.result, source)
             return
         place = p.copy(into, place, p.choose(op.result, cause), cause)
@@ -183,20 +197,21 @@ def _constant(p: Placer, op: Op) -> None:
 
 
 def _in_memory_space(p: Placer, op: Op) -> None:
-    space = op.attrs["memory_space"]
-    text = str(getattr(space, "attribute", space)).removesuffix(" : i64")
+    text = spelled(op.attrs["memory_space"]).removesuffix(" : i64")
+    if not re.fullmatch(r'["{#].*|-?\d+( : \w+)?|true|false', text):
+        raise Unsupported(Cause(f"a memref cannot be in the memory space {text}", op))
     cause = Cause("the input asks for this memory space", op)
     p.settle(op.result, p.fresh(op.result, cause, space="" if text == "0" else text))
 
 
 def _to_tensor(p: Placer, op: Op) -> None:
-    place = p.external(op.operands[0])
-    if p.memrefs.is_stable(op):
-        p.settle(op.result, place)
-        return
-    cause = Cause("the memref may change while the tensor is needed", op)
-    p.plan.places[op.result] = place
-    p.settle(op.result, p.copied(op.result, cause))
+    (memref,) = op.operands
+    lent = p.lent.get(roles.lent_by(memref) or op)
+    p.plan.places[op.result] = place = lent or p.external(memref)
+    if p.memrefs.sets[memref] in p.memrefs.guarded or not (lent or "restrict" in op.attrs):
+        place = p.copied(op.result, Cause("the memref may change while the tensor is needed", op))
+    p.settle(op.result, place)
+    calls.make_viewable(p, op.result)
 
 
 def _to_buffer(p: Placer, op: Op) -> None:
@@ -208,15 +223,39 @@ def _to_buffer(p: Placer, op: Op) -> None:
         place.buffer.kind = Kind.GIVEN
     elif cause or not fits(place.type, wanted):
         place = calls.copied_as(p, value, wanted, cause or Cause("the memref has another layout", op))
-        p.memory.settle(value, place)
-    p.use(0, place).buffer.touch(p.scope.until)
+    p.use(0, place).buffer.touch(p.memrefs.last_use(op))
+    if place.buffer.kind is not Kind.GIVEN:
+        p.lent[op] = place
+        p.memory.settle(op.result, place)
+        p.behind[p.memrefs.sets[op.result]].append(place)
 
 
 def _materialize(p: Placer, op: Op) -> None:
-    value, memref = op.operands
-    if p.memory.conflict(p.external(memref), op, [0]):
-        p.memrefs.guarded.add(p.memrefs.root(memref))
-    p.move_all([(value, p.external(memref))], "it could not be computed in the memref that it goes to")
+    value, target = op.operands[0], p.targets.promised.get(op) or Target(op.operands[1])
+    goal = target.goal
+    assert isinstance(goal, Value)
+    if target.steps and not is_strided(goal.type):
+        raise Unsupported(Cause(f"'{op.name}' writes a view of a {goal.type}, which has no strides", op))
+    place = p.resolved(target) if op.results else p.external(goal)
+    if found := p.memrefs.sets.get(goal):
+        if place is None:
+            raise Unsupported(Cause(f"'{op.name}' writes a reshaped {goal.type}, which no view can be", op))
+        if p.memory.conflict(place, op, [0], found.members):
+            p.memrefs.guarded.add(found)
+    elif place and not p.source(value).equals(place) and p.obstacle(place, [0]):
+        place = None  # the argument is read-only or still needed, which MLIR's bufferizer refuses
+    if place:
+        p.move_all([(value, place)], "it could not be computed in the buffer that it goes to")
+    if not op.results:
+        return
+    is_there = place and found not in p.memrefs.guarded and is_strided(place.type)
+    p.settle(op.result, place if place and is_there and not place.may_overlap_itself else p.source(value))
+    if place and not found:  # the caller looks for it there, so the argument is no scratch space
+        place.buffer.touch(end := p.timeline.end[p.memrefs.ops[0]])
+        writers = [one for one, path in p.memrefs.promised.items() if path[0] is goal]
+        is_updated = any(roles.updates(use.op, use.operand) for use in p.timeline.uses[op.result])
+        if writers[-1:] == [op] and not is_updated:
+            p.timeline.add_use(op.result, end, op)
 
 
 _PLANNERS = {

@@ -14,7 +14,9 @@ from egraph_ir.bufferize.globals import Globals
 from egraph_ir.bufferize.remake import Remaker
 from egraph_ir.bufferize.roles import dense, is_dense, is_undefined
 from egraph_ir.bufferize.sizes import SizedBuilder
+from egraph_ir.bufferize.tiles import read_tiles_in_place
 from egraph_ir.bufferize.vectors import opened
+from egraph_ir.ir.aliases import Aliases
 from egraph_ir.ir.attributes import Array
 from egraph_ir.ir.nodes import Block, Op, Region, Value, clone_region
 from egraph_ir.ir.parts import (
@@ -35,7 +37,7 @@ Known = Mapping[Value, Sequence[Mixed | None]]  # sizes of block arguments that 
 
 def prepare(function: Op, symbols: Globals) -> tuple[Op, SizedBuilder]:
     """The copy, and the builder that knows its sizes."""
-    copier = _Copier(function, symbols)
+    copier = _Copier(function := read_tiles_in_place(function), symbols)
     return function.like([], [], [copier.region(function.regions[0])]), copier.b
 
 
@@ -44,6 +46,8 @@ class _Copier:
         self.b, self.symbols = SizedBuilder(), symbols
         self.values: dict[Value, Value] = {}
         self.remaker = Remaker(function, self.b)
+        self.promised = roles.promised_writes(Aliases(function))
+        self.on_path = {*self.promised, *(x.op for path in self.promised.values() for x in path[1:])}
         self.changing: set[tuple[Value, int]] = set()  # carried sizes that an iteration may change
         self.doubtful: set[Value] = set()  # what may be poison, or is computed from that
 
@@ -71,7 +75,8 @@ class _Copier:
     def op(self, op: Op) -> Sequence[Value]:
         operands = [self.values[operand] for operand in op.operands]
         for index, _ in dense(operands):
-            operands[index] = self.remaker.operand(op, index, operands[index])
+            if op not in self.on_path or not roles.updates(op, index):
+                operands[index] = self.remaker.operand(op, index, operands[index])
         if op.foreign is not None and (accessed := self.symbols.access(self.b, op, operands)) is not None:
             return [self.b.sized(tensor) for tensor in accessed]
         new = op.like(operands, [result.type for result in op.results])
@@ -83,6 +88,8 @@ class _Copier:
             new.regions = [clone_region(op.regions[0], self.values)]
         else:
             new.regions = [self.region(region) for region in op.regions]
+        if op in self.promised:
+            return self.kept(new)
         has_tensors = any(is_dense(value.type) for value in (*operands, *op.results))
         if has_tensors and not roles.is_bridged(new) and (results := self.replaced(new)) is not None:
             return results

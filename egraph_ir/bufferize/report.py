@@ -16,6 +16,10 @@ class Cause(NamedTuple):
     read: Op | None = None
 
 
+class Unsupported(Exception):
+    """The input is valid, but has no memref form. The argument is the `Cause`."""
+
+
 @dataclass(frozen=True)
 class Reason:
     """An allocation or a copy that remains. Places are `FILE:LINE:COL`."""

@@ -6,11 +6,23 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from egraph_ir.ir.aliases import Aliases
 from egraph_ir.ir.info import Access, Effects
 from egraph_ir.ir.nodes import Block, Op, Value
 from egraph_ir.ir.parts import body_reads, covers, structured
-from egraph_ir.ir.table import info
-from egraph_ir.ir.types import Float, Int, OtherType, Tensor, Type, Unranked, element_of, is_tensor, shape_of
+from egraph_ir.ir.table import destinations, info
+from egraph_ir.ir.types import (
+    Float,
+    Int,
+    MemRef,
+    OtherType,
+    Tensor,
+    Type,
+    Unranked,
+    element_of,
+    is_tensor,
+    shape_of,
+)
 
 LOOPS = ("scf.for", "affine.for", "scf.forall", "scf.while")
 BRANCHES = ("scf.if", "affine.if", "scf.index_switch", "scf.execute_region")
@@ -22,7 +34,7 @@ MATERIALIZE = "bufferization.materialize_in_destination"
 _CONDUITS = frozenset((*LOOPS, *BRANCHES, *JUMPS, *YIELDS, "func.call", "func.return"))
 _SCALARS = (Int, Float)
 _POISONING = re.compile(r"\.(poison|shl|shr|fpto|clampf)|\b(nsw|nuw|nnan|ninf|fast)\b")
-_STORABLE = re.compile(r"complex<|[su]i\d|vector<")
+_STORABLE = re.compile(r"complex<|[su]?i\d|vector<")
 
 
 def is_dense(of: Type) -> bool:
@@ -45,6 +57,14 @@ def dense(values: Sequence[Value]) -> list[tuple[int, Value]]:
 
 def is_undefined(value: Value) -> bool:
     return value.op is not None and value.op.name == "tensor.empty" and value.op.foreign is None
+
+
+def lent_by(memref: Value) -> Op | None:
+    """The `to_buffer` of a ranked tensor that gives this memref, perhaps through casts."""
+    while (op := memref.op) and op.name == "memref.cast" and op.foreign is None:
+        memref = op.operands[0] if isinstance(memref.type, MemRef) else Value(memref.type)
+    is_lent = op and op.name == "bufferization.to_buffer" and isinstance(memref.type, MemRef)
+    return op if op and is_lent and not is_bridged(op) else None
 
 
 def is_bridged(op: Op) -> bool:
@@ -124,11 +144,39 @@ def exits(op: Op) -> list[Block]:
     return [block for region in op.regions for block in region if block.terminator.name in YIELDS]
 
 
-def destinations(op: Op) -> list[int]:
-    """For each result of an op in destination-passing style, the operand that it replaces."""
-    if op.maps is not None:
-        return list(range(len(op.operands) - len(op.results), len(op.operands)))
-    return [1] if op.results and info(op).access[1:] in ((Access.UPDATE,), (Access.OVERWRITE,)) else []
+def promised_writes(aliases: Aliases) -> dict[Op, list[Value]]:
+    """Each `materialize_in_destination` into a tensor whose buffer can be seen afterwards.
+
+    With it comes the path to that tensor, through views and updates, from a function argument or from the
+    memref of a writable `to_tensor`.
+    """
+    found = {}
+    ops = [op for op in aliases.ops if op.name == MATERIALIZE and op.results and not is_bridged(op)]
+    loops = [op for op in aliases.ops if op.name in LOOPS and op.foreign is None] if ops else []
+    # The first origin of what a loop carries is its initial value.
+    in_loops = {x for op in loops for region in op.regions for x in (*region[0].args, *op.results)}
+    for op in ops:
+        path = op.operands[1:]
+        while origins := aliases.origins.get(value := path[-1]):
+            if (
+                origins[0] in path
+                or (len(set(origins)) > 1 and value not in in_loops)
+                or (value.op and (value.op.name == "func.call" or is_bridged(value.op)))
+            ):
+                break
+            path.append(origins[0])
+        maker = path[-1].op
+        if not all(isinstance(x.type, Tensor) for x in (op.operands[0], *path)):
+            continue
+        if (
+            maker
+            and maker.name == "bufferization.to_tensor"
+            and {"restrict", "writable"} <= maker.attrs.keys()
+        ):
+            found[op] = [maker.operands[0], *reversed(path)]
+        elif path[-1] in aliases.ops[0].body.args and all(x.op for x in path[:-1]):
+            found[op] = path[::-1]
+    return found
 
 
 def reads(op: Op, index: int) -> bool:

@@ -6,7 +6,7 @@ and kept if the storage that it then needs is smaller and nothing more is copied
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Container, Mapping
 from typing import NamedTuple
 
 from egraph_ir.bufferize import calls
@@ -15,6 +15,7 @@ from egraph_ir.bufferize.order import by_need, weight
 from egraph_ir.bufferize.placer import Plan
 from egraph_ir.bufferize.planner import plan_function
 from egraph_ir.bufferize.remake import is_cheap
+from egraph_ir.bufferize.report import Unsupported
 from egraph_ir.bufferize.sizes import SizedBuilder
 from egraph_ir.bufferize.slots import burden
 from egraph_ir.bufferize.storage import Storage, assign_storage
@@ -45,12 +46,17 @@ class Outcome(NamedTuple):
 
 
 def best_plan(
-    function: Op, built: SizedBuilder, contract: Contract, callees: Mapping[str, Contract], stack_room: int
+    function: Op,
+    built: SizedBuilder,
+    contract: Contract,
+    callees: Mapping[str, Contract],
+    inert: Container[str],
+    stack_room: int,
 ) -> tuple[Plan, Storage]:
     """Decide where each tensor lives, and narrow `contract` to match. The ops may change their order."""
 
     def attempt(*, in_slices: bool = False) -> Outcome:
-        plan = plan_function(function, built, contract, callees, in_slices=in_slices)
+        plan = plan_function(function, built, contract, callees, inert, in_slices=in_slices)
         return Outcome.of(plan, assign_storage(plan, built.indices, contract, stack_room))
 
     best = attempt()
@@ -72,7 +78,7 @@ def best_plan(
 def _better(best: Outcome, attempt: Callable[[], Outcome]) -> Outcome:
     try:
         other = attempt()
-    except calls.Unsupported:
+    except Unsupported:
         return best
     return other if other.beats(best) else best
 

@@ -6,11 +6,12 @@ import functools
 from collections.abc import Iterator, Sequence
 
 from egraph_ir.bufferize.indices import Indices
-from egraph_ir.bufferize.roles import destinations, is_bridged, is_undefined
+from egraph_ir.bufferize.roles import is_bridged, is_undefined, lent_by
 from egraph_ir.ir.affine import AffineMap, Expr, Var, combine
 from egraph_ir.ir.builder import Builder
 from egraph_ir.ir.nodes import Op, Value
 from egraph_ir.ir.parts import Mixed, Slice, expanded_sizes, groups_of, kept_dims, slice_of
+from egraph_ir.ir.table import destinations
 from egraph_ir.ir.types import INDEX, Type, element_of, shape_of
 
 _DIVISIONS = {"floordiv": "arith.divsi", "mod": "arith.remsi"}
@@ -44,6 +45,8 @@ class SizedBuilder(Builder):
         match op.name:
             case "tensor.cast":
                 return self.sizes[op.operands[0]]
+            case "bufferization.to_tensor" if to_buffer := lent_by(op.operands[0]):
+                return self.sizes[to_buffer.operands[0]]
             case "tensor.extract_slice":
                 sizes = slice_of(op).sizes
                 return [sizes[dim] for dim in kept_dims(sizes, shape_of(op.result.type))]

@@ -5,6 +5,7 @@ A target is only a wish. The planner checks it like any other place, so a bad on
 
 from __future__ import annotations
 
+import itertools
 from typing import NamedTuple
 
 from egraph_ir.bufferize import roles
@@ -15,6 +16,7 @@ from egraph_ir.bufferize.places import Regroup, Step
 from egraph_ir.bufferize.roles import dense
 from egraph_ir.ir.nodes import Op, Value
 from egraph_ir.ir.parts import Mixed, groups_of
+from egraph_ir.ir.table import destinations
 from egraph_ir.ir.types import Tensor, shape_of
 
 MOST_STEPS = 12  # views and nested insertions between a value and its goal
@@ -43,10 +45,13 @@ def same_sizes(one: Value, other: Value, sizes: dict[Value, list[Mixed]], indice
 
 
 class Targets:
-    def __init__(self, memory: Memory, sizes: dict[Value, list[Mixed]]) -> None:
+    def __init__(
+        self, memory: Memory, sizes: dict[Value, list[Mixed]], promised: dict[Op, list[Value]]
+    ) -> None:
         self.memory, self.timeline, self.sizes = memory, memory.timeline, sizes
         self.of: dict[Value, Target] = {}
         self.run_of: dict[Op, Op] = {}  # the first of the insertions in a block that build on each other
+        self.promised = {op: self._along(path) for op, path in promised.items()}
         ops = [op for op in self.timeline.start if not roles.is_bridged(op) and op.foreign is None]
         for op in ops:
             if op.name == "tensor.insert_slice":
@@ -55,6 +60,16 @@ class Targets:
                 self.run_of[op] = self.run_of[before] if before and continues else op
         for op in reversed(ops):
             self._visit(op)
+
+    def _along(self, path: list[Value]) -> Target:
+        """The view of a path's first value that its last one is."""
+        steps: list[Step] = []
+        for source, value in itertools.pairwise(path):
+            if (op := value.op) and op.name == "tensor.extract_slice":
+                steps.append(self.memory.window(op))
+            elif op and roles.is_view(op) and op.name != "tensor.cast":
+                steps.append(regroup(op, source, value, self.sizes[value], self.memory))
+        return Target(path[0], tuple(steps))
 
     def _dies_in(self, op: Op, value: Value) -> bool:
         uses, scopes = self.timeline.uses[value], self.timeline.scope_of
@@ -73,8 +88,9 @@ class Targets:
         if op.name == "func.return":
             for position, value in dense(op.operands):
                 self._wish(value, Target(position), op)
-        elif op.name == roles.MATERIALIZE and self._dies_in(op, op.operands[0]):
-            self._wish(op.operands[0], Target(op.operands[1]), op)
+        elif op.name == roles.MATERIALIZE:
+            if self._dies_in(op, op.operands[0]):
+                self._wish(op.operands[0], self.promised.get(op) or Target(op.operands[1]), op)
         elif op.name == "tensor.insert_slice":
             self._insertion(op)
         elif op.name in roles.LOOPS:
@@ -132,7 +148,7 @@ class Targets:
         self._wish(source, target, op)
 
     def _writer(self, op: Op) -> None:
-        for result, out in zip(op.results, roles.destinations(op)):
+        for result, out in zip(op.results, destinations(op)):
             if roles.reads(op, out):
                 self._pass_on(op, op.operands[out], result)
                 continue

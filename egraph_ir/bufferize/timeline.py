@@ -70,8 +70,11 @@ class Timeline:
     def defined(self, value: Value) -> int:
         return self.end[value.op] if value.op else self.scope_of[value].start
 
-    def keep_until(self, value: Value, time: int, op: Op) -> None:
-        bisect.insort(self.uses[value], Use(time, op, -1, True), key=lambda use: -use.time)
+    def add_use(self, value: Value, time: int, op: Op, *, lingers: bool = False) -> None:
+        """Keep a value alive until `time`, for the sake of `op`."""
+        bisect.insort(
+            self.uses[value], Use(time, op, -1 if lingers else 0, lingers), key=lambda use: -use.time
+        )
 
     def _tick(self) -> int:
         self._clock += 1
@@ -109,8 +112,6 @@ class Timeline:
                 continue
             scope, home = self.scope_of[op], self.scope_of[operand]
             use = Use(self.start[op], op, index, False)
-            if op.name == "bufferization.to_buffer":
-                self.uses[operand].append(Use(scope.until, op, index, False))
             while scope is not home and scope.parent:
                 if scope.runs is not Runs.AT_MOST_ONCE:
                     is_entry = any(region[:1] == [scope.block] for region in scope.owner.regions)

@@ -92,6 +92,26 @@ class Handle:
 UNIT = Verbatim("unit")
 
 
+def spelled(attribute: Any) -> str:
+    """An attribute as MLIR writes it inside a type."""
+    match attribute:
+        case Handle():
+            return str(attribute.attribute)
+        case str():
+            data = attribute.encode("utf-8", "surrogateescape")
+            plain = (chr(x) if 32 <= x < 127 and x not in b'"\\' else f"\\{x:02X}" for x in data)
+            return f'"{"".join(plain)}"'
+        case Symbol():
+            return f"@{spelled(attribute.name)}"
+        case Array():
+            return f"[{', '.join(map(spelled, attribute.items))}]"
+        case tuple():
+            return f"array<i64{': ' * bool(attribute)}{', '.join(map(str, attribute))}>"
+        case dict():
+            return f"{{{', '.join(f'{spelled(key)} = {spelled(x)}' for key, x in attribute.items())}}}"
+    return str(attribute)
+
+
 def float_dtype(of: Float) -> Any:
     """The NumPy type of a float type in FLOAT_DTYPES."""
     import numpy as np

@@ -25,6 +25,7 @@ from egraph_ir.ir.types import (
 )
 
 LARGEST_DENSE = 100  # elements; MLIR prints larger constants as one hexadecimal string
+WIDEST_INTEGER = 8192  # bits; Python refuses to convert much longer numbers to and from text
 _SPELLED = ("#arith.", "#linalg.", "#index<", "#ub.", "affine_set<", "unit")
 
 
@@ -49,7 +50,7 @@ class Decoder:
         match of:
             case ir.IndexType():
                 return INDEX
-            case ir.IntegerType() if of.is_signless and of.width:
+            case ir.IntegerType() if of.is_signless and 0 < of.width <= WIDEST_INTEGER:
                 return Int(of.width)
             case ir.FloatType():
                 return Float(str(of), of.width)

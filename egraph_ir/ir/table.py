@@ -3,7 +3,7 @@
 from egraph_ir.ir.elementwise import ELEMENTWISE
 from egraph_ir.ir.info import Access, Effects, OpInfo
 from egraph_ir.ir.nodes import Op, walk
-from egraph_ir.ir.types import MemRef
+from egraph_ir.ir.types import is_memref
 
 PURE, READS, NESTED, ANY, TERMINATOR = Effects
 READ, SHAPE, VIEW, UPDATE, OVERWRITE = Access
@@ -131,11 +131,18 @@ def info(op: Op) -> OpInfo:
     return STRUCTURED if op.maps is not None else OPS[op.name]
 
 
+def destinations(op: Op) -> list[int]:
+    """For each result of an op in destination-passing style, the operand that it replaces."""
+    if op.maps is not None:
+        return list(range(len(op.operands) - len(op.results), len(op.operands)))
+    return [1] if op.results and info(op).access[1:] in ((UPDATE,), (OVERWRITE,)) else []
+
+
 def has_own_effect(op: Op) -> bool:
     """Whether the op itself, apart from its regions, does something that must happen."""
     effects = info(op).effects
     if effects is NESTED and (op.maps is not None or not op.regions):
-        return any(isinstance(operand.type, MemRef) for operand in op.operands)
+        return any(is_memref(operand.type) for operand in op.operands)
     return effects is ANY
 
 

@@ -113,6 +113,11 @@ def is_tensor(of: Type) -> bool:
     return isinstance(of, Tensor) or (isinstance(of, Unranked) and of.kind == "tensor")
 
 
+def is_memref(of: Type) -> bool:
+    """True for ranked and unranked memrefs."""
+    return isinstance(of, MemRef) or (isinstance(of, Unranked) and of.kind == "memref")
+
+
 def element_of(of: Type) -> Type:
     """The element type of a shaped type; any other type is its own."""
     return of.element if isinstance(of, Tensor | MemRef | Vector | Unranked) else of

@@ -23,6 +23,7 @@ class Emitter(Builder):
         self.sites, self.graph, self.choice = sites, sites.graph, choice
         self.placement = Placement()
         self.copies: dict[Value, Value] = {}  # of the input's leaves
+        self.affine_indices: set[Value] = set()  # the block arguments of the new affine loops
 
     def finish(self, values: Sequence[Value]) -> list[Value]:
         same: dict[Value, Value] = {}

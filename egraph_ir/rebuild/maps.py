@@ -18,7 +18,7 @@ def emit_map(e: Emitter, root: Offer) -> Value:
 
     def results(offer: Offer) -> list[Expr]:
         if offer.kind is Kind.LOAD:
-            return [Var(operands.setdefault(e.of(offer.needs[0][0]), len(operands)))]
+            return [operand(e.of(offer.needs[0][0]))]
         if offer.kind is not Kind.AFFINE and offer.kind is not Kind.PART:
             return part(offer.needs[0])
         if offer.node[0] == "Const":
@@ -28,15 +28,45 @@ def emit_map(e: Emitter, root: Offer) -> Value:
             return left + right
         if operator == "-":
             return [combine("+", left[0], combine("*", right[0], -1))]
+        if operator != "+" and is_dimension(right[0]):
+            if operator == "*" and not is_dimension(left[0]):
+                return [combine("*", right[0], left[0])]
+            if operator == "*":
+                return [operand(e.value("arith.muli", [value(left[0]), value(right[0])], INDEX))]
+            # A divisor is positive, so this changes nothing but that it may be a symbol.
+            right = [operand(e.value("arith.maxsi", [value(right[0]), e.index(1)], INDEX))]
         return [combine(operator, left[0], right[0])]
+
+    def operand(of: Value) -> Expr:
+        return Var(operands.setdefault(of, len(operands)))
+
+    def value(expr: Expr) -> Value:
+        if isinstance(expr, Var):
+            return list(operands)[expr.position]
+        return affine_op(e, "affine.apply", [expr], list(operands))
+
+    def is_dimension(expr: Expr) -> bool:
+        return any(_is_dimension(e, list(operands)[position]) for position in variables(expr))
 
     def part(key: Key) -> list[Expr]:
         return results(e.choice[key])
 
     found, name = results(root), root.node[1]
+    if isinstance(found[0], Var) and (only := value(found[0])).op in e.ops and len(found) == 1:
+        return only
     return affine_op(
         e, name if name in ("affine.min", "affine.max") else "affine.apply", found, list(operands)
     )
+
+
+def _is_dimension(e: Emitter, value: Value) -> bool:
+    """Whether affine ops compute the value from the index of an affine loop, which may not be a symbol."""
+    waiting, seen = [value], set()
+    while waiting and e.affine_indices:
+        if (value := waiting.pop()) not in seen:
+            seen.add(value)
+            waiting += value.op.operands if value.op and value.op.name.startswith("affine.") else ()
+    return not e.affine_indices.isdisjoint(seen)
 
 
 def affine_op(builder: Builder, name: str, results: Sequence[Expr], operands: Sequence[Value]) -> Value:

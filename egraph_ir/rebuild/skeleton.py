@@ -37,6 +37,8 @@ class Rebuilder:
         for block in region:
             self.blocks[block] = Block([Value(arg.type, loc=arg.loc) for arg in block.args])
             self.values.update(zip(block.args, self.blocks[block].args))
+            if getattr(self.encoded.loops[block], "name", "") in ("affine.for", "affine.parallel"):
+                self.e.affine_indices.update(self.blocks[block].args)
         ends: list[list[Op]] = []
         for block, entering in in_dominance_order(region):
             new = self.blocks[block]

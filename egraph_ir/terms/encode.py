@@ -15,7 +15,7 @@ from egraph_ir.terms import control, lift_digits, lift_linalg, lift_packing, lif
 from egraph_ir.terms.chains import state_shallow
 from egraph_ir.terms.guards import has_guarded_access
 from egraph_ir.terms.lifting import Lift, Lifter
-from egraph_ir.terms.memory import early_readers
+from egraph_ir.terms.memory import pinned_by_memory
 from egraph_ir.terms.table import Term, Terms
 
 LIFTS: dict[str, Lift] = (
@@ -96,7 +96,7 @@ class _Encoder:
         self.assumed: dict[
             Term, Term
         ] = {}  # the conditions of the open branches, should they be computed again
-        self.pinned = _affine_operands(encoded.function) | early_readers(encoded.function)
+        self.pinned = _affine_operands(encoded.function) | pinned_by_memory(encoded.function)
 
     def next_point(self, block: Block, opened: list[int]) -> None:
         self.encoded.blocks.append(block)

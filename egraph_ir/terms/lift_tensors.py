@@ -130,6 +130,8 @@ def _pad(lifter: Lifter, op: Op) -> Sequence[Term] | None:
             return None
         lifter.of.update(zip(constant.results, SCALAR_LIFTS[constant.name](lifter, constant) or ()))
     source, (low, high) = op.operands[0], parts.padding_of(op)
+    if any(isinstance(amount, int) and amount < 0 for amount in (*low, *high)):
+        return None
     sizes = [
         _combined(lifter, "affine.add", [size, *(lifter.mixed(side) for side in sides if side != 0)])
         if own is None

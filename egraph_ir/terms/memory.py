@@ -1,61 +1,115 @@
-"""The ops that must read a `bufferization.to_tensor` where they stand, because its memref changes later.
+"""The tensor ops that must stay where they stand, because the program also reaches their buffers as memrefs.
 
-MLIR's bufferizer reads such a tensor from the memref itself, so a read that is fused past a write, or past
-`memref.dealloc`, sees other data.
+MLIR's bufferizer reads a `to_tensor` from the memref itself, so a read that is fused past a write or a free
+sees other data. And it gives `to_buffer` and `materialize_in_destination` the buffer of their operand, which
+is that of its destination, so those destinations are neither merged nor replaced.
 """
 
 from __future__ import annotations
 
-from collections.abc import Hashable
+from collections import defaultdict
+from collections.abc import Iterator
 
-from egraph_ir.ir.nodes import Op, Value, walk
-from egraph_ir.ir.table import has_own_effect
-from egraph_ir.ir.types import MemRef
+from egraph_ir.ir.aliases import MATERIALIZE, TO_BUFFER, TO_TENSOR, Aliases, AliasSet
+from egraph_ir.ir.info import Access, Effects
+from egraph_ir.ir.nodes import Op, Region, Value, walk
+from egraph_ir.ir.table import info
+from egraph_ir.ir.types import is_memref, is_tensor
 
-Buffers = frozenset[Hashable]
+Source = AliasSet | Value  # what may be overwritten: the buffer of a memref, or that of a tensor
 
 
-def early_readers(function: Op) -> set[Op]:
-    """The ops whose results come from a memref, and are used after an effect on it."""
-    ops = list(walk(function))
-    if all(op.name != "bufferization.to_tensor" for op in ops):
+def pinned_by_memory(function: Op) -> set[Op]:
+    aliases = Aliases(function)
+    exposed = {op: aliases.behind([tensor]) for op in aliases.ops for tensor in _exposed(aliases, op)}
+    if not exposed and not aliases.writes:
         return set()
-    sources, found = _sources(ops), set[Op]()
-    for region in (region for op in ops for region in op.regions):
-        fresh: dict[Value, Op] = {}
-        stale: dict[Value, Op] = {}
-        for op in (op for block in region for op in block.ops):
-            # A loop may write before it reads, whatever the order in its body.
-            touched = {one for inner in walk(op) for one in _touched(inner, sources)}
-            ended = {x: fresh.pop(x) for x in list(fresh) if touched & sources[x]} if touched else {}
-            stale |= ended if op.regions else {}
-            found.update(stale[x] for inner in walk(op) for x in inner.operands if x in stale)
-            stale |= ended
-            fresh |= {x: op for x in op.results if sources[x]}
+    starts: dict[Source, list[Value]] = defaultdict(list)
+    for op in aliases.ops:
+        if op.name == TO_TENSOR:
+            starts[aliases.sets[op.operands[0]]].append(op.result)
+    writes: dict[Op, set[Source]] = {
+        op: {one for one in starts if isinstance(one, AliasSet) and aliases.clobbers(op, one)}
+        for op in aliases.writes
+    }
+    for op, tensors in exposed.items():
+        if "read_only" not in op.attrs:
+            writes[op] = {tensor for tensor in tensors if not _is_empty(tensor)}
+            starts.update({tensor: [tensor] for tensor in tensors})
+    sources = _sources(aliases.ops, {one: starts[one] for written in writes.values() for one in written})
+    found = {tensor.op for tensors in exposed.values() for tensor in tensors if tensor.op}
+    found.update(_later_users(aliases.ops, exposed))
+    for region in (region for op in aliases.ops for region in op.regions if sources and op.maps is None):
+        found.update(_early_readers(region, sources, writes))
     return found
 
 
-def _sources(ops: list[Op]) -> dict[Value, Buffers]:
-    """For a memref, the buffers that it may be part of. For another value, those that it is computed from."""
-    sources: dict[Value, Buffers] = {}
+def _exposed(aliases: Aliases, op: Op) -> list[Value]:
+    """The operand whose buffer the op hands out, or writes where the caller or a memref sees it."""
+    if op.name != MATERIALIZE or not op.results:
+        return op.operands[:1] if op.name == TO_BUFFER else []
+    outer = aliases.ops[0].body.args
+    is_seen = any(x in outer or (x.op and x.op.name == TO_TENSOR) for x in aliases.behind(op.operands[1:]))
+    return op.operands[1:] if is_seen else []
+
+
+def _is_empty(tensor: Value) -> bool:
+    return tensor.op is not None and tensor.op.name == "tensor.empty"
+
+
+def _later_users(ops: list[Op], exposed: dict[Op, set[Value]]) -> Iterator[Op]:
+    """The users of a tensor that a memref stands for. A fold could make it the destination of another op."""
+    shared: set[Value] = set()
     for op in ops:
-        for block in (block for region in op.regions for block in region):
-            sources |= {x: frozenset([x] * isinstance(x.type, MemRef)) for x in block.args}
-        is_memory = op.name == "bufferization.to_tensor" or any(
-            isinstance(x.type, MemRef) for x in op.results
-        )
-        operands = [
-            x
-            for inner in walk(op)
-            for x in inner.operands
-            if isinstance(x.type, MemRef) == is_memory and inner.name != "tensor.dim"
-        ]
-        given = frozenset[Hashable]().union(*(sources.get(x, ()) for x in operands))
-        own = op.attrs["name"] if op.name == "memref.get_global" else op
-        sources |= {x: given | {own} if isinstance(x.type, MemRef) else given for x in op.results}
+        if op.name != "tensor.dim" and not shared.isdisjoint(op.operands):
+            yield op
+            if info(op).access[:1] == (Access.VIEW,):
+                shared.add(op.result)
+        if op.name == TO_BUFFER:
+            shared.update(tensor for tensor in exposed[op] if not _is_empty(tensor))
+
+
+def _sources(ops: list[Op], starts: dict[Source, list[Value]]) -> dict[Value, set[Source]]:
+    """For each value, the buffers that it may be computed from."""
+    users: dict[Value, list[Op]] = defaultdict(list)
+    for owner in ops:
+        for op in (op for region in owner.regions for block in region for op in block.ops):
+            # What a terminator passes on may reach any result or block argument of the op around it.
+            user = owner if info(op).effects is Effects.TERMINATOR else op
+            for operand in op.operands if op.name != "tensor.dim" else ():
+                users[operand].append(user)
+    sources: dict[Value, set[Source]] = defaultdict(set)
+    for source, values in starts.items():
+        waiting, seen = list(values), set[Op]()
+        while waiting:
+            sources[value := waiting.pop()].add(source)
+            for op in set(users[value]) - seen:
+                seen.add(op)
+                blocks = [block for region in op.regions for block in region][op is ops[0] :]
+                passed = (arg for block in blocks for arg in block.args if is_tensor(arg.type))
+                waiting += (x for x in (*op.results, *passed) if not is_memref(x.type))
     return sources
 
 
-def _touched(op: Op, sources: dict[Value, Buffers]) -> Buffers:
-    memrefs = [x for x in op.operands if isinstance(x.type, MemRef)] if has_own_effect(op) else []
-    return frozenset[Hashable]().union(*(sources[x] for x in memrefs))
+def _early_readers(
+    region: Region, sources: dict[Value, set[Source]], writes: dict[Op, set[Source]]
+) -> Iterator[Op]:
+    """The ops whose results are computed from a buffer, and used after a write to it."""
+    fresh: dict[Source, list[Value]] = defaultdict(list)
+    stale: set[Value] = set()
+
+    def overwrite(ops: list[Op]) -> None:
+        for source in (one for op in ops for inner in walk(op) for one in writes.get(inner, ())):
+            stale.update(fresh.pop(source, ()))
+
+    jumped_to = [op for block in region[1:] for op in block.ops if any(map(writes.get, walk(op)))]
+    for block in region:
+        for op in block.ops:
+            if op.regions:  # a loop may write before it reads, whatever the order in its body
+                overwrite([op])
+            yield from (x.op for inner in walk(op) for x in inner.operands if x in stale and x.op)
+            overwrite([op])
+            for result in op.results:
+                for source in sources.get(result, ()):
+                    fresh[source].append(result)
+        overwrite(jumped_to)  # and so may the blocks that follow

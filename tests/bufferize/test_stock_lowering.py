@@ -64,3 +64,26 @@ def test_an_expansion_to_two_dynamic_sizes_is_a_view_that_lowers(source):
     lowered = Lowered(source)
     assert lowered.copies == []
     stock("mlir-opt", "--expand-strided-metadata", text=lowered.text)
+
+
+@needs_mlir
+@pytest.mark.parametrize("arm", ["cf.br ^end(%a : T)", "%n = arith.negf %a : T\n cf.br ^end(%n : T)"])
+def test_no_branch_passes_tensors_to_one_block_on_both_sides(arm):
+    source = f"""func.func @main(%c: i1, %d: i1, %x: T, %y: T) -> T {{
+      cf.cond_br %d, ^choose, ^other
+    ^other:
+      %s = arith.addf %x, %y : T
+      cf.br ^end(%s : T)
+    ^choose:
+      %p = arith.mulf %x, %y : T
+      cf.cond_br %c, ^left(%x : T), ^right(%p : T)
+    ^left(%a: T):
+      {arm}
+    ^right(%b: T):
+      {arm.replace("%a", "%b").replace("%n", "%m")}
+    ^end(%r: T):
+      return %r : T
+    }}""".replace("T", "tensor<4xf32>")
+    output = egraph_ir.optimize(source).text
+    assert_refines(source, output)
+    stock("mlir-opt", "--convert-elementwise-to-linalg", TO_MEMREFS, text=output)

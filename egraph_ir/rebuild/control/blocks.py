@@ -6,7 +6,7 @@ from collections.abc import Hashable
 
 from egraph_ir.ir.nodes import Block, Op, Value, walk
 from egraph_ir.ir.types import is_tensor
-from egraph_ir.rebuild.control.jumps import Edge, edges, is_plain_jump, set_edges
+from egraph_ir.rebuild.control.jumps import Edge, can_bufferize, edges, is_plain_jump, set_edges
 from egraph_ir.rebuild.control.repeats import block_form
 from egraph_ir.rebuild.edits import Edits, blocks_of
 
@@ -55,7 +55,11 @@ def thread_jumps(edits: Edits, owner: Op) -> bool:
 
     changed = False
     for jump in (block.terminator for block in reversed(blocks_of(owner))):
-        if is_plain_jump(jump) and (new := [onward(edge) for edge in edges(jump)]) != edges(jump):
+        if not is_plain_jump(jump) or (new := [onward(edge) for edge in edges(jump)]) == edges(jump):
+            continue
+        if all(edge == new[0] for edge in new):
+            new = new[:1]
+        if can_bufferize([edge.target for edge in new]):
             set_edges(jump, new)
             changed = True
     return changed
@@ -67,11 +71,15 @@ def share(edits: Edits, owner: Op) -> bool:
     entries, changed = edits.entries, False
     for block in reversed(_self_contained(edits, owner)):
         twin = first.setdefault(block_form(block), block)
-        if twin is not block and all(is_plain_jump(jump) for jump, _ in entries[block]):
+        if twin is not block and all(_can_redirect(jump, block, twin) for jump, _ in entries[block]):
             for jump, position in entries[block]:
                 jump.successors[position] = twin
             changed = True
     return changed
+
+
+def _can_redirect(jump: Op, old: Block, new: Block) -> bool:
+    return is_plain_jump(jump) and can_bufferize([new if one is old else one for one in jump.successors])
 
 
 def return_early(_: Edits, owner: Op) -> bool:

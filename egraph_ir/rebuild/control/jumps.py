@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from egraph_ir.ir.attributes import Dense
 from egraph_ir.ir.flow import JUMPS
 from egraph_ir.ir.nodes import Block, Op, Value
 from egraph_ir.ir.parts import SEGMENTS, passed_values, switch_cases
-from egraph_ir.ir.types import Vector
+from egraph_ir.ir.types import Vector, is_tensor
 from egraph_ir.rebuild.edits import Edits
 
 
@@ -23,6 +24,12 @@ def is_plain_jump(op: Op, names: tuple[str, ...] = JUMPS) -> bool:
 
 def edges(jump: Op) -> list[Edge]:
     return list(map(Edge, jump.successors, passed_values(jump)))
+
+
+def can_bufferize(targets: Sequence[Block]) -> bool:
+    """MLIR 22 cannot bufferize a jump with two edges that pass tensors to one block."""
+    taking = [target for target in targets if any(is_tensor(arg.type) for arg in target.args)]
+    return len(set(taking)) == len(taking)
 
 
 def set_edges(jump: Op, new: list[Edge]) -> None:
