@@ -80,12 +80,19 @@ def _from_elements(b: SizedBuilder, op: Op) -> Value:
 
 def _concat(b: SizedBuilder, op: Op) -> Value:
     dim, first = op.attrs["dim"].bits, b.sizes[op.operands[0]]
+    pieces, made = op.operands, b.concatenations
+    # One that extends an earlier one is built around that, so both can lie in one buffer.
+    if earlier := made.get((b.block, dim, *pieces[:-1])):
+        pieces = [earlier, pieces[-1]]
+    elif earlier := made.get((b.block, dim, *pieces[1:])):
+        pieces = [pieces[0], earlier]
     starts: list[Mixed] = [0]
-    for operand in op.operands:
-        starts.append(b.combined("+", [starts[-1], b.sizes[operand][dim]]))
+    for piece in pieces:
+        starts.append(b.combined("+", [starts[-1], b.sizes[piece][dim]]))
     result = b.empty(op.result.type, [*first[:dim], starts[-1], *first[dim + 1 :]])
-    for operand, start in zip(op.operands, starts):
-        result = b.inserted(operand, result, [start if axis == dim else 0 for axis in range(len(first))])
+    for piece, start in zip(pieces, starts):
+        result = b.inserted(piece, result, [start if axis == dim else 0 for axis in range(len(first))])
+    made[b.block, dim, *op.operands] = result
     return result
 
 

@@ -52,10 +52,10 @@ class _Copier:
         self.doubtful: set[Value] = set()  # what may be poison, or is computed from that
 
     def region(self, region: Region, known: Known | None = None, loop: Op | None = None) -> Region:
-        b, outer = self.b, (self.b.ops, self.b.loc)
+        b, outer = self.b, (self.b.block, self.b.ops, self.b.loc)
         copies = {block: Block([Value(arg.type, loc=arg.loc) for arg in block.args]) for block in region}
         for block, copy in copies.items():
-            b.ops = copy.ops
+            b.block, b.ops = copy, copy.ops
             self.values.update(zip(block.args, copy.args))
             if loop is not None and loop.name == "scf.for" and "unsignedCmp" not in loop.attrs:
                 low, high = b.indices.forms(loop.operands[:2])
@@ -69,7 +69,7 @@ class _Copier:
                     self.doubtful.update(self.values[result] for result in op.results)
             if copy.ops:
                 copy.terminator.successors = [copies[target] for target in copy.terminator.successors]
-        b.ops, b.loc = outer
+        b.block, b.ops, b.loc = outer
         return list(copies.values())
 
     def op(self, op: Op) -> Sequence[Value]:

@@ -9,7 +9,7 @@ from egraph_ir.bufferize.indices import Indices
 from egraph_ir.bufferize.roles import is_bridged, is_undefined, lent_by
 from egraph_ir.ir.affine import AffineMap, Expr, Var, combine
 from egraph_ir.ir.builder import Builder
-from egraph_ir.ir.nodes import Op, Value
+from egraph_ir.ir.nodes import Block, Op, Value
 from egraph_ir.ir.parts import Mixed, Slice, expanded_sizes, groups_of, kept_dims, slice_of
 from egraph_ir.ir.table import destinations
 from egraph_ir.ir.types import INDEX, Type, element_of, shape_of
@@ -25,6 +25,8 @@ class SizedBuilder(Builder):
         self.indices = Indices()
         self.sizes: dict[Value, list[Mixed]] = {}
         self.elements: dict[Value, list[Value]] = {}  # of the tensors that were made from a list
+        self.concatenations: dict[tuple[object, ...], Value] = {}  # by block, axis and operands
+        self.block = Block()
 
     def sized(self, value: Value, sizes: Sequence[Mixed | None] = ()) -> Value:
         """Record the sizes of `value`. Those that neither its type nor `sizes` gives are measured."""

@@ -22,9 +22,9 @@ from egraph_ir.ir.types import MemRef, element_bytes
 
 MOST_HOSTS = 24  # allocations that one buffer looks at
 LONGEST_WAIT = 1024  # ops for which an allocation is kept for its next buffer
-# A block's peak may grow this much if that at least halves the bytes that it allocates, and if these shrink
-# by more than the growth to the power of PEAK_WEIGHT.
-PEAK_SLACK, PEAK_WEIGHT = 2.0, 4
+# A block's peak may grow by the factor PEAK_SLACK, but only if that divides the bytes that it allocates by
+# LEAST_SAVING, and by more than the growth to the power of PEAK_WEIGHT.
+PEAK_SLACK, LEAST_SAVING, PEAK_WEIGHT = 2.0, 4, 4
 _FOREVER = 1 << 62
 
 
@@ -128,7 +128,7 @@ def share(wanted: list[Slot], indices: Indices) -> list[Slot]:
     options = [best]
     for limit in (math.inf, math.sqrt(PEAK_SLACK) * least) if _total(best) > least else ():
         other = _merged(wanted, live.copy(), limit, indices)
-        slack = PEAK_SLACK if 2 * _total(other) <= _total(best) else 1
+        slack = PEAK_SLACK if LEAST_SAVING * _total(other) <= _total(best) else 1
         if max(_live_bytes(other)) <= slack * least:
             options.append(other)
     return min(options, key=burden)

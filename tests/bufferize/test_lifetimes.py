@@ -164,3 +164,24 @@ def test_the_branch_that_needs_more_room_runs_first(no_stack):
       %r = arith.mulf %other, %sum : {T}
       return %r : {T} }}"""
     assert outcome(Lowered(source).text, *np.ones((2, 8, 8), "f4")).counts.peak == 1024 + 256
+
+
+def test_concatenations_of_all_earlier_features_share_one_buffer(no_stack):
+    def rows(count):
+        return f"tensor<{count}x8xf32>"
+
+    layers = [
+        f"""%all{n} = tensor.concat dim(0) {", ".join(f"%y{k}" for k in range(n))}
+          : ({", ".join([T] * n)}) -> {rows(8 * n)}
+        %e{n} = tensor.empty() : {T}
+        %z{n} = linalg.fill ins(%zero : f32) outs(%e{n} : {T}) -> {T}
+        %w{n} = tensor.extract_slice %w[0, 0] [8, {8 * n}] [1, 1] : tensor<8x32xf32> to tensor<8x{8 * n}xf32>
+        %y{n} = linalg.matmul ins(%w{n}, %all{n} : tensor<8x{8 * n}xf32>, {rows(8 * n)}) outs(%z{n} : {T}) -> {T}"""
+        for n in (2, 3, 4)
+    ]
+    lowered = Lowered(f"""func.func @main(%y0: {T}, %y1: {T}, %w: tensor<8x32xf32>) -> {rows(40)} {{
+      %zero = arith.constant 0.0 : f32
+      {" ".join(layers)}
+      %r = tensor.concat dim(0) %y0, %y1, %y2, %y3, %y4 : ({", ".join([T] * 5)}) -> {rows(40)}
+      return %r : {rows(40)} }}""")
+    assert (lowered.allocations, lowered.copies) == ([5 * 256], [256, 256])
