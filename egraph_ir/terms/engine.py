@@ -96,11 +96,12 @@ class Engine:
     def step(self, ruleset: str = "") -> tuple[bool, int, Any]:
         """Run one iteration and answer its questions. Gives: changed anything, rows, egglog's report."""
         outcome, sizes = self.run(f"(run {ruleset} 1) (print-size)")
-        self.sizes, changed = dict(sizes.sizes), outcome.report.updated
+        self.sizes, report = dict(sizes.sizes), outcome.report
+        changed = report.updated
         if self.sizes["ask"] > self.asked:
             self._answer(self.sizes["ask"])
             changed = True
-        return changed, self.rows, outcome.report
+        return changed, self.rows, report
 
     def saturate(self, limits: Limits, watch: Callable[[Any], None] = lambda report: None) -> str:
         """Step until nothing changes or a limit is reached, and say which. `watch` sees each report.
@@ -124,7 +125,8 @@ class Engine:
 
     def _answer(self, count: int) -> None:
         printed = self.run(f"(print-function ask {count})")[0]
-        questions = [printed.termdag.to_string(call)[6:-2] for call, _ in printed.terms[self.asked :]]
+        terms = printed.termdag  # each access copies it
+        questions = [terms.to_string(call)[6:-2] for call, _ in printed.terms[self.asked :]]
         answers = [(question, answer(question, self.terms.named)) for question in questions]
         self.asked = count
         for table, kind in (("number", int), ("answer", str)):
