@@ -19,6 +19,8 @@ from egraph_ir.options import ONNX, has_suffix
 Source = str | bytes | Path
 
 BYTECODE = b"ML\xefR"
+# The bindings do not take this type as a transform handle, as MLIR 22 does. `any_op` means the same there.
+_PDL_HANDLE = b"!pdl.operation"
 _BLOCK = 1 << 20  # text is decoded in blocks, so that its weights are in memory only once
 # An op's or an argument's `loc(...)`, but not an alias's. Deeper ones than this are printed as aliases.
 _LOCATION = re.compile(
@@ -48,7 +50,10 @@ def parse_here(data: bytes, name: str) -> Any:
     try:
         return _parse(data)
     except ir.MLIRError as error:
-        raise _text_error(error.error_diagnostics[0], data, name) from None
+        first = error.error_diagnostics[0]
+        if _PDL_HANDLE in data and "TransformHandleTypeInterface" in first.message:
+            return parse(data.replace(_PDL_HANDLE, b"!transform.any_op"), name)
+        raise _text_error(first, data, name) from None
 
 
 def load(source: Source, name: str) -> bytes:
