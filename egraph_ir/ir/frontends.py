@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from egraph_ir.errors import Error
-from egraph_ir.ir.bindings import all_ops, ir, nested_ops, place, run_passes
+from egraph_ir.ir.bindings import ir, nested_ops, place, run_passes
 from egraph_ir.ir.isolation import Crash, isolated
 from egraph_ir.ir.nodes import Module, Op, walk
 from egraph_ir.ir.parse import parse_here
@@ -23,8 +23,10 @@ _PIPELINES = {
     **dict.fromkeys(("stablehlo", "chlo", "vhlo"), _STABLEHLO),
     "tosa": "iree-tosa-input-transformation-pipeline, func.func(tosa-to-arith{include-apply-rescale=true})",
 }
+_ATTENTION = """func.func(torch-iree-tm-tensor-to-linalg-ext,
+    iree-linalg-ext-convert-attention-to-online-attention, iree-linalg-ext-decompose-attention)"""
 # Where those passes put what linalg cannot say.
-_HALFWAY = ("torch_c", "tm_tensor", "iree_linalg_ext", "iree_tensor_ext", "flow", "util")
+_HALFWAY = ("tm_tensor", "iree_linalg_ext", "iree_tensor_ext", "flow", "util")
 _OLDEST_OPSET = 17  # the passes know most ops only in their later versions
 
 
@@ -109,32 +111,42 @@ def _from_onnx(path: Path, name: str) -> bytes:
 
 
 def _lowered(module: Any, name: str) -> bytes:
-    origins = {str(op.location): _spelling(op) for op in all_ops(module) if _is_other(op.name)}
-    dialects = {_dialect(op.name) for op in all_ops(module)}
+    ops = list(nested_ops(module.operation))
+    origins = {str(op.location): _spelling(op) for op in reversed(ops) if _computes(op.name)}
+    dialects = {_dialect(op.name) for op in ops}
     if any(spelling.startswith("onnx.") for spelling in origins.values()):
         dialects = dialects - {"torch"} | {"onnx"}
+    unwanted = {*_PIPELINES, "torch_c", *(set(_HALFWAY) - dialects)}
 
-    def refusal(location: Any, otherwise: str, reason: str) -> Error:
+    def refusal(location: Any, op: str, reason: str) -> Error:
         node = f" (node {location.name_str!r})" if location.is_a_name() and location.name_str else ""
-        op = origins.get(str(location), otherwise)
-        return Error(
-            f"{op and repr(op) + node + ' '}cannot be lowered to linalg: {reason}", place(location, name)
-        )
+        message = f"'{origins.get(str(location), op)}'{node} cannot be lowered to linalg: {reason}"
+        return Error(message, place(location, name))
 
+    failure = None
     try:
         for pipeline in dict.fromkeys(run for dialect, run in _PIPELINES.items() if dialect in dialects):
             run_passes(module, pipeline)
+        if any(op.name == "tm_tensor.attention" for op in nested_ops(module.operation)):
+            run_passes(module, _ATTENTION)
     except ir.MLIRError as error:
-        found = error.error_diagnostics
-        first = next((one for one in found if str(one.location) in origins), found[0] if found else None)
-        if first is None:
-            raise Error(f"cannot be lowered to linalg: {error}", name) from None
-        raise refusal(first.location, "", first.message.strip().splitlines()[0][:300]) from None
-    for op in all_ops(module):
-        if _dialect(op.name) in {*_PIPELINES, *_HALFWAY} - (dialects - set(_PIPELINES)):
-            raise refusal(op.location, op.name, f"IREE's passes leave it as '{op.name}'")
+        for found in error.error_diagnostics:
+            if str(found.location) in origins:
+                raise refusal(found.location, "", found.message.strip().splitlines()[0][:300]) from None
+        # The passes often fail at a constant, because they left the op that takes it.
+        failure = Error(f"cannot be lowered to linalg: {str(error).strip()[:400]}", name)
+    left = [op for op in nested_ops(module.operation) if _dialect(op.name) in unwanted]
+    if left:
+        op = next((op for op in left if _computes(op.name) or _dialect(op.name) in _HALFWAY), left[0])
+        raise refusal(op.location, op.name, f"IREE's passes leave it as '{_spelling(op)}'")
+    if failure:
+        raise failure
     module.operation.write_bytecode(stream := io.BytesIO())
     return stream.getvalue()
+
+
+def _computes(name: str) -> bool:
+    return _is_other(name) and not name.startswith(("torch.constant.", "torch.prim.List", "torch.vtensor."))
 
 
 def _spelling(op: Any) -> str:
