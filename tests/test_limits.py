@@ -179,3 +179,13 @@ def test_verification_ends_at_its_deadline_with_the_trials_that_it_has(monkeypat
     module = read(program("integers", 100))
     assert verify(module, module, deadline=next(ticks) + 500).trials == {"main": 2}
     assert "time limit" in verify(module, module, deadline=next(ticks) + 50).skipped["main"]
+
+
+def test_a_proof_and_its_steps_each_share_one_time_limit_among_their_runs(work):
+    work.seconds = lambda engine: 1
+    source = program("pads", 6)
+    verdict = egraph_ir.equivalent(source, egraph_ir.optimize(source).text, time_limit=60)
+    work.now = 0
+    assert verdict.status == "proved"
+    assert re.search("(?s)pad-of-pad.*the time limit ended the search", str(verdict))
+    assert work.now <= 62

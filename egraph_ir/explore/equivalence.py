@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -12,10 +13,13 @@ from egraph_ir.check.verify import counterexample, differs_on, verify
 from egraph_ir.errors import Error
 from egraph_ir.explore.matching import description
 from egraph_ir.explore.proof import Proof, Side, Step
+from egraph_ir.explore.selective import selective_engine
 from egraph_ir.ir.nodes import Block, Module, Op, clone, walk
 from egraph_ir.options import Options
 from egraph_ir.rulebook import commands_for
+from egraph_ir.terms.budget import Limits
 
+_LEAST_SECONDS = 0.25
 _RELATIONS = {
     (False, False): "the programs are equal",
     (
@@ -39,11 +43,19 @@ class Verdict:
     unmatched: list[str] = field(default_factory=list)  # when unknown
     _proofs: Sequence[Proof] = field(default=(), repr=False)
     _more_defined: tuple[bool, bool] = field(default=(False, False), repr=False)  # the second, the first
+    _was_hurried: bool = field(default=False, repr=False)  # the time limit ended the search for `steps`
 
     @functools.cached_property
     def steps(self) -> list[Step]:
-        """When proved: the rules that join the two programs. None of them can be left out."""
-        return [step for proof in self._proofs for step in proof.steps]
+        """When proved: the rules that join the two programs. None can be left out, unless time ran out."""
+        if not self._proofs:
+            return []
+        limits = Limits.from_now(self._proofs[0].options)
+        for proof in self._proofs:
+            proof.limits = limits
+        steps = [step for proof in self._proofs for step in proof.steps]
+        self._was_hurried = bool(steps) and limits.is_past_deadline
+        return steps
 
     @property
     def reason(self) -> str:
@@ -59,12 +71,12 @@ class Verdict:
     def _refined(self) -> tuple[bool, bool]:
         if any(self._more_defined):
             return self._more_defined
-        proofs = [proof for proof in self._proofs if proof.steps]
+        proofs = [proof for proof in self._proofs if self.steps and proof.steps]
         return any(proof.refined[0] for proof in proofs), any(proof.refined[1] for proof in proofs)
 
     def __getstate__(self) -> dict[str, Any]:
         """The steps are worked out first, since the proofs hold MLIR's objects."""
-        return {**vars(self), "steps": self.steps, "_more_defined": self._refined(), "_proofs": ()}
+        return {"steps": self.steps, **vars(self), "_more_defined": self._refined(), "_proofs": ()}
 
     def _repr_html_(self) -> str:
         from egraph_ir.explore import display
@@ -78,34 +90,66 @@ class Verdict:
         if self.counterexample:
             return f"refuted {self.counterexample}"
         lines = [f"{self.status} ({self.reason})", *(f"  unmatched: {part}" for part in self.unmatched)]
-        return "\n".join(lines + [f"\n{n}. {step}" for n, step in enumerate(self.steps, 1)])
+        lines += [f"\n{n}. {step}" for n, step in enumerate(self.steps, 1)]
+        if self._was_hurried:
+            lines.append("\nthe time limit ended the search, so some of these rules may not be needed")
+        return "\n".join(lines)
 
 
 def decide(a: Module, b: Module, options: Options) -> Verdict:
+    """Running the programs takes at most one time limit, and so does the search for a proof."""
     a, b = _comparable(a, b, options.functions)
-    ways = ((a, b), (b, a))
-    differs = [verify(*way, seed=options.seed, fast_math=options.fast_math).counterexample for way in ways]
-    left = _outside_functions(a, b)
+    ways, left = ((a, b), (b, a)), _outside_functions(a, b)
+    differs = [
+        verify(*way, seed=options.seed, fast_math=options.fast_math, deadline=_share(options)).counterexample
+        for way in ways
+    ]
     if not all(differs):
         commands, theirs = commands_for(options.rules, options.disable), _defined(b)
+        selective_engine(commands)  # declaring the rules is no part of the time limit
+        limits = Limits.from_now(options)
         proofs = [
-            Proof(commands, options, Side(a, [function]), Side(b, [theirs[name]]))
+            Proof(commands, options, limits, Side(a, [function]), Side(b, [theirs[name]]))
             for name, function in _defined(a).items()
             if name in theirs
         ]
         if not (left := left + [part for proof in proofs for part in proof.unmatched]):
             return Verdict("proved", _proofs=proofs, _more_defined=(bool(differs[1]), bool(differs[0])))
-    search = functools.partial(counterexample, seed=options.seed, fast_math=options.fast_math)
-    forwards = search(a, b) or differs[0]
-    if forwards and forwards.after is None:  # the second goes wrong where the first has a result
-        return Verdict("refuted", forwards)
-    # Otherwise, where only one way fails, one program is the more defined, which refutes nothing.
-    backwards = differs[1] or (
-        forwards and (differs_on(b, a, forwards, fast_math=options.fast_math) or search(b, a))
-    )
-    if forwards and backwards:
+    forwards, backwards = _counterexamples(a, b, differs, options)
+    # Where only one way fails, one program is the more defined, which refutes nothing, unless the second
+    # goes wrong where the first has a result.
+    if forwards and (backwards or forwards.after is None):
         return Verdict("refuted", forwards)
     return Verdict("unknown", unmatched=left, _more_defined=(bool(backwards), bool(forwards)))
+
+
+def _share(options: Options) -> float:
+    """The deadline of one of the four searches for inputs. Even the least time limit leaves it a few inputs."""
+    return time.monotonic() + max(options.time_limit / 4, _LEAST_SECONDS)
+
+
+def _counterexamples(
+    a: Module, b: Module, known: Sequence[Counterexample | None], options: Options
+) -> tuple[Counterexample | None, Counterexample | None]:
+    """Inputs on which `b` does not refine `a`, and the reverse. Those found one way are tried the other way.
+
+    Each search draws on the sizes and constants of its first program, so it finds what the other cannot.
+    """
+
+    def search(before: Module, after: Module) -> Counterexample | None:
+        deadline = _share(options)
+        return counterexample(
+            before, after, seed=options.seed, fast_math=options.fast_math, deadline=deadline
+        )
+
+    def retried(before: Module, after: Module, example: Counterexample | None) -> Counterexample | None:
+        return example and differs_on(before, after, example, fast_math=options.fast_math)
+
+    forwards = search(a, b) or known[0]
+    if forwards and forwards.after is None:
+        return forwards, known[1]
+    backwards = known[1] or retried(b, a, forwards) or search(b, a)
+    return forwards or retried(a, b, backwards), backwards
 
 
 def _defined(module: Module) -> dict[str, Op]:

@@ -14,6 +14,7 @@ from egraph_ir.optimizer import ROUNDS, Optimizer
 from egraph_ir.options import Options
 from egraph_ir.pricing.costs import ops
 from egraph_ir.rules.library import Command
+from egraph_ir.terms.budget import Limits
 
 _CONTROL = ("scf", "cf")
 
@@ -52,8 +53,11 @@ class Side:
 class Proof:
     """Both functions go into one e-graph. If that leaves parts unmatched, each is optimized first."""
 
-    def __init__(self, commands: tuple[Command, ...], options: Options, a: Side, b: Side) -> None:
-        self.commands, self.options, self.sides = commands, options, (a, b)
+    def __init__(
+        self, commands: tuple[Command, ...], options: Options, limits: Limits, a: Side, b: Side
+    ) -> None:
+        """The proofs of one verdict share their limits."""
+        self.commands, self.options, self.limits, self.sides = commands, options, limits, (a, b)
         self.rules = self.engine.rules
         self.unmatched = self._search(self.rules)
         self.refined = [False, False]  # by `steps`: whether each side was made more defined on the way
@@ -63,13 +67,20 @@ class Proof:
         """Not kept, since the steps may be asked for on another thread."""
         return selective_engine(self.commands)
 
-    def _search(self, rules: Sequence[Command]) -> list[str]:
-        a, b = self.sides
+    @property
+    def optimizer(self) -> Optimizer:
         optimizer = Optimizer(self.engine, self.options)
+        optimizer.limits = self.limits
+        return optimizer
+
+    def _search(self, rules: Sequence[Command]) -> list[str]:
+        (a, b), optimizer = self.sides, self.optimizer
         with self.engine.only(rules) as self.fired:
             self.used = (0, 0)
             if not (left := self._join(optimizer, a.forms[0], b.forms[0])):
                 return []
+            if optimizer.limits.is_past_deadline:
+                return left
             for side in self.sides:
                 side.forms[1:] = _rounds(optimizer, side.forms[0])
             last_a, last_b = len(a.forms) - 1, len(b.forms) - 1
@@ -83,7 +94,9 @@ class Proof:
 
     def replay(self, rules: Sequence[Command]) -> bool:
         """Whether these rules alone prove it, in the way that all of them did."""
-        optimizer = Optimizer(self.engine, self.options)
+        if self.limits.is_past_deadline:
+            return False
+        optimizer = self.optimizer
         with self.engine.only(rules):
             ends = [self._end(optimizer, n) for n in range(2)]
             return not self._join(optimizer, *ends)
@@ -115,9 +128,12 @@ class Proof:
 
     def _progress(self, side: Side, rules: Sequence[Command]) -> Iterator[str]:
         """The side's smallest form under no rule, under the first, under the first two, and so on."""
+        text = side.text(side.forms[0])
         for count in range(len(rules) + 1):
-            with self.engine.only(rules[:count]):
-                yield side.text(_rounds(Optimizer(self.engine, self.options), side.forms[0])[-1])
+            if not self.limits.is_past_deadline:
+                with self.engine.only(rules[:count]):
+                    text = side.text(_rounds(self.optimizer, side.forms[0])[-1])
+            yield text
 
 
 def _chained(
@@ -141,4 +157,6 @@ def _rounds(optimizer: Optimizer, function: Op) -> list[Op]:
     while following is not None and len(forms) < ROUNDS:
         function, following = optimizer.rebuild(optimizer.saturate(following, is_first=not forms), ops)
         forms.append(function)
+        if optimizer.limits.is_past_deadline:
+            break
     return forms

@@ -123,3 +123,17 @@ def test_skipping_a_rounding_that_fast_math_allows_is_not_refuted():
         egraph_ir.equivalent(rounded, "func.func @main(%x: f32) -> f32 { return %x : f32 }").status
         == "proved"
     )
+
+
+@pytest.mark.parametrize("limit", [64, 1000])
+@pytest.mark.parametrize("swapped", [False, True])
+def test_a_difference_at_a_size_that_only_one_program_names_refutes_both_ways(limit, swapped):
+    start = """func.func @main(%a: tensor<?xi32>) -> index {
+      %c0 = arith.constant 0 : index %n = tensor.dim %a, %c0 : tensor<?xi32>"""
+    clamp = f"%k = arith.constant {limit} : index %m = arith.minsi %n, %k : index"
+    pair = [f"{start} return %n : index }}", f"{start} {clamp} return %m : index }}"]
+    verdict = egraph_ir.equivalent(*(pair[::-1] if swapped else pair))
+    assert verdict.status == "refuted"
+    example = verdict.counterexample
+    size = len(example.inputs[0])
+    assert [example.before, example.after] == ([[limit], [size]] if swapped else [[size], [limit]])
