@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from egraph_ir.bufferize.analysis import roles
 from egraph_ir.bufferize.arguments import ReadOnly, read_only_arguments
 from egraph_ir.bufferize.explain import Reporter
 from egraph_ir.bufferize.modules import ModuleBufferizer
@@ -27,4 +28,6 @@ def bufferize(module: Module, *, results: str = "alias", read_only: ReadOnly | N
         op = ModuleBufferizer(results, by_function, reporter).module(module.op)
     except Unsupported as error:
         raise Error(error.args[0].text, reporter.place(error.args[0].op)) from None
+    finally:
+        roles.forget()
     return Bufferized(module.with_op(op), reporter.warnings, reporter.reasons)

@@ -6,11 +6,12 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from egraph_ir.bufferize.roles import (
+from egraph_ir.bufferize.analysis.roles import (
     BRANCHES,
     JUMPS,
     dense,
     exits,
+    forget,
     is_choice,
     is_view,
     updates,
@@ -32,6 +33,7 @@ def read_only_arguments(module: Module) -> ReadOnly:
     for scope in (op for op in walk(module.op) if op.name == "builtin.module" and op.regions):
         functions = symbol_table(scope)
         written |= written_values(functions.values(), functions)
+    forget()
     return {
         position: frozenset(
             index

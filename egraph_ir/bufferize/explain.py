@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from egraph_ir.bufferize import roles
-from egraph_ir.bufferize.placer import Plan
+from egraph_ir.bufferize.analysis import roles
+from egraph_ir.bufferize.planning.placer import Plan
+from egraph_ir.bufferize.planning.storage import Storage
 from egraph_ir.bufferize.report import Cause, Notice, Reason
-from egraph_ir.bufferize.storage import Storage
 from egraph_ir.ir.bindings import place
 from egraph_ir.ir.nodes import Op
 from egraph_ir.ir.parts import static_shape
@@ -28,11 +28,11 @@ class Reporter:
 
     def explain(self, plan: Plan, storage: Storage) -> None:
         for op in plan.timeline.start:
-            for slot in storage.allocations.get(op, ()):
-                assert slot.main.cause
-                size = _bytes(slot.main.type, static_shape(slot.sizes))
+            for alloc in storage.allocations.get(op, ()):
+                assert alloc.main.cause
+                size = _bytes(alloc.main.type, static_shape(alloc.sizes))
                 self._add(
-                    "stack" if slot.on_stack else "allocation", size, slot.main.cause, len(slot.tenants)
+                    "stack" if alloc.on_stack else "allocation", size, alloc.main.cause, len(alloc.buffers)
                 )
             for move in plan.moves.get(op, ()):
                 self._add("copy", _bytes(move.type, shape_of(move.type)), move.cause)

@@ -4,17 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 
-from egraph_ir.bufferize import roles
+from egraph_ir.bufferize.analysis import roles
 from egraph_ir.bufferize.arguments import symbol_table
-from egraph_ir.bufferize.blocks import close_blocks
-from egraph_ir.bufferize.contracts import Contract
-from egraph_ir.bufferize.emit import Emitter
+from egraph_ir.bufferize.emission.ops import Emitter
 from egraph_ir.bufferize.explain import Reporter
-from egraph_ir.bufferize.globals import Globals
-from egraph_ir.bufferize.order import remove_dead_ops, schedule
-from egraph_ir.bufferize.prepare import prepare
-from egraph_ir.bufferize.search import best_plan
-from egraph_ir.bufferize.storage import STACK_BYTES
+from egraph_ir.bufferize.planning.contracts import Contract
+from egraph_ir.bufferize.planning.search import best_plan
+from egraph_ir.bufferize.planning.storage import STACK_BYTES
+from egraph_ir.bufferize.preparation.blocks import close_blocks
+from egraph_ir.bufferize.preparation.globals import Globals
+from egraph_ir.bufferize.preparation.normalize import prepare
+from egraph_ir.bufferize.preparation.schedule import remove_dead_ops, schedule
 from egraph_ir.ir.aliases import writes_outside
 from egraph_ir.ir.bindings import ir, nested_ops
 from egraph_ir.ir.nodes import Block, Op, walk

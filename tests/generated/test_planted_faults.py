@@ -7,17 +7,18 @@ import pytest
 from generated.programs import program
 from generated.properties import Broken, check
 
-from egraph_ir.bufferize import arguments, storage
-from egraph_ir.bufferize.conflicts import Memory
-from egraph_ir.bufferize.ownership import Ownership
-from egraph_ir.bufferize.places import Place
-from egraph_ir.bufferize.views import MemrefBuilder
+from egraph_ir.bufferize import arguments
+from egraph_ir.bufferize.analysis.conflicts import Interference
+from egraph_ir.bufferize.analysis.places import Place
+from egraph_ir.bufferize.emission.builder import MemrefBuilder
+from egraph_ir.bufferize.emission.ownership import Ownership
+from egraph_ir.bufferize.planning import storage
 
 WRONG_VALUE = r"result \d+(\[.*\])? is "
 free = Ownership.free
 
 FAULTS = {
-    "missed conflict": (Memory, "conflict", lambda *_: None, WRONG_VALUE),
+    "missed conflict": (Interference, "conflict", lambda *_: None, WRONG_VALUE),
     "overlap taken for disjoint": (Place, "misses", lambda *_: True, WRONG_VALUE),
     "dropped copy": (MemrefBuilder, "copy", lambda *_: None, "is poison"),
     "early free": (

@@ -1,0 +1,1 @@
+"""What ops do with tensors, when each tensor is live, and which places in memory overlap."""

@@ -1,0 +1,1 @@
+"""Writing the memref ops that carry out a plan."""

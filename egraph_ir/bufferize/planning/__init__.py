@@ -1,0 +1,1 @@
+"""Deciding where each tensor lives, what is copied, and where the memory comes from."""

@@ -1,0 +1,91 @@
+"""The best of a few plans.
+
+Some choices lower the peak of one program and raise that of another. Each is tried on the whole function,
+and kept if the storage that it then needs is smaller and nothing more is copied.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Container, Mapping
+from typing import NamedTuple
+
+from egraph_ir.bufferize.planning import calls
+from egraph_ir.bufferize.planning.allocations import memory_cost
+from egraph_ir.bufferize.planning.contracts import Contract
+from egraph_ir.bufferize.planning.double_buffering import add_second_buffers
+from egraph_ir.bufferize.planning.placer import Plan
+from egraph_ir.bufferize.planning.planner import plan_function
+from egraph_ir.bufferize.planning.storage import Storage, assign_storage
+from egraph_ir.bufferize.preparation.rematerialize import is_cheap
+from egraph_ir.bufferize.preparation.schedule import latest_order, weight
+from egraph_ir.bufferize.preparation.sizes import SizedBuilder
+from egraph_ir.bufferize.report import Unsupported
+from egraph_ir.ir.nodes import Op
+
+
+class Outcome(NamedTuple):
+    plan: Plan
+    storage: Storage
+    memory_cost: int  # of the heap allocations in the function's entry block
+    nested: int  # the bytes allocated in other blocks, which may run any number of times
+    copied: int
+
+    @staticmethod
+    def of(plan: Plan, storage: Storage) -> Outcome:
+        heap = [alloc for allocs in storage.allocations.values() for alloc in allocs if not alloc.on_stack]
+        return Outcome(
+            plan,
+            storage,
+            memory_cost([alloc for alloc in heap if not alloc.home.parent]),
+            sum(alloc.bytes for alloc in heap if alloc.home.parent),
+            sum(weight(move.type) for moves in plan.moves.values() for move in moves),
+        )
+
+    def beats(self, other: Outcome) -> bool:
+        return (
+            self.memory_cost < other.memory_cost
+            and self.nested <= other.nested
+            and self.copied <= other.copied
+        )
+
+
+def best_plan(
+    function: Op,
+    built: SizedBuilder,
+    contract: Contract,
+    callees: Mapping[str, Contract],
+    inert: Container[str],
+    stack_room: int,
+) -> tuple[Plan, Storage]:
+    """Decide where each tensor lives, and narrow `contract` to match. The ops may change their order."""
+
+    def attempt(*, in_slices: bool = False) -> Outcome:
+        plan = plan_function(function, built, contract, callees, inert, in_slices=in_slices)
+        return Outcome.of(plan, assign_storage(plan, built.indices, contract, stack_room))
+
+    best = attempt()
+    if add_second_buffers(best.plan, built):
+        best = attempt()
+    ops = function.body.ops
+    old, new = ops.copy(), latest_order(ops) if best.memory_cost else ops
+    if _kernels(old) != _kernels(new):
+        ops[:] = new
+        if (other := _better(best, attempt)) is best:
+            ops[:] = old
+        best = other
+    if best.plan.could_reuse_slices:
+        best = _better(best, lambda: attempt(in_slices=True))
+    calls.narrow(contract, best.plan, function)
+    return best.plan, best.storage
+
+
+def _better(best: Outcome, attempt: Callable[[], Outcome]) -> Outcome:
+    try:
+        other = attempt()
+    except Unsupported:
+        return best
+    return other if other.beats(best) else best
+
+
+def _kernels(ops: list[Op]) -> list[Op]:
+    return [op for op in ops if op.maps is not None and not is_cheap(op)]
