@@ -53,12 +53,12 @@ class Pool:
     def _working(self) -> list[_Worker]:
         return [key.data for key in self._busy.get_map().values()]
 
-    def _start(self, task: Task, job: Job, *, careful: bool = False) -> None:
+    def _start(self, task: Task, job: Job, *, careful: bool = False, hurried: bool = False) -> None:
         while self._idle and self._idle[-1].process.poll() is not None:
             self._idle.pop().stop()
         worker = self._idle.pop() if self._idle else _Worker()
         self._busy.register(worker.channel, selectors.EVENT_READ, worker)
-        worker.send(task, job, careful=careful)
+        worker.send(task, job, careful=careful, hurried=hurried)
 
     def _wait(self) -> list[tuple[Job, Outcome]]:
         finished: list[tuple[Job, Outcome]] = []
@@ -75,15 +75,19 @@ class Pool:
         return finished
 
     def _collect(self, worker: _Worker, outcome: Outcome, healthy: bool) -> list[tuple[Job, Outcome]]:
-        """A job that crashed is tried once more with MLIR's parser isolated, which finds the op at fault."""
-        has_crashed = -(worker.process.returncode or 0) in _CRASHES
+        """A job that crashed is tried once more with MLIR's parser isolated, which finds the op at fault.
+
+        One whose step of saturation outran the time limit is tried once more with no such steps.
+        """
+        cause = -(worker.process.returncode or 0)
+        careful, hurried = worker.careful or cause in _CRASHES, worker.hurried or cause == signal.SIGALRM
         self._busy.unregister(worker.channel)
         if healthy:
             self._idle.append(worker)
         else:
             worker.stop()
-        if has_crashed and not worker.careful:
-            self._start(worker.task, worker.job, careful=True)
+        if (careful, hurried) != (worker.careful, worker.hurried):
+            self._start(worker.task, worker.job, careful=careful, hurried=hurried)
             return []
         return [(worker.job, outcome)]
 
@@ -125,11 +129,11 @@ class _Worker:
                 env={**_ONE_THREAD, **os.environ, "PYTHONPATH": os.pathsep.join(sys.path)},
             )
 
-    def send(self, task: Task, job: Job, *, careful: bool) -> None:
-        self.task, self.careful = task, careful
+    def send(self, task: Task, job: Job, *, careful: bool, hurried: bool) -> None:
+        self.task, self.careful, self.hurried = task, careful, hurried
         self.job, self.allowance, self.spent = job, task.allowance(job), 0.0
         with contextlib.suppress(ConnectionError):  # `receive` finds out why
-            self.channel.sendall(pickle.dumps((task, job, careful)))
+            self.channel.sendall(pickle.dumps((task, job, careful, hurried)))
 
     def receive(self) -> tuple[Outcome, bool]:
         """The outcome, and whether the process may take another job."""

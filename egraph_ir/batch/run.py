@@ -147,8 +147,9 @@ class _Batch:
         if not unchanged:
             with job.target.open("rb") as content:
                 write_output(output, content, durable=in_place)
-        if self.cache and outcome.repeatable:
-            self.cache.record(output, self.cache.key(job) if in_place else key, job.target, outcome)
+        # A file that was rewritten in place is a new input, whose own result is not known yet.
+        if self.cache and outcome.repeatable and (unchanged or not in_place):
+            self.cache.record(output, key, job.target, outcome)
         return Fate.UP_TO_DATE if unchanged else Fate.WRITTEN
 
 

@@ -11,13 +11,14 @@ from egraph_ir.batch.job import Job, Outcome, Task
 from egraph_ir.errors import Error
 from egraph_ir.ir import isolation
 from egraph_ir.ir.isolation import LARGEST_GROWTH, peak_memory
+from egraph_ir.terms import budget
 
 
 def serve(channel: socket.socket) -> None:
     requests = channel.makefile("rb")
     warm = 0
     while requests.peek(1):
-        task, job, isolation.is_needed = pickle.load(requests)
+        task, job, isolation.is_needed, budget.has_died = pickle.load(requests)
         outcome, healthy = _attempt(task, job)
         warm = warm or peak_memory()
         sys.stdout.flush()
@@ -56,4 +57,5 @@ def _die_with_parent() -> None:
 
 if __name__ == "__main__":
     _die_with_parent()
+    budget.may_die = True
     serve(socket.socket(fileno=int(sys.argv[1])))

@@ -124,7 +124,7 @@ def decide(a: Module, b: Module, options: Options) -> Verdict:
 
 
 def _share(options: Options) -> float:
-    """The deadline of one of the four searches for inputs. Even the least time limit leaves it a few inputs."""
+    """The deadline of one of the four searches for inputs. Any time limit leaves it a few."""
     return time.monotonic() + max(options.time_limit / 4, _LEAST_SECONDS)
 
 

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import contextlib
 import math
+import signal
 import time
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -13,6 +16,11 @@ if TYPE_CHECKING:
 MOST_ROWS = 4_000_000  # of all tables, helpers too: about 2 GB. A larger node limit raises it in proportion
 _OVERTIME, _GRACE = 1.5, 1.0  # from the deadline to the cutoff: times the limit, and seconds
 _SECONDS_PER_NODE = 1.5e-4  # to read back, price and extract
+_LONGEST_ALARM = 1e8  # seconds
+
+# Only its process's end stops a step. A worker may die at the cutoff, since its job is then given to another.
+may_die = False
+has_died = False  # this is that second try, in which no step starts
 
 
 @dataclass(frozen=True)
@@ -44,4 +52,18 @@ class Limits:
     def has_time_for(self, seconds: float, nodes: float) -> bool:
         """Whether a step this long may start, and leave the time to extract from so many nodes."""
         now = time.monotonic()
-        return now < self.deadline and now + seconds + nodes * _SECONDS_PER_NODE < self.cutoff
+        end = now + seconds + nodes * _SECONDS_PER_NODE
+        return now < self.deadline and end < self.cutoff and not has_died
+
+    @contextlib.contextmanager
+    def enforced(self) -> Iterator[None]:
+        """End a worker by SIGALRM if it is still in this block at the cutoff."""
+        if may_die:
+            signal.setitimer(
+                signal.ITIMER_REAL, min(max(self.cutoff - time.monotonic(), 1e-3), _LONGEST_ALARM)
+            )
+        try:
+            yield
+        finally:
+            if may_die:
+                signal.setitimer(signal.ITIMER_REAL, 0)

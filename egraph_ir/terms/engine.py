@@ -113,7 +113,8 @@ class Engine:
             if not limits.has_time_for(seconds, next_nodes):
                 return "time_limit"
             started, old_rows, old_nodes = time.monotonic(), self.rows, self.nodes
-            changed, rows, report = self.step()
+            with limits.enforced():
+                changed, rows, report = self.step()
             watch(report)
             if not changed:
                 return "saturated"

@@ -57,10 +57,10 @@ def test_failures_and_runs_that_a_clock_stopped_are_redone(root):
     assert skipped(root) == [False, False]
 
 
-def test_in_place_does_not_work_on_its_own_result(root):
+def test_a_file_that_changed_in_place_is_a_new_input(root):
     skipped(root, in_place=True)
-    assert skipped(root, in_place=True) == [True, True]
-    assert (root / "in/0.mlir").read_text() == "a!"
+    assert skipped(root, in_place=True) == [False, False]
+    assert (root / "in/0.mlir").read_text() == "a!!"
 
 
 def test_a_broken_record_counts_as_empty(root, monkeypatch):
