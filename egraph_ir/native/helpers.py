@@ -12,7 +12,7 @@ from dataclasses import dataclass
 
 from egraph_ir.ir.types import F32, F64, I32, Float, MemRef, Type, Vector, element_of, shape_of
 
-IN_LIBM = ("tanh", "erf", "erfc", "cbrt", "asinh", "acosh", "atanh")
+IN_LIBM = ("tanh", "erf", "erfc", "cbrt", "asinh", "acosh", "atanh", "expm1", "log1p")
 _ARGUMENTS = ("%a", "%b", "%c")
 
 
@@ -94,7 +94,7 @@ def _flags(of: Type | None) -> str:
 def _rounded_division(use: Use) -> str:
     """The quotient moves by one if there is a remainder and truncation went the other way."""
     of, flags = use.result, _flags(use.result)
-    sign = use.name[-2]
+    sign = use.name.removesuffix("i")[-1]
     step, wrong_way = ("subi", "slt") if "floor" in use.name else ("addi", "sge" if sign == "s" else "uge")
     return f"""{_constant("%zero", 0, of)} {_constant("%one", 1, of)}
         %q = arith.div{sign}i %a, %b : {of}
@@ -108,14 +108,23 @@ def _rounded_division(use: Use) -> str:
 
 
 def _power(use: Use) -> str:
-    """By squaring. A negative exponent gives the reciprocal, which for most integers is 0."""
+    """A narrow float is raised in f32, as LLVM's own power does it."""
     of, n = use.inputs
+    if not isinstance(of, Float) or of.width >= 32:
+        return _by_squaring(of, n, "%a", "%r")
+    return f"""%wide = arith.extf %a : {of} to f32
+        {_by_squaring(F32, n, "%wide", "%power")}
+        %r = arith.truncf %power : f32 to {of}"""
+
+
+def _by_squaring(of: Type, n: Type, base: str, result: str) -> str:
+    """A negative exponent gives the reciprocal, which for most integers is 0."""
     is_float = isinstance(of, Float)
     times = "arith.mulf" if is_float else "arith.muli"
     reciprocal = (
         f"%inverse = arith.divf %unit, %p#0 : {of}"
         if is_float
-        else f"""%size = math.absi %a : {of} %is_unit = arith.cmpi eq, %size, %unit : {of}
+        else f"""%size = math.absi {base} : {of} %is_unit = arith.cmpi eq, %size, %unit : {of}
             %inverse = arith.select %is_unit, %p#0, %zero : {of}"""
     )
     return f"""{_constant("%zero", 0, n)} {_constant("%one", 1, n)}
@@ -123,7 +132,7 @@ def _power(use: Use) -> str:
         %negative = arith.cmpi slt, %b, %zero : {n}
         %opposite = arith.subi %zero, %b : {n}
         %count = arith.select %negative, %opposite, %b : {n}
-        %p:3 = scf.while (%y = %unit, %x = %a, %k = %count) : ({of}, {of}, {n}) -> ({of}, {of}, {n}) {{
+        %p:3 = scf.while (%y = %unit, %x = {base}, %k = %count) : ({of}, {of}, {n}) -> ({of}, {of}, {n}) {{
           %more = arith.cmpi ne, %k, %zero : {n}
           scf.condition(%more) %y, %x, %k : {of}, {of}, {n}
         }} do {{
@@ -137,7 +146,7 @@ def _power(use: Use) -> str:
           scf.yield %next, %square, %half : {of}, {of}, {n}
         }}
         {reciprocal}
-        %r = arith.select %negative, %inverse, %p#0 : {of}"""
+        {result} = arith.select %negative, %inverse, %p#0 : {of}"""
 
 
 def _float_class(mask: int) -> Callable[[Use], str]:
@@ -207,6 +216,8 @@ _ON_SCALARS: dict[str, Callable[[Use], str]] = {
 BODIES: dict[str, Callable[[Use], str]] = {
     **_ON_SCALARS,
     **dict.fromkeys(("arith.ceildivsi", "arith.ceildivui", "arith.floordivsi"), _rounded_division),
+    # The lowering of these traps on some quotients that are defined, near the ends of the range.
+    **dict.fromkeys(("index.ceildivs", "index.floordivs"), _rounded_division),
     "math.clampf": _clamp,
     "memref.copy": _copy,
     "bufferization.clone": _clone,
