@@ -116,7 +116,7 @@ class Builder:
         self.given_sizes = []  # the dynamic sizes that arguments may have
         self.sizes = [self.pick(1, 2, 2, 3, 4, 4, 6), self.pick(1, 2, 3, 4)]
         if "dynamic" in families:
-            self.sizes += [self._dynamic_size() for _ in range(self.pick(1, 2))]
+            self.sizes += [self.dynamic_size() for _ in range(self.pick(1, 2))]
 
     def pick(self, *options):
         return options[self.random.randrange(len(options))]
@@ -217,7 +217,7 @@ class Builder:
         self.arguments.append(value := self.new(element, sizes))
         return value
 
-    def _dynamic_size(self):
+    def dynamic_size(self):
         size = self.new("index")
         source, zero = self.argument(self.float_type(), [size]), self.name()
         self.prologue += [

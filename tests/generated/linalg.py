@@ -58,10 +58,10 @@ def generic(g):
         reads, element = bool(reduced) or g.chance(0.2), first.element if g.chance(0.85) else g.element()
         out = (g.value if reads else g.destination)(element, [loops[dim] for dim in kept])
         outs.append((out, [f"d{dim}" for dim in kept], reads))
-    write_generic(g, loops, reduced, ins, outs)
+    _write_generic(g, loops, reduced, ins, outs)
 
 
-def write_generic(g, loops, reduced, ins, outs):
+def _write_generic(g, loops, reduced, ins, outs):
     inputs, outputs = [operand[0] for operand in ins], [operand[0] for operand in outs]
     maps = listed(_map(len(loops), operand[1]) for operand in (*ins, *outs))
     kinds = listed('"reduction"' if dim in reduced else '"parallel"' for dim in range(len(loops)))

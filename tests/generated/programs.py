@@ -13,11 +13,9 @@ MIXES = (
     "affine control", "tensors", "slices", "reshapes", "linalg", "linalg", "tensors floats", "tensors integers",
     "linalg slices", "linalg reshapes", "linalg tensors", "reshapes slices", "slices control", "linalg control",
     "tensors control", "buffers slices control", "calls linalg", "packing", "packing linalg reshapes",
-    "integers floats affine tensors slices reshapes linalg control buffers calls packing",
-)  # fmt: skip
-ALIAS_MIXES = (
     "aliases", "aliases floats", "aliases linalg control", "memory", "memory slices calls", "strides slices",
-    "strides slices linalg control", "floats tensors slices linalg control buffers aliases memory calls strides",
+    "strides slices linalg control",
+    "integers floats affine tensors slices reshapes linalg control buffers aliases memory calls strides packing",
 )  # fmt: skip
 FAST_MATH_MIXES = ("floats", "rounding", "rounding floats", "rounding linalg", "rounding linalg control")
 

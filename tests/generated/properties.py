@@ -66,3 +66,12 @@ def check(source, *, cost="memory", results="alias", saturate=True, seed=0, tria
     lowered = _bufferized(original, module, results)
     compared = _compared(original, lowered, "bufferized", seed=seed + 1, results=results, **comparing)
     return verdict if compared else UNDEFINED
+
+
+def check_kernels(source, *, target, results="alias", fast_math=False, seed=0, trials=2):
+    """Raise `Broken` unless the vector kernels, in the interpreter, refine the source and stay in bounds."""
+    result = run(source, Options(target=target, results=results, fast_math=fast_math, **LIMITS))
+    if result.warnings:
+        raise Broken("optimized with a warning", "\n".join(result.warnings))
+    options = {"seed": seed, "trials": trials, "results": results, "fast_math": fast_math}
+    return PASSED if _compared(result.original, result.module, "vectorized", **options) else UNDEFINED
