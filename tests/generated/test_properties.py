@@ -1,3 +1,4 @@
+import argparse
 import os
 import random
 import subprocess
@@ -8,6 +9,7 @@ import pytest
 from generated.programs import program, programs
 from generated.properties import PASSED, check
 from generated.shrink import shrink
+from generated.soak import DIED, MODES, case, outcomes
 from hypothesis import HealthCheck, given, settings, strategies
 from support import run
 
@@ -26,8 +28,26 @@ def test_both_forms_are_valid_refine_the_input_and_cost_no_more(source, cost, re
 
 
 def test_seeded_programs_pass_and_nearly_all_have_valid_inputs():
-    verdicts = [check(program(random.Random(seed)), saturate=seed % 4 > 0, seed=seed) for seed in range(60)]
-    assert verdicts.count(PASSED) >= 55
+    verdicts = [check(source, **options) for source, options in map(case, range(80))]
+    assert verdicts.count(PASSED) >= 74
+
+
+@pytest.mark.parametrize("mode", ["jit", "target"])
+def test_seeded_kernels_give_what_the_interpreter_does(mode):
+    verdicts = [
+        MODES[mode][1](source, **options) for source, options in (case(seed, mode) for seed in range(16))
+    ]
+    assert verdicts.count(PASSED) >= 14
+
+
+def test_a_soak_counts_a_process_that_dies_and_goes_on(tmp_path, monkeypatch):
+    def dying(source, seed, **_):
+        return os._exit(1) if seed == 2 else PASSED
+
+    monkeypatch.setitem(MODES, "opt", (MODES["opt"][0], dying))
+    arguments = argparse.Namespace(jobs=1, mode="opt", trials=1, out=tmp_path)
+    assert sorted(kind for kind, *_ in outcomes(range(6), arguments)) == [PASSED] * 5 + [DIED]
+    assert [path.name for path in tmp_path.iterdir()] == ["2.mlir"]
 
 
 @pytest.mark.parametrize("path", REGRESSIONS, ids=lambda path: path.stem)
