@@ -7,12 +7,13 @@ import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
+from egraph_ir.ir.attributes import Constant, Weights
 from egraph_ir.ir.nodes import Op, Value, clone, walk
 from egraph_ir.options import Options
 from egraph_ir.pricing.choose import Market
 from egraph_ir.pricing.costs import Cost
 from egraph_ir.pricing.measure import measure
-from egraph_ir.pricing.offer import Kind
+from egraph_ir.pricing.offer import Choice, Kind
 from egraph_ir.pricing.sample import Sample
 from egraph_ir.pricing.sites import Sites
 from egraph_ir.rebuild.decisions import Decisions
@@ -22,7 +23,8 @@ from egraph_ir.terms.budget import Limits
 from egraph_ir.terms.chains import LARGE
 from egraph_ir.terms.encode import encode
 from egraph_ir.terms.engine import Engine
-from egraph_ir.terms.graph import read_back
+from egraph_ir.terms.graph import EClass, read_back
+from egraph_ir.terms.table import Terms
 
 ROUNDS = 16
 
@@ -78,11 +80,16 @@ class Optimizer:
         """`copies` is told which encoded value stands for each of the function's. `run` steps the engine."""
         with self.timed("encode"):
             prune(function := clone(function, {} if copies is None else copies))
-            encoded = encode(function)
-            if self.options.fast_math:
-                encoded.terms.fact("fast-math")
-            if is_first:
-                encoded.terms.fact("first-round")
+            terms = Terms()
+            modes = {
+                "fast-math": self.options.fast_math,
+                "fold-weights": self.options.fold_weights,
+                "for-target": self.options.target,
+                "first-round": is_first,
+            }
+            for mode in filter(modes.get, modes):
+                terms.fact(mode)
+            encoded = encode(function, terms)
         with self.timed("saturate"), self.engine.holding(encoded.terms):
             stop_reason = run() if run else self.engine.saturate(self.limits)
             graph, nodes = read_back(self.engine), self.engine.nodes
@@ -91,19 +98,37 @@ class Optimizer:
 
     def rebuild(self, saturated: Saturated, cost: Cost) -> tuple[Op, Op | None]:
         """The cheapest function in the e-graph, and one that holds something new to the rules, if any."""
-        market, choice = saturated.market, None
+        market, constants = saturated.market, dict[EClass, Constant]()
+        while choice := self._choose(market, cost):
+            wanted = [key[0] for key, offer in choice.items() if offer.kind is Kind.FOLDED]
+            if missing := [eclass for eclass in wanted if eclass not in constants]:
+                from egraph_ir.rebuild.folding import fold_classes  # it needs NumPy, which is slow to import
+
+                with self.timed("fold"):
+                    constants |= fold_classes(market.sites, missing, self.limits)
+            if not (undefined := set(missing) - constants.keys()):
+                break
+            market.unfold(undefined)
+        if choice is None:
+            return market.sites.encoded.function, None
+        with self.timed("rebuild"):
+            rebuilt = Rebuilder(market.scopes(cost), choice, constants)
+            decisions = Decisions(market.sites.graph.decisions, rebuilt)
+            is_new = decisions.carry_out() or any(offer.kind is Kind.REFINED for offer in choice.values())
+            is_new |= any(not isinstance(constant, Weights) for constant in constants.values())
+            if self.options.fold_weights:
+                from egraph_ir.rebuild.folding import fold_skeleton
+
+                is_new |= fold_skeleton(rebuilt.function, rebuilt.ops.values())
+            return (rebuilt.function, rebuilt.function) if is_new else decisions.venture()
+
+    def _choose(self, market: Market, cost: Cost) -> Choice | None:
+        choice = None
         with self.timed("extract"):
             self.was_hurried = self.limits.is_past_cutoff
             if not self.was_hurried and market.is_complete(cost):
                 choice, self.was_hurried = market.choose(cost, self.options.extractor, self.limits)
-        if choice is None:
-            return market.sites.encoded.function, None
-        with self.timed("rebuild"):
-            rebuilt = Rebuilder(market.scopes(cost), choice)
-            decisions = Decisions(market.sites.graph.decisions, rebuilt)
-            if decisions.carry_out() or any(offer.kind is Kind.REFINED for offer in choice.values()):
-                return rebuilt.function, rebuilt.function
-            return decisions.venture()
+        return choice
 
     def optimize(self, function: Op, cost: Cost, saturated: Saturated | None = None) -> Optimized:
         """Optimize, and again from the result while that may find more, so that a later run finds nothing."""

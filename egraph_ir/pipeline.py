@@ -8,8 +8,10 @@ import gc
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 from egraph_ir.errors import Error, Mismatch
+from egraph_ir.inlining import inline
 from egraph_ir.ir import frontends
 from egraph_ir.ir.bindings import place
 from egraph_ir.ir.nodes import Module, Op, walk
@@ -17,9 +19,13 @@ from egraph_ir.ir.reader import Source, read
 from egraph_ir.ir.writer import InvalidOutput, materialize, write
 from egraph_ir.optimizer import Optimized, Optimizer, Stopwatch
 from egraph_ir.options import Options, limit_warnings
-from egraph_ir.pricing.costs import cost_model
+from egraph_ir.pricing.costs import cost_for
 from egraph_ir.rulebook import commands_for
+from egraph_ir.targets import target_named
 from egraph_ir.terms.reuse import engine_for
+
+if TYPE_CHECKING:
+    from egraph_ir.bufferize import Bufferized
 
 
 @dataclass
@@ -64,15 +70,22 @@ def run(source: Source | Module, options: Options, name: str | None = None) -> R
     timed = Stopwatch()
     with timed("read"):
         module = source if isinstance(source, Module) else read(source, name, to_linalg=options.to_linalg)
-    optimized = {}
+    optimized, original = {}, module
     if options.saturate:
-        cost = cost_model(options.cost)
+        cost = cost_for(options)
+        with timed("read"):
+            module = with_calls_inlined(module, options)
         with timed("saturate"):
             optimizer = Optimizer(engine_for(commands_for(options.rules, options.disable)), options, timed)
         optimized = {
             function: optimizer.optimize(function, cost) for function in chosen_functions(module, options)
         }
-    return finish(module, optimized, options, timed)
+    return finish(module, optimized, options, timed, original)
+
+
+def with_calls_inlined(module: Module, options: Options) -> Module:
+    only = [name.removeprefix("@") for name in options.functions]
+    return inline(module, cost_for(options), only) if options.inline else module
 
 
 def chosen_functions(module: Module, options: Options) -> list[Op]:
@@ -85,28 +98,40 @@ def chosen_functions(module: Module, options: Options) -> list[Op]:
     return [function for function, name in zip(functions, names) if name in wanted]
 
 
-def finish(module: Module, optimized: dict[Op, Optimized], options: Options, timed: Stopwatch) -> Result:
-    """The stages that follow extraction."""
+def finish(
+    module: Module,
+    optimized: dict[Op, Optimized],
+    options: Options,
+    timed: Stopwatch,
+    original: Module | None = None,
+) -> Result:
+    """The stages that follow extraction. `original` is the module before any call was inlined."""
     unknown = Counter(op.name for op in walk(module.op) if op.foreign is not None)
-    result = Result(module, module, unknown_ops=dict(unknown), seconds=timed.seconds)
+    result = Result(module, original or module, unknown_ops=dict(unknown), seconds=timed.seconds)
     with timed("rebuild"):
         _take_valid(result, optimized)
     result.warnings += [*frontends.notes(module), *limit_warnings(module.name, result.stop_reason)]
     if options.bufferize:
         with timed("bufferize"):
-            _bufferize(result, module, options)
+            lowered = bufferized(result.module, module, options)
+        result.module = lowered.module
+        result.warnings += map(str, lowered.warnings)
     if options.verify:
         with timed("verify"):
-            _verify(result, module, options)
+            _verify(result, result.original, options)
     return result
 
 
-def _bufferize(result: Result, original: Module, options: Options) -> None:
+def bufferized(optimized: Module, given: Module, options: Options) -> Bufferized:
+    """`given` is the module before it was optimized, which says what it only reads."""
     from egraph_ir.bufferize import bufferize, read_only_arguments
 
-    lowered = bufferize(result.module, results=options.results, read_only=read_only_arguments(original))
-    result.module = lowered.module
-    result.warnings += map(str, lowered.warnings)
+    lower = functools.partial(bufferize, results=options.results, read_only=read_only_arguments(given))
+    if not options.target:
+        return lower(optimized)
+    from egraph_ir.kernels.lowering import with_kernels
+
+    return with_kernels(optimized, lower, target_named(options.target), fast_math=options.fast_math)
 
 
 def _verify(result: Result, original: Module, options: Options) -> None:

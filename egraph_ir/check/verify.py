@@ -75,6 +75,8 @@ def verify(
     given = _assign(old, list(inputs.values())) if inputs is not None else {}
     for path in entry_points(old):
         name = "::".join(path)
+        if path not in new.symbols and old.symbols[path].attrs.get("sym_visibility") == "private":
+            continue  # nothing calls it, so inlining may drop it
         try:
             pair = _Pair(old, new, path, results, exact=not fast_math, steps=steps, deadline=deadline)
             count = pair.try_given(given[path]) if path in given else pair.try_generated(seed, trials)

@@ -17,7 +17,7 @@ def configure(parser: ArgumentParser) -> None:
     flags.add_cost(parser)
     flags.add_extractor(parser)
     flags.add_function(parser)
-    flags.add_to_linalg(parser)
+    flags.add_whole_program(parser)
     flags.add_rules(parser)
     flags.add_limits(parser)
     flags.add_bufferization(parser)
@@ -25,11 +25,12 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    from egraph_ir.bufferize import bufferize, read_only_arguments
     from egraph_ir.explore.explanation import explain
+    from egraph_ir.kernels.lowering import WithKernels
+    from egraph_ir.pipeline import bufferized, with_calls_inlined
 
     options = flags.options_from(args)
-    module = values.module(args.input, to_linalg=options.to_linalg)
+    module = with_calls_inlined(values.module(args.input, to_linalg=options.to_linalg), options)
     explanations = explain(module, options)
     for explanation in explanations:
         print(*explanation.lines(), sep="\n")
@@ -38,8 +39,11 @@ def run(args: Namespace) -> int:
     ):
         sys.stderr.writelines(f"{line}\n" for line in limit_warnings(module.name, reason))
     optimized = module.with_functions({one.function: one.result.function for one in explanations})
-    lowered = bufferize(optimized, results=options.results, read_only=read_only_arguments(module))
+    lowered = bufferized(optimized, module, options)
     print(f"\n{len(lowered.reasons) or 'no'} allocations and copies remain after bufferization")
     for line in (*lowered.reasons, *lowered.warnings):
         print(line)
+    if isinstance(lowered, WithKernels):
+        print(f"\n{len(lowered.kernels)} linalg ops become kernels, and {len(lowered.left) or 'none'} stay")
+        print(*lowered.left, *lowered.kernels, sep="\n")
     return 0

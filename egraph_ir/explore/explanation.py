@@ -11,7 +11,7 @@ from egraph_ir.ir.nodes import Module, Op
 from egraph_ir.optimizer import Optimized, Optimizer
 from egraph_ir.options import Options
 from egraph_ir.pipeline import chosen_functions
-from egraph_ir.pricing.costs import Cost, cost_model
+from egraph_ir.pricing.costs import Cost, cost_for
 from egraph_ir.rulebook import commands_for
 from egraph_ir.rules.library import Command
 
@@ -44,7 +44,7 @@ class Explanation:
 
 def explain(module: Module, options: Options) -> list[Explanation]:
     """The results come first, and then as much of the search for each one's rules as the time allows."""
-    engine, cost = selective_engine(commands_for(options.rules, options.disable)), cost_model(options.cost)
+    engine, cost = selective_engine(commands_for(options.rules, options.disable)), cost_for(options)
     optimizer, found = Optimizer(engine, options), []
     for function in chosen_functions(module, options):
         with engine.only(engine.rules) as fired:

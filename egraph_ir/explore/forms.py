@@ -154,7 +154,7 @@ class _Fragment(Rebuilder):
         self.values.update({leaf: value for value, leaf in leaves.items()})
         self.placement.enter(block.ops, [*block.args, *leaves], repeats=False)
         self.placement.known.update(known)
-        self.placement.append(Op("func.return", [self._value(self.root, self.encoded.function)]))
+        self.placement.append(Op("func.return", [self.value(self.root, self.encoded.function)]))
         used = {x: None for op in block.ops for inner in walk(op) for x in inner.operands if x in leaves}
         block.args += used
         self.inputs += [self.class_of[self.encoded.lifter.of[leaves[value]]] for value in used]

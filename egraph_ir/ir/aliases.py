@@ -57,15 +57,18 @@ _ANYWHERE = AliasSet(is_untraced=True, escapes=True)
 
 
 class Aliases:
-    """`inert` names the globals that are constant, and the functions that write no memref but their own."""
+    """`inert` names the globals that are constant, and the functions that write no memref but their own.
 
-    def __init__(self, function: Op, inert: Container[str] = ()) -> None:
+    Unless `always` is set, a function in which tensors and memrefs never meet is not looked into.
+    """
+
+    def __init__(self, function: Op, inert: Container[str] = (), *, always: bool = False) -> None:
         self.ops, self._inert = list(walk(function)), inert
         self.sets: dict[Value, AliasSet] = {}
         self.origins: dict[Value, list[Value]] = defaultdict(list)  # in whose buffer a value may be
         self.writes: dict[Op, list[AliasSet]] = {}  # what each op may write or free
         self._restricted: set[Value] = set()
-        if any(op.name in (TO_TENSOR, TO_BUFFER, MATERIALIZE) for op in self.ops):
+        if always or any(op.name in (TO_TENSOR, TO_BUFFER, MATERIALIZE) for op in self.ops):
             self._trace()
             self._find_uses()
 

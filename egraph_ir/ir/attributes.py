@@ -86,8 +86,17 @@ class Handle:
     """An attribute that stays an MLIR object, because it may be large or hold a resource."""
 
     attribute: Any
-    data: Any = field(default=None, compare=False, repr=False)  # the array that a new constant was made from
 
+
+@dataclass(frozen=True, slots=True)
+class Weights(Handle):
+    """A large computed constant. `attribute` is a hash of `array` until it is written."""
+
+    type: Tensor
+    array: Any = field(compare=False, repr=False)
+
+
+Constant = Number | Dense | Weights
 
 UNIT = Verbatim("unit")
 

@@ -13,11 +13,11 @@ from typing import Any
 
 import numpy as np
 
-from egraph_ir.ir.attributes import FLOAT_DTYPES, Dense, Handle, float_dtype
+from egraph_ir.ir.attributes import FLOAT_DTYPES, Dense, Handle, Weights, float_dtype
 from egraph_ir.ir.bindings import ir
 from egraph_ir.ir.decode import LARGEST_DENSE
 from egraph_ir.ir.elements import from_bits, to_bits, wrapped
-from egraph_ir.ir.types import I1, Float, Int, Tensor, Type, element_bytes, element_of, shape_of
+from egraph_ir.ir.types import I1, INDEX, Float, Int, Tensor, Type, element_bytes, element_of, shape_of
 
 SMALLEST_RESOURCE = 1 << 16  # bytes; a new constant that is smaller is `dense`
 _RESOURCE_SECTION = 5
@@ -40,8 +40,8 @@ def array_of(value: object, of: Type) -> np.ndarray | None:
         return np.broadcast_to(flat[0], shape) if len(flat) == 1 else flat.reshape(shape)
     if not isinstance(value, Handle) or not (count := math.prod(shape)):
         return np.empty(shape, dtype) if isinstance(value, Handle) else None
-    if value.data is not None:
-        return np.asarray(value.data)
+    if isinstance(value, Weights):
+        return np.asarray(value.array).reshape(shape)
     data, size = np.frombuffer(_bytes(value.attribute), np.uint8), element_bytes(element)
     if element == I1 and len(data) == -(-count // 8) != count:
         data = np.unpackbits(data, count=count, bitorder="little")
@@ -54,31 +54,28 @@ def array_of(value: object, of: Type) -> np.ndarray | None:
     return data.view(dtype).reshape(shape)
 
 
-def attribute_of(array: np.ndarray, of: Tensor, context: Any) -> Dense | Handle:
-    """The attribute for these elements. A resource shares the array's memory, and is named by its hash."""
-    element, array = of.element, np.ascontiguousarray(array, storage_dtype(of.element)).reshape(array.shape)
-    flat = array.reshape(-1)
+def attribute_of(array: np.ndarray, of: Tensor) -> Dense | Weights:
+    """The attribute for these elements."""
+    element, flat = of.element, np.ascontiguousarray(array, storage_dtype(of.element)).reshape(-1)
     patterns = flat.view(f"u{flat.itemsize}")
     is_splat = bool((patterns[:LARGEST_DENSE] == patterns[0]).all() and (patterns == patterns[0]).all())
     if is_splat or flat.size <= LARGEST_DENSE:
         listed = flat[:1] if is_splat else flat
         bits = wrapped(listed, element) if isinstance(element, Int) else to_bits(listed, element)
         return Dense(tuple(bits.tolist()), of)
+    return Weights(hashlib.sha256(patterns.data).hexdigest(), of, flat.reshape(array.shape))
+
+
+def mlir_attribute(weights: Weights) -> Any:
+    """In the current context. A resource shares the array's memory, and is named by its hash."""
+    of, element, flat = weights.type, weights.type.element, weights.array.reshape(-1)
+    patterns = flat.view(f"u{flat.itemsize}")
     assert isinstance(element, Int | Float)
-    with context, ir.Location.unknown():
-        if (
-            flat.nbytes >= SMALLEST_RESOURCE
-            and element.width == 8 * flat.itemsize
-            and str(element) != "index"
-        ):
-            name = f"weights_{hashlib.sha256(patterns.data).hexdigest()[:16]}"
-            new = ir.DenseResourceElementsAttr.get_from_buffer(patterns, name, ir.Type.parse(str(of)), 64)
-        else:
-            data = (
-                np.packbits(flat, bitorder="little") if element == I1 else _trimmed(patterns, element.width)
-            )
-            new = ir.Attribute.parse(f'dense<"0x{data.tobytes().hex()}"> : {of}')
-    return Handle(new, array)
+    if flat.nbytes >= SMALLEST_RESOURCE and element.width == 8 * flat.itemsize and element != INDEX:
+        name = f"weights_{weights.attribute[:16]}"
+        return ir.DenseResourceElementsAttr.get_from_buffer(patterns, name, ir.Type.parse(str(of)), 64)
+    data = np.packbits(flat, bitorder="little") if element == I1 else _trimmed(patterns, element.width)
+    return ir.Attribute.parse(f'dense<"0x{data.tobytes().hex()}"> : {of}')
 
 
 def _trimmed(patterns: np.ndarray, width: int) -> np.ndarray:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import functools
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -32,6 +32,7 @@ class Parsed:
 
     module: Any
     types: dict[Type, Any]
+    weights: dict[Any, Any] = field(default_factory=dict)  # the attribute of each computed constant
 
 
 def read(source: Source, name: str | None = None, *, to_linalg: bool = False) -> Module:

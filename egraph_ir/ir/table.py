@@ -111,6 +111,16 @@ _ROWS = [
     OpInfo("memref.extract_strided_metadata"),
     OpInfo("memref.extract_aligned_pointer_as_index"),
     # vector
+    OpInfo("vector.broadcast"),
+    OpInfo("vector.from_elements"),
+    OpInfo("vector.extract", PURE, "static_position"),
+    OpInfo("vector.shuffle", PURE, "mask"),
+    OpInfo("vector.create_mask"),
+    OpInfo("vector.constant_mask", PURE, "mask_dim_sizes"),
+    OpInfo("vector.load", READS, "nontemporal alignment"),
+    OpInfo("vector.store", ANY, "nontemporal alignment"),
+    OpInfo("vector.maskedload", READS, "alignment"),
+    OpInfo("vector.maskedstore", ANY, "alignment"),
     OpInfo("vector.transfer_read", READS, _TRANSFER),
     OpInfo("vector.transfer_write", NESTED, _TRANSFER, (READ, UPDATE)),
 ]

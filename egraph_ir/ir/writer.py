@@ -5,7 +5,7 @@ from __future__ import annotations
 import io
 from typing import Any, BinaryIO
 
-from egraph_ir.ir.attributes import DYNAMIC, Array, Handle, Symbol
+from egraph_ir.ir.attributes import DYNAMIC, Array, Handle, Symbol, Weights
 from egraph_ir.ir.bindings import ir, nested_ops, outer_uses, place, position
 from egraph_ir.ir.nodes import Block, Location, Module, Op, Region, Value, walk
 from egraph_ir.ir.parts import SEGMENTS, passed_values
@@ -69,6 +69,7 @@ class _Writer:
     def __init__(self, module: Module, locations: bool) -> None:
         self.file = module.name if locations else None
         self.types: dict[Type, Any] = module.source.types
+        self.weights: dict[Weights, Any] = module.source.weights
         self.attributes: dict[Any, Any] = {}
         self.values: dict[Value, Any] = {}
         self.blocks: dict[Block, Any] = {}
@@ -83,6 +84,12 @@ class _Writer:
 
     def attribute(self, value: Any) -> Any:
         match value:
+            case Weights():
+                from egraph_ir.ir.data import mlir_attribute
+
+                if value not in self.weights:  # MLIR would give a second resource another name
+                    self.weights[value] = mlir_attribute(value)
+                return self.weights[value]
             case Handle():
                 return value.attribute
             case tuple():

@@ -12,7 +12,7 @@ from egraph_ir.ir.table import info
 from egraph_ir.ir.types import MemRef, Unranked
 
 _READERS = (
-    *("vector.load", "vector.maskedload", "vector.gather", "vector.expandload"),
+    *("vector.gather", "vector.expandload"),
     *("memref.prefetch", "affine.prefetch", "memref.assume_alignment", "bufferization.clone"),
 )
 _READS_FIRST = ("memref.copy", "linalg.softmax")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import Any
 
 from egraph_ir.extract import Graph, extract
@@ -15,6 +15,7 @@ from egraph_ir.pricing.scopes import Scopes, has_point
 from egraph_ir.pricing.sharing import repeated_parts
 from egraph_ir.pricing.sites import Sites
 from egraph_ir.terms.budget import Limits
+from egraph_ir.terms.graph import EClass
 
 # At equal cost, the input's form wins, unless it reads a value from control flow that is known otherwise.
 _CHANGE, _LEAF = 1e-5, 1e-3
@@ -33,6 +34,11 @@ class Market:
             for term in terms
         ]
         self.roots: list[Key] = list(dict.fromkeys(key for key, _ in self._uses))
+
+    def unfold(self, classes: Collection[EClass]) -> None:
+        """Withdraw the offers to fold these classes."""
+        self.sites.foldable -= set(classes)
+        self._scopes.clear()
 
     def scopes(self, cost: Cost) -> Scopes:
         reorders = cost not in (memory, ops)
@@ -95,6 +101,19 @@ class Market:
         graph = self.sites.graph
         nodes = graph.nodes[offer.needs[0][0]] if offer.kind is Kind.REFINED else ()
         return any(node[0] == "Within" and node[2] in graph.constants for node in nodes)
+
+
+class ConstantMarket(Market):
+    """The ways to compute classes at compile time, where no leaf has a value."""
+
+    def __init__(self, sites: Sites, classes: Collection[EClass]) -> None:
+        self.sites, self.roots = sites, [(eclass, Mode.VALUE) for eclass in classes]
+        offers = {
+            key: [offer for offer in listed if offer.kind is not Kind.FOLDED and offer.node[:1] != ("Leaf",)]
+            for key, listed in find_offers(sites, self.roots, reorders=False).items()
+        }
+        self._scopes = {False: Scopes(sites, offers)}
+        self.roots = [root for root in self.roots if root in self._scopes[False].of]
 
 
 def _withdraw(graph: Graph, eclass: int, offers: list[Offer]) -> bool:

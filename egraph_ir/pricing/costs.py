@@ -12,9 +12,10 @@ from typing import NamedTuple
 from egraph_ir.errors import Error
 from egraph_ir.ir.table import OPS
 from egraph_ir.ir.types import INDEX, Type
-from egraph_ir.options import CostFile
+from egraph_ir.options import CostFile, Options
 from egraph_ir.pricing.loops import Loop
-from egraph_ir.pricing.speed import speed
+from egraph_ir.pricing.speed import KernelSpeed, speed
+from egraph_ir.targets import target_named
 
 
 class Operation(NamedTuple):
@@ -65,6 +66,12 @@ def memory(op: Operation) -> float:
 
 
 BUILT_IN: dict[str, Cost] = {"memory": memory, "ops": ops, "speed": speed}
+
+
+def cost_for(options: Options) -> Cost:
+    if options.target and options.cost == "speed":
+        return KernelSpeed(target_named(options.target), options.fast_math)
+    return cost_model(options.cost)
 
 
 def cost_model(given: str | CostFile | Cost) -> Cost:

@@ -7,9 +7,10 @@ from collections.abc import Iterator
 from egraph_ir.ir.affine import AffineMap, Apply
 from egraph_ir.ir.types import Vector, element_bytes, element_of
 from egraph_ir.pricing.costs import Operation, affine_operator
-from egraph_ir.pricing.loops import LoopNest
+from egraph_ir.pricing.loops import LoopNest, Operand
 from egraph_ir.pricing.offer import COMPUTING, ELEMENTWISE, OP_NAMES, Key, Kind, Mode, Offer
 from egraph_ir.pricing.sites import Sites
+from egraph_ir.pricing.tiles import Hint
 from egraph_ir.pricing.views import loop_order, reads_once, source_map
 from egraph_ir.terms.graph import EClass, Node, operands
 from egraph_ir.terms.spelling import read_loops, read_op
@@ -67,13 +68,20 @@ def parallel_kernels(sites: Sites, eclass: EClass, node: Node, runs: float) -> I
         of = sites.graph.types[eclass]
         size, shape = sites.bytes(of), sites.shape(of.sizes)
         name = "linalg.fill" if node[0] in ("Const", "Splat") else _kernel_name(sites, eclass)
-        out = (AffineMap.identity(len(shape)), shape)
+        out = stored(sites, eclass, AffineMap.identity(len(shape)))
         read = source_map(node, sites.graph) if node[0] == "View" else None
-        reads = [(read, sites.shape(sites.graph.types[node[3]].sizes))] if read else []
+        reads = [stored(sites, node[3], read)] if read else []
         nest = LoopNest(shape, [size in sites.graph.constants for size in of.sizes], reads, [out])
         for dest in (*_destinations(sites, eclass), (of, Mode.SCRATCH)):
             whole = Operation(name, (), (of.type,), runs, size * (dest[1] is Mode.SCRATCH), size, nest)
             yield Offer(Kind.KERNEL, node, (*part.needs, dest), (whole, *part.operations))
+
+
+def stored(sites: Sites, eclass: EClass, through: AffineMap) -> Operand:
+    of = sites.graph.types[eclass]
+    return Operand(
+        through, sites.shape(of.sizes), element_bytes(element_of(of.type)), eclass in sites.graph.known
+    )
 
 
 def _destinations(sites: Sites, eclass: EClass) -> list[Key]:
@@ -99,24 +107,24 @@ def reduction(sites: Sites, eclass: EClass, node: Node, runs: float) -> Offer:
         *((x, Mode.VALUE) for x in (*inits, *sites.dynamic(sizes))),
     ]
     whole = reduction_operation(
-        sites, eclass, node, runs, [(AffineMap.identity(len(sizes)), sites.shape(sizes))]
+        sites, eclass, node, runs, [Operand(AffineMap.identity(len(sizes)), sites.shape(sizes))]
     )
     return Offer(Kind.KERNEL, node, tuple(needs), (whole,))
 
 
 def reduction_operation(
-    sites: Sites, eclass: EClass, node: Node, runs: float, reads: list[tuple[AffineMap, list[int]]]
+    sites: Sites, eclass: EClass, node: Node, runs: float, reads: list[Operand], tile: Hint | None = None
 ) -> Operation:
-    """`reads` holds the map and the shape of each operand."""
     _, of, loops, _, n, sizes, _, _ = node
     order, reordered = loop_order(node)
     shape = sites.shape(sizes)
     nest = LoopNest(
         [shape[dim] for dim in order],
         [sizes[dim] in sites.graph.constants for dim in order],
-        [(through.after(reordered), extents) for through, extents in reads],
-        [(read_loops(loops).maps[n].after(reordered), sites.shape(of.sizes))],
+        [read._replace(through=read.through.after(reordered)) for read in reads],
+        [stored(sites, eclass, read_loops(loops).maps[n].after(reordered))],
         may_alias=any(init[0] in ("Leaf", "ExtractSlice") for init in sites.nodes(node[6][n])[:1]),
+        tile=tile,
     )
     given = next((op.operands for op in sites.ops.get(eclass, ()) if op.maps is not None), ())
     written = sites.count(sizes) * element_bytes(element_of(of.type))

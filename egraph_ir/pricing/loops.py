@@ -6,8 +6,15 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from egraph_ir.ir.affine import AffineMap, Apply, Expr, evaluate, variables
+from egraph_ir.pricing.nests import Access, Extent, Nest, normalized, row_major
+from egraph_ir.pricing.tiles import Hint
 
-Operand = tuple[AffineMap, Sequence[int]]  # its indexing map and its shape
+
+class Operand(NamedTuple):
+    through: AffineMap
+    shape: Sequence[int]
+    size: int = 4  # bytes of an element
+    is_constant: bool = False
 
 
 class Loop(NamedTuple):
@@ -31,8 +38,9 @@ class LoopNest(Sequence[Loop]):
         writes: Sequence[Operand],
         *,
         may_alias: bool = False,
+        tile: Hint | None = None,
     ) -> None:
-        self._may_alias = may_alias
+        self._may_alias, self.tile = may_alias, tile
         self._sizes, self._static, self._reads, self._writes = sizes, static, reads, writes
         self._dims = [dim for dim, size in enumerate(sizes) if size != 1]
 
@@ -49,9 +57,29 @@ class LoopNest(Sequence[Loop]):
             self._may_alias,
         )
 
+    def for_tiling(self, *, may_reorder: bool) -> Nest:
+        written = {dim for one in self._writes for result in one.through.results for dim in variables(result)}
+        loops = [
+            Extent(size, None if is_static else dim, 1, dim not in written)
+            for dim, (size, is_static) in enumerate(zip(self._sizes, self._static))
+        ]
+        accesses = [
+            Access(
+                one.through.results, row_major(one.shape), one.size, one.is_constant, n >= len(self._reads)
+            )
+            for n, one in enumerate((*self._reads, *self._writes))
+        ]
+        lane_size, work = (
+            max(max(one.size for one in self._writes), 4),
+            1 if len(written) < len(loops) else 0.5,
+        )
+        return normalized(
+            Nest(tuple(loops), tuple(accesses), tuple(range(len(loops))), lane_size, may_reorder, work=work)
+        )
+
 
 def _steps(operands: Iterable[Operand], dim: int) -> tuple[int | None, ...]:
-    return tuple(_step(through, shape, dim) for through, shape in operands)
+    return tuple(_step(one.through, one.shape, dim) for one in operands)
 
 
 def _step(through: AffineMap, shape: Sequence[int], dim: int) -> int | None:

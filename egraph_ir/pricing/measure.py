@@ -10,9 +10,9 @@ from egraph_ir.ir.affine import Apply, Expr
 from egraph_ir.ir.info import Effects
 from egraph_ir.ir.nodes import Op
 from egraph_ir.ir.table import info
-from egraph_ir.ir.types import Tensor, shape_of
+from egraph_ir.ir.types import Tensor, element_bytes, element_of, shape_of
 from egraph_ir.pricing.costs import Cost, Operation, affine_operator
-from egraph_ir.pricing.loops import LoopNest
+from egraph_ir.pricing.loops import LoopNest, Operand
 from egraph_ir.pricing.sample import Sample
 from egraph_ir.pricing.traffic import Traffic
 from egraph_ir.terms.spelling import AFFINE
@@ -47,7 +47,15 @@ def operations(function: Op, sample: Sample) -> Iterator[Operation]:
 
 def _loops(op: Op, sample: Sample) -> LoopNest:
     nest = parts.structured(op)
-    given = [(one, sample.shape(operand)) for operand, one in zip(op.operands, nest.maps)]
+    given = [
+        Operand(
+            one,
+            sample.shape(x),
+            element_bytes(element_of(x.type)),
+            x.op is not None and x.op.name == "arith.constant",
+        )
+        for x, one in zip(op.operands, nest.maps)
+    ]
     reads = [given[n] for n in range(len(nest.ins)) if isinstance(op.operands[n].type, Tensor)]
     static = {
         dim

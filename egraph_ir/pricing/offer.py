@@ -7,6 +7,7 @@ from enum import Enum, IntEnum, auto
 from typing import Any
 
 from egraph_ir.pricing.costs import Operation
+from egraph_ir.pricing.tiles import Hint
 from egraph_ir.terms.graph import Node
 
 
@@ -28,6 +29,7 @@ class Kind(Enum):
     SAME = auto()  # whatever its one need is
     REFINED = auto()  # likewise, by a `may-become` row
     SCRATCH = auto()
+    FOLDED = auto()  # the class as a constant, computed at compile time
 
 
 Key = tuple[Any, Mode]
@@ -40,6 +42,7 @@ class Offer:
     needs: tuple[Key, ...] = ()  # a parallel kernel's destination comes last
     operations: tuple[Operation, ...] = ()
     parts: Choice | None = None  # of a kernel whose body is not left to the extractor
+    tile: Hint | None = None
 
 
 Choice = dict[Key, Offer]  # each after those that it needs

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 
 from egraph_ir.ir.types import Tensor
 from egraph_ir.pricing import kernel_offers, op_offers
+from egraph_ir.pricing.costs import Operation
 from egraph_ir.pricing.offer import COMPUTING, ELEMENTWISE, Key, Kind, Mode, Offer
 from egraph_ir.pricing.orders import ordered_kernels
 from egraph_ir.pricing.sites import Sites
@@ -41,9 +42,12 @@ def _offers(sites: Sites, eclass: EClass, mode: Mode, runs: float, reorders: boo
         elif mode is not Mode.VALUE:
             yield from filter(None, [part_of(sites, node, mode, runs)])
         elif node[0] == "Reduce" and reorders:
-            yield from ordered_kernels(sites, eclass, node, runs)
+            if not (node[3] and sites.graph.tiles):  # a tile has an order of its own
+                yield from ordered_kernels(sites, eclass, node, runs)
         elif is_closed:
             yield from _values(sites, eclass, node, runs, is_tensor)
+    if mode is Mode.VALUE and eclass in sites.foldable and of:
+        yield Offer(Kind.FOLDED, (), (), (Operation("arith.constant", (), (of.type,)),))
     is_literal = bits is not None and (is_tensor or abs(bits) < op_offers.LARGEST_IN_MAP)
     if mode in (Mode.MIN, Mode.MAX):
         yield Offer(Kind.SAME, (), ((eclass, Mode.INLINE),))

@@ -1,4 +1,4 @@
-"""Offers for a Reduce in one loop order with one layout of each operand: they are priced together."""
+"""Offers for a Reduce in one loop order or tile, with one layout of each operand, priced together."""
 
 from __future__ import annotations
 
@@ -6,9 +6,10 @@ import itertools
 from collections.abc import Iterator
 
 from egraph_ir.ir.affine import AffineMap
-from egraph_ir.pricing.kernel_offers import kernel_part, reduction, reduction_operation
+from egraph_ir.pricing.kernel_offers import kernel_part, reduction, reduction_operation, stored
 from egraph_ir.pricing.offer import COMPUTING, Choice, Key, Kind, Mode, Offer
 from egraph_ir.pricing.sites import Sites
+from egraph_ir.pricing.tiles import Hint
 from egraph_ir.pricing.views import reads_once, source_map
 from egraph_ir.terms.graph import EClass, Node, operands
 
@@ -33,14 +34,24 @@ def ordered_kernels(sites: Sites, eclass: EClass, node: Node, runs: float) -> It
         parts = body | {key: offer for chain, _, _ in layouts for key, offer in chain.items()}
         if any(parts[key] is not offer for chain, _, _ in layouts for key, offer in chain.items()):
             continue  # two operands read one view in different ways
-        reads = [(through, sites.shape(sites.graph.types[tensor].sizes)) for _, tensor, through in layouts]
+        reads = [stored(sites, tensor, through) for _, tensor, through in layouts]
         values = [need for part in parts.values() for need in part.needs if need[1] is Mode.VALUE]
         values += [(x, Mode.VALUE) for x in (*node[6], *sites.dynamic(node[5]))]
         operations = [operation for part in parts.values() for operation in part.operations]
-        whole = reduction_operation(sites, eclass, node, runs, reads)
-        yield Offer(Kind.KERNEL, node, tuple(values), (whole, *operations), parts)
+        for tile in _tiles(sites, eclass, node):
+            whole = reduction_operation(sites, eclass, node, runs, reads, tile)
+            yield Offer(Kind.KERNEL, node, tuple(values), (whole, *operations), parts, tile)
     if not node[3]:
         yield _as_last_resort(reduction(sites, eclass, node, runs))
+
+
+def _tiles(sites: Sites, eclass: EClass, node: Node) -> list[Hint | None]:
+    """A class may hold reductions with other loops too, so only the tiles that this one has a loop for."""
+    sizes = sites.shape(node[5])
+    offered = sites.graph.tiles.get(eclass, ())
+    return [Hint(loop, count) for loop, count in offered if loop < len(sizes) and sizes[loop] >= count] or [
+        None
+    ]
 
 
 def _as_last_resort(offer: Offer) -> Offer:

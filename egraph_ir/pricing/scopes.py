@@ -110,7 +110,7 @@ class Scopes:
         head = node[0] if node else None
         if head in ("Leaf", "Within"):
             return self.dominated([sites.encoded.leaves[node[1]][1] if head == "Leaf" else node[1]])
-        if mode is Mode.SCRATCH or eclass not in sites.points or offer.kind is Kind.REFINED:
+        if mode is Mode.SCRATCH or eclass not in sites.points or offer.kind in (Kind.REFINED, Kind.FOLDED):
             return self.everywhere
         if node and self._may_trap(node):
             return self.dominated(sites.node_points.get(node) or sites.points[eclass])

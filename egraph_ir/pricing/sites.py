@@ -9,6 +9,7 @@ from collections.abc import Hashable, Iterable
 from egraph_ir.ir.nodes import Op
 from egraph_ir.ir.table import info
 from egraph_ir.ir.types import Tensor, element_bytes, element_of, shape_of
+from egraph_ir.pricing.folding import foldable
 from egraph_ir.pricing.sample import GUESS, Sample
 from egraph_ir.terms.encode import Encoded
 from egraph_ir.terms.graph import EClass, EGraph, Node, Sized, operands
@@ -47,6 +48,7 @@ class Sites:
         )
         self._useful: dict[EClass, list[Node]] = {}
         self.open = _open_classes(graph)
+        self.foldable = foldable(graph) - self.open
 
     def runs(self, eclass: EClass) -> float | None:
         points = self.points.get(eclass)

@@ -5,9 +5,13 @@ from __future__ import annotations
 import itertools
 import math
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from egraph_ir.pricing.loops import Loop
+from egraph_ir.ir.types import F64, INDEX, Int, Type, element_bytes, element_of
+from egraph_ir.pricing.loops import Loop, LoopNest
+from egraph_ir.pricing.tiles import best_tile
+from egraph_ir.targets import Target
 
 if TYPE_CHECKING:
     from egraph_ir.pricing.costs import Operation
@@ -21,6 +25,17 @@ _STRIDED, _UNEVEN = 0.3, 1  # more, for each operand that is not contiguous
 _STATIC_LOOP, _DYNAMIC_LOOP = 3, 24  # starting an innermost loop; a dynamic one tests sizes and aliasing
 _CALL, _DIVISION, _OTHER = 20, 1, 1 / 16
 _ALLOCATION = 50
+_KERNEL_CALL, _INSTRUCTION = 20, 1 / 4
+_MOVED = 6  # bytes that a kernel reads and writes again in one cycle
+_POLYNOMIALS = {
+    "math.fpowi": 3,
+    "math.exp": 24,
+    "math.exp2": 24,
+    "math.expm1": 40,
+    "math.tanh": 40,
+    "math.erf": 44,
+}
+_POLYNOMIALS |= {f"math.{name}": 48 for name in ("log", "log2", "log10", "log1p")}
 _INSTRUCTIONS = ("math.absf", "math.absi", "math.sqrt", "math.fma", "math.floor", "math.ceil")
 
 
@@ -32,6 +47,40 @@ def speed(op: Operation) -> float:
     if op.written:
         return allocation + op.runs * (_DYNAMIC_LOOP + op.written / 4 * (_SCALAR + _arithmetic(op.name)))
     return allocation + op.runs * _arithmetic(op.name)
+
+
+@dataclass(frozen=True)
+class KernelSpeed:
+    """`speed` for a target, where each linalg op is a tiled nest of vector instructions."""
+
+    target: Target
+    fast_math: bool
+
+    def __call__(self, op: Operation) -> float:
+        allocation, element = (
+            _ALLOCATION * bool(op.allocated),
+            element_of(op.results[0]) if op.results else INDEX,
+        )
+        lanes = self.target.vector_bytes / max(element_bytes(element), 4)
+        if isinstance(op.loops, LoopNest) and op.loops:
+            nest = op.loops.for_tiling(may_reorder=self.fast_math or isinstance(element, Int))
+            if (found := best_tile(nest, self.target, op.loops.tile)) is None:
+                return math.inf
+            # The ops of the body are priced on their own, and run while the tile waits for memory.
+            own = nest.count(range(len(nest.loops))) * nest.work * 2 * _INSTRUCTION / lanes
+            return allocation + op.runs * (_KERNEL_CALL + max(found[0] - own, found[0] / 16))
+        each = self._instructions(op.name, element, lanes) * _INSTRUCTION / lanes
+        if op.written:
+            return allocation + op.runs * (
+                _KERNEL_CALL + op.written * (1 / _MOVED + each / element_bytes(element))
+            )
+        return allocation + op.runs * each
+
+    def _instructions(self, name: str, element: Type, lanes: float) -> float:
+        if name.startswith("math.") and name not in (*_INSTRUCTIONS, "math.rsqrt"):
+            is_polynomial = self.fast_math and name in _POLYNOMIALS and element != F64
+            return _POLYNOMIALS[name] if is_polynomial else _CALL * lanes / _INSTRUCTION
+        return 12 if "div" in name or ".rem" in name or "sqrt" in name else 1
 
 
 def _arithmetic(name: str) -> float:

@@ -21,11 +21,16 @@ def source_map(node: Node, graph: EGraph) -> AffineMap | None:
         return _slicing(node, graph)
     if node[0] == "Cast":
         return AffineMap.identity(len(own.shape))
-    groups, wide = read_groups(node[2]), own.shape if node[0] == "Expand" else source.shape
+    expands = node[0] == "Expand"
+    return regrouping(read_groups(node[2]), own.shape if expands else source.shape, expands=expands)
+
+
+def regrouping(groups: list[list[int]], wide: Shape, *, expands: bool) -> AffineMap | None:
+    """The map of an expansion to the shape `wide`, or of a collapse from it, if that map is static."""
     spread = [[dim for dim in group if wide[dim] != 1] or group[:1] for group in groups]
     if any(wide[dim] in (None, 0) for group in spread for dim in group[1:]):
         return None
-    return _linearizing(spread, wide) if node[0] == "Expand" else _delinearizing(spread, wide)
+    return _linearizing(spread, wide) if expands else _delinearizing(spread, wide)
 
 
 def _slicing(node: Node, graph: EGraph) -> AffineMap | None:

@@ -10,6 +10,7 @@ from egraph_ir.ir.parts import reduction_dims, static_shape
 from egraph_ir.ir.types import INDEX, element_of, shape_of
 from egraph_ir.pricing.offer import Kind, Mode, Offer
 from egraph_ir.pricing.sharing import nest_of
+from egraph_ir.pricing.tiles import HINT
 from egraph_ir.pricing.views import loop_order
 from egraph_ir.rebuild.body import Body
 from egraph_ir.rebuild.emitter import Emitter
@@ -103,6 +104,8 @@ class Kernels:
         if op is None:
             _bound_by_arguments(body, maps, sizes, patterns)
         op = op or _generic(body, yielded, outs, maps, sizes, [order.index(dim) for dim in loops.reductions])
+        if offer.tile:
+            op.attrs[HINT] = tuple(offer.tile)
         return dict(zip(yielded, op.results))
 
 

@@ -9,6 +9,7 @@ from egraph_ir.ir.affine import AffineMap
 from egraph_ir.ir.attributes import Array
 from egraph_ir.ir.nodes import Op, Value, clone_region
 from egraph_ir.ir.types import Tensor, element_of
+from egraph_ir.pricing.tiles import HINT
 from egraph_ir.rebuild.body import Body
 from egraph_ir.terms.graph import EClass, Sized
 from egraph_ir.terms.spelling import spell_op
@@ -47,6 +48,7 @@ def as_named(
             return None
     given = [e.empty(one) if isinstance(one, Sized) else one for one in ins]
     op = pattern.like([*given, *outs], [out.type for out in outs], [clone_region(pattern.regions[0], {})])
+    op.attrs.pop(HINT, None)
     op.maps = (*maps, *out_maps)
     if list(op.maps) != list(nest.maps):
         op.attrs["indexing_maps"] = Array(op.maps)

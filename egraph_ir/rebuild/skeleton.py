@@ -2,32 +2,32 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
+
 from egraph_ir.ir import parts
+from egraph_ir.ir.attributes import Constant
 from egraph_ir.ir.flow import BRANCHES, in_dominance_order
 from egraph_ir.ir.nodes import Block, Op, Region, Value, clone_region
 from egraph_ir.ir.types import shape_of
-from egraph_ir.pricing.offer import Choice, Key, Kind, Mode, Offer
+from egraph_ir.pricing.offer import Choice, Mode
 from egraph_ir.pricing.scopes import Scopes, has_point
-from egraph_ir.rebuild.emitter import Emitter
-from egraph_ir.rebuild.kernels import Kernels
-from egraph_ir.rebuild.maps import emit_map
-from egraph_ir.rebuild.ops import EMITTERS, slice_operands
+from egraph_ir.rebuild.ops import slice_operands
 from egraph_ir.rebuild.packing import pack, unpack
 from egraph_ir.rebuild.sharpen import signature
-from egraph_ir.terms.graph import Range
+from egraph_ir.rebuild.values import ValueEmitter
+from egraph_ir.terms.graph import EClass, Range
 from egraph_ir.terms.lift_packing import is_on_tensors, packing_parts
 
-_VALUES = (Mode.VALUE, Mode.SCRATCH)
 
-
-class Rebuilder:
+class Rebuilder(ValueEmitter):
     """`function` is the result. `ops`, `blocks` and `values` map the input's skeleton to its copy."""
 
-    def __init__(self, scopes: Scopes, choice: Choice) -> None:
+    def __init__(
+        self, scopes: Scopes, choice: Choice, constants: Mapping[EClass, Constant] | None = None
+    ) -> None:
+        super().__init__(scopes.sites, choice, constants or {})
         self.encoded, self.class_of = scopes.sites.encoded, scopes.sites.graph.class_of
-        self.scopes, self.choice = scopes.of, choice
-        self.e = Emitter(scopes.sites, choice)
-        self.kernels, self.placement, self.values = Kernels(self.e), self.e.placement, self.e.copies
+        self.scopes, self.values = scopes.of, self.e.copies
         self.ops: dict[Op, Op] = {}
         self.blocks: dict[Block, Block] = {}
         old = self.encoded.function
@@ -62,12 +62,12 @@ class Rebuilder:
             for term in self.encoded.floating[op]:
                 key = (self.class_of[term], Mode.VALUE)
                 if key in self.choice and has_point(self.scopes[key], point):
-                    self._value(key, op)
+                    self.value(key, op)
 
     def _skeleton_op(self, op: Op) -> Op:
         if op.name == "tensor.parallel_insert_slice" and op.foreign is None:
             return self._parallel_insert(op)
-        given = [self._value((self.class_of[term], Mode.VALUE), op) for term in self.encoded.roots[op]]
+        given = [self.value((self.class_of[term], Mode.VALUE), op) for term in self.encoded.roots[op]]
         self.e.loc = op.loc
         if op.name in ("linalg.pack", "linalg.unpack") and op.foreign is None and is_on_tensors(op):
             return self._packing(op)
@@ -104,7 +104,7 @@ class Rebuilder:
     def _parallel_insert(self, op: Op) -> Op:
         """Like `tensor.insert_slice`, it takes constants as attributes."""
         e, classes = self.e, {x: self.class_of[term] for x, term in zip(op.operands, self.encoded.roots[op])}
-        source, *_ = (self._value((classes[operand], Mode.VALUE), op) for operand in op.operands)
+        source, *_ = (self.value((classes[operand], Mode.VALUE), op) for operand in op.operands)
         part, dest = parts.slice_of(op), self.values[op.operands[1]]
         kept = parts.kept_dims(part.sizes, shape_of(op.operands[0].type))
         lifter, ranges = self.encoded.lifter, []
@@ -117,31 +117,3 @@ class Rebuilder:
         new = e.sliced(op.name, [source, dest], part)
         new.tags = op.tags
         return e.ops.pop()
-
-    def _value(self, root: Key, site: Op) -> Value:
-        """Emit a key and whatever it needs that is not yet in scope."""
-        known, waiting, parts_seen = self.placement.known, [(root, False)], set()
-        while waiting:
-            key, is_ready = waiting.pop()
-            if key in known or key in parts_seen:
-                continue
-            if not is_ready:
-                waiting += [(key, True), *((need, False) for need in reversed(self.choice[key].needs))]
-            elif key[1] in _VALUES:
-                own = self.e.sites.ops.get(key[0], ())
-                self.e.loc = site.loc if (key == root and site in own[:8]) or not own else own[0].loc
-                self.placement.remember(key, self.e.finish([self._emit(key, self.choice[key])])[0])
-            else:
-                parts_seen.add(key)
-        value: Value = known[root]
-        return value
-
-    def _emit(self, key: Key, offer: Offer) -> Value:
-        if offer.kind is Kind.KERNEL:
-            return self.kernels.emit(key[0], offer)
-        if offer.kind is Kind.AFFINE:
-            return emit_map(self.e, offer)
-        if offer.kind in (Kind.SAME, Kind.REFINED):
-            return self.e.of(offer.needs[0][0])
-        value: Value = EMITTERS[offer.node[0]](self.e, *offer.node[1:])
-        return value

@@ -45,6 +45,8 @@ class EGraph:
     node_of: dict[Term, Node] = field(default_factory=dict)
     refinements: dict[EClass, list[EClass]] = field(default_factory=dict)  # the `may-become` rows
     decisions: list[tuple[str, int, int]] = field(default_factory=list)
+    known: set[EClass] = field(default_factory=set)
+    tiles: dict[EClass, list[tuple[int, int]]] = field(default_factory=dict)  # the `may-tile` rows
 
 
 def operands(node: Node) -> Iterator[EClass]:
@@ -119,6 +121,9 @@ class _Reader:
             if old != new:
                 graph.refinements.setdefault(old, []).append(new)
         graph.decisions = sorted(tuple(args) for _, args in self.decoded("decide"))
+        graph.known = {eclass for _, (eclass,) in self.decoded("known")}
+        for eclass, loop, vectors in sorted(args for _, args in self.decoded("may-tile")):
+            graph.tiles.setdefault(eclass, []).append((loop, vectors))
         typed = [args for _, args in self.decoded("has-type")]
         given = len(set(graph.class_of.values()))
         ordering = Ordering(graph.nodes, given, {head.name: head.args for head in heads().values()})

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 from egraph_ir.ir.affine import Apply, Expr, Var
 from egraph_ir.ir.attributes import Dense, Handle, Number
+from egraph_ir.ir.bindings import ir
 from egraph_ir.ir.nodes import Op
 from egraph_ir.ir.table import info
 from egraph_ir.ir.types import INDEX, Tensor, Type, Unranked, element_of, shape_of
@@ -37,7 +38,7 @@ def opaque_terms(lifter: Lifter, op: Op) -> list[Term]:
 
 def _is_elided(attribute: object) -> bool:
     """Two elided constants are one attribute to MLIR, but stood for different data."""
-    if not isinstance(attribute, Handle) or "Resource" not in type(attribute.attribute).__name__:
+    if type(attribute) is not Handle or isinstance(attribute.attribute, ir.DenseElementsAttr):
         return False
     return "__elided__" in str(attribute.attribute)
 
@@ -53,7 +54,10 @@ def constant_term(terms: Terms, of: Type, sizes: Sequence[Term], elements: Seque
 def _constant(lifter: Lifter, op: Op) -> Sequence[Term]:
     value, of = op.attrs["value"], op.result.type
     if not isinstance(value, Number | Dense) or not is_plain(of):
-        return opaque(lifter, op)
+        (term,) = opaque(lifter, op)
+        if ("fold-weights",) in lifter.terms.facts and is_plain(of) and not _is_elided(value):
+            lifter.terms.fact("known", term)
+        return [term]
     sizes = [lifter.terms.index(size or 0) for size in of.shape] if isinstance(of, Tensor) else []
     return [constant_term(lifter.terms, of, sizes, value.bits if isinstance(value, Dense) else [value.bits])]
 

@@ -23,7 +23,7 @@ def test_an_array_comes_back_from_text(element, count):
     of = op.result.type
     array = np.random.default_rng(0).integers(-7, 8, count).astype(storage_dtype(of.element))
     array[:2] = [0, 1]
-    op.attrs["value"] = attribute_of(array, of, module.source.module.context)
+    op.attrs["value"] = attribute_of(array, of)
     again = read(write(module))
     assert np.array_equal(array_of(next(again.functions()).body.ops[0].attrs["value"], of), array)
 

@@ -44,14 +44,14 @@ def _stopped(error: Exception) -> str:
 
 
 def run_terms(instances: Sequence[Instance], trials: Sequence[World], engine: CountingEngine) -> Run:
-    """Saturate and audit, first with exact floats and then with fast-math."""
+    """Saturate and audit, first with exact floats and then with fast-math and the other modes."""
     batch, limits = Batch(instances), Limits(MOST_ROWS, MOST_ITERATIONS, float("inf"))
     engine.fired = Counter()
     with engine.holding(batch.terms):
         try:
             engine.saturate(limits)
             if (fault := first_fault(engine, batch, trials, fast_math=False)) is None:
-                engine.run("(fast-math)")
+                engine.run("(fast-math) (fold-weights) (for-target)")
                 if engine.step()[0]:
                     engine.saturate(limits)
                     fault = first_fault(engine, batch, trials[: TAME + 2], fast_math=True)

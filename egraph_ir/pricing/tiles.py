@@ -1,0 +1,290 @@
+"""The register tiles that a nest may take on a target, and the cycles that each would need."""
+
+from __future__ import annotations
+
+import functools
+import itertools
+import math
+from collections.abc import Iterator, Sequence
+from enum import Enum
+from typing import NamedTuple
+
+from egraph_ir.pricing.nests import Nest
+from egraph_ir.targets import Target
+
+BLOCK = 4  # vectors that are transposed together, in groups of as many lanes
+MOST_VECTORS = 8
+HINT = "egraph_ir.tile"  # the attribute that carries a `Hint` from extraction to the generator
+
+_ARITHMETIC, _LOADS, _ISSUED = 2, 2, 4.5  # instructions in one cycle
+_LATENCY = 4  # of an addition that waits for the one before it
+_TILE_START, _LOOP_START, _LANE_SUM = 3, 4, 6  # cycles
+_NEAR, _FAR = 24, 10  # bytes in one cycle, from the second-level cache and from beyond it
+_LEAST_REUSE = 3  # passes over a panel that repay packing it at run time
+
+
+class Walk(Enum):
+    """How a vector's lanes lie in an operand."""
+
+    SAME = "one element for all"
+    CONTIGUOUS = "side by side"
+    ALTERNATE = "every other element"
+    TRANSPOSED = "apart, but the tile's next vectors lie beside them"
+    SCATTERED = "apart"
+
+
+class Tile(NamedTuple):
+    """`counts` says how far each loop is unrolled, and for the vector loop, into how many vectors."""
+
+    vector: int
+    lanes: int
+    counts: tuple[int, ...]
+    packed: tuple[int, ...] = ()  # the accesses that are read from a panel
+    is_paired: bool = False  # each lane takes two steps of the innermost reduction at once
+
+    def span(self, dim: int) -> int:
+        return self.counts[dim] * (self.lanes if dim == self.vector else 1)
+
+
+class Hint(NamedTuple):
+    """What extraction chooses of a tile: the op's loop that vectors run along, and how many lie abreast."""
+
+    loop: int
+    vectors: int
+
+
+def walk(nest: Nest, tile: Tile, n: int) -> Walk:
+    """How access `n` is made in its operand's own layout."""
+    access, step = nest.accesses[n], nest.steps[n][tile.vector]
+    if step == 0:
+        return Walk.SAME
+    if step == 1 and access.is_dense:
+        return Walk.CONTIGUOUS
+    if step == 2 and access.is_dense and not access.is_written:
+        return Walk.ALTERNATE
+    return Walk.SCATTERED if beside(nest, tile, n) is None else Walk.TRANSPOSED
+
+
+def beside(nest: Nest, tile: Tile, n: int) -> int | None:
+    """The unrolled loop along which an access is contiguous."""
+    dims = (dim for dim in nest.dims[n] if dim != tile.vector and nest.steps[n][dim] == 1)
+    is_whole = nest.accesses[n].is_dense and tile.lanes >= BLOCK
+    return next((dim for dim in dims if tile.counts[dim] > 1 and is_whole), None)
+
+
+def packing_tile(nest: Nest, tile: Tile, n: int) -> Tile:
+    """The tile of the loops that copy an access into its panel."""
+    summed = [dim for dim in nest.reductions if dim in nest.dims[n]]
+    counts = [count if dim == tile.vector else 1 for dim, count in enumerate(tile.counts)]
+    is_across = nest.steps[n][summed[-1]] == 1 and nest.steps[n][tile.vector] not in (1, 2)
+    counts[summed[-1]] = BLOCK if is_across else 1 + tile.is_paired
+    return Tile(tile.vector, tile.lanes, tuple(counts))
+
+
+def is_packed_early(nest: Nest, n: int) -> bool:
+    """Whether an access can be packed at compile time, with each element stored about once."""
+    is_static = all(nest.sizes[dim] for dim in nest.dims[n])
+    return nest.accesses[n].is_constant and is_static and nest.count(nest.dims[n]) <= 2 * _elements(nest, n)
+
+
+def loop_order(nest: Nest, tile: Tile, target: Target) -> list[int]:
+    """The parallel loops from the outermost: as the result lies in memory, but a panel is used up first."""
+    steps = next(steps for access, steps in zip(nest.accesses, nest.steps) if access.is_written)
+    order = sorted(nest.parallel, key=lambda dim: -abs(steps[dim] or 1 << 62))
+    held = {
+        dim
+        for n in _panels(nest, tile)
+        if (n in tile.packed and not is_packed_early(nest, n)) or _footprint(nest, n) > target.first_cache
+        for dim in nest.dims[n]
+    }
+    return sorted(order, key=lambda dim: (dim not in held, dim in held and dim == tile.vector))
+
+
+@functools.lru_cache(maxsize=1 << 14)
+def best_tile(nest: Nest, target: Target, hint: Hint | None = None) -> tuple[float, Tile] | None:
+    """The cycles of the cheapest tile, and that tile. None if no tile follows the hint."""
+    priced = ((cycles(nest, tile, target), tile) for tile in _tiles(nest, target, hint))
+    return min(priced, default=None)
+
+
+def _tiles(nest: Nest, target: Target, hint: Hint | None) -> Iterator[Tile]:
+    for vector, loop in enumerate(nest.loops):
+        if (hint and nest.homes[hint.loop] != vector) or (loop.reduces and not nest.may_reorder):
+            continue
+        lanes = min(
+            max(target.vector_bytes // nest.lane_size, 1), 1 << ((loop.static or 1 << 16) - 1).bit_length()
+        )
+        most = min(-(-(loop.static or 1 << 16) // lanes), MOST_VECTORS if nest.reductions else 2)
+        for vectors in [hint.vectors] if hint else (1, 2, 3, 4, 6, 8):
+            counts = tuple(vectors if dim == vector else 1 for dim in range(len(nest.loops)))
+            for tile in _unrolled(nest, Tile(vector, lanes, counts), target) if vectors <= most else ():
+                tile = _with_panels(nest, tile, target)
+                if _registers(nest, tile) <= target.registers or max(tile.counts) == 1:
+                    yield tile
+
+
+def _unrolled(nest: Nest, tile: Tile, target: Target) -> Iterator[Tile]:
+    """The tile, and the same with one more loop unrolled: for more sums at once, or for a transposition."""
+    yield tile
+    vectors = tile.counts[tile.vector]
+    most = (target.registers - vectors - 1) // vectors
+    for dim, loop in enumerate(nest.loops):
+        is_across = any(steps[dim] == 1 and steps[tile.vector] not in (0, 1) for steps in nest.steps)
+        counts = {BLOCK, 2 * BLOCK} if is_across and dim not in nest.reductions[:-1] else set()
+        if nest.reductions and not loop.reduces:
+            counts |= {2, 4, *range(max(most - 3, 2), most + 1)}
+            counts |= {-(-loop.size // -(-loop.size // most))} if most > 1 else set()  # even shares
+        for count in {min(count, loop.static or count) for count in counts} if dim != tile.vector else ():
+            yield tile._replace(counts=(*tile.counts[:dim], count, *tile.counts[dim + 1 :]))
+
+
+def _panels(nest: Nest, tile: Tile) -> list[int]:
+    """The accesses that move with the vector loop and with the reduction."""
+    return [
+        n
+        for n, access in enumerate(nest.accesses)
+        if access.size and nest.is_summed(n) and tile.vector in nest.dims[n] and tile.vector in nest.parallel
+    ]
+
+
+def _passes(nest: Nest, tile: Tile, n: int) -> int:
+    """How many tiles make the same access."""
+    others = (dim for dim in nest.parallel if dim not in nest.dims[n])
+    return math.prod(-(-nest.loops[dim].size // tile.span(dim)) for dim in others)
+
+
+def _with_panels(nest: Nest, tile: Tile, target: Target) -> Tile:
+    def is_worth_it(n: int) -> bool:
+        steps, size = nest.steps[n], nest.accesses[n].size
+        if any(tile.counts[dim] > 1 for dim in nest.dims[n] if dim != tile.vector):
+            return False
+        if is_packed_early(nest, n):
+            return True
+        reach = sum(
+            abs(steps[dim] or 1 << 10) * nest.loops[dim].size for dim in nest.reductions if steps[dim] != 0
+        )
+        is_slow = steps[tile.vector] != 1 or reach * size > target.first_cache or may_pair
+        return is_slow and _passes(nest, tile, n) >= _LEAST_REUSE
+
+    last = nest.reductions[-1] if nest.reductions else 0
+    may_pair = nest.may_pair and target.multiplies_pairs and (nest.sizes[last] or 1) % 2 == 0
+    packed = tuple(n for n in _panels(nest, tile) if nest.accesses[n].is_dense and is_worth_it(n))
+    is_paired = may_pair and bool(packed) and all(last in nest.dims[n] for n in packed)
+    is_paired &= tile.counts[last] == 1 and all(
+        n in packed or last not in dims or (steps[tile.vector] == 0 and steps[last] == 1)
+        for n, (dims, steps) in enumerate(zip(nest.dims, nest.steps))
+    )
+    return tile._replace(packed=packed, is_paired=is_paired)
+
+
+def _distinct(counts: Sequence[int], dims: Sequence[int]) -> int:
+    return math.prod(counts[dim] for dim in dims)
+
+
+def _sums(nest: Nest, tile: Tile, counts: Sequence[int]) -> int:
+    return _distinct(counts, list({*nest.parallel, tile.vector}))
+
+
+def _registers(nest: Nest, tile: Tile) -> int:
+    if not nest.reductions:
+        return 0
+    sums = _sums(nest, tile, tile.counts)
+    distinct = [_distinct(tile.counts, dims) for n, dims in enumerate(nest.dims) if nest.is_summed(n)]
+    held = sorted(count for count in distinct if count < math.prod(tile.counts))
+    # Of two operands that several sums share, one stays in registers while the other goes by.
+    return sums + sum(held[:-1]) + 1 + (not nest.may_reorder or nest.may_pair)
+
+
+def _load_slots(nest: Nest, tile: Tile, counts: Sequence[int], n: int) -> float:
+    """What the tile's accesses to one operand take, counted in plain loads."""
+    how = Walk.CONTIGUOUS if n in tile.packed else walk(nest, tile, n)
+    distinct = _distinct(counts, nest.dims[n])
+    if not nest.accesses[n].size:
+        return distinct
+    if how is Walk.TRANSPOSED:
+        rows = counts[beside(nest, tile, n) or 0]
+        each = (tile.lanes / 2 + 2) * (-(-rows // BLOCK) + (rows % BLOCK == 3)) * BLOCK / rows
+    elif how is Walk.CONTIGUOUS:
+        is_aligned = n in tile.packed or all(
+            not (step or 0) % tile.lanes for step in nest.steps[n] if step != 1
+        )
+        each = (1 if is_aligned else 1.3) * (1 + nest.accesses[n].is_written)
+    else:
+        each = {Walk.SAME: 1, Walk.ALTERNATE: 4, Walk.SCATTERED: 2.5 * tile.lanes}[how]
+    return distinct * each
+
+
+def _shapes(nest: Nest, tile: Tile) -> Iterator[tuple[float, list[int]]]:
+    """Each size that the tile takes, at the ragged ends of its loops too, and how often."""
+    choices = []
+    for dim, loop in enumerate(nest.loops):
+        count, (whole, rest) = tile.counts[dim], divmod(loop.size, tile.span(dim))
+        if loop.static is None:
+            choices.append(
+                [(loop.size / tile.span(dim), count), (0.5 * (tile.span(dim) > 1), max(count // 2, 1))]
+            )
+        else:
+            choices.append([(whole, count), (rest > 0, -(-rest * count // tile.span(dim)))])
+    for picked in itertools.product(*([one for one in listed if one[0]] for listed in choices)):
+        yield math.prod(times for times, _ in picked), [count for _, count in picked]
+
+
+def cycles(nest: Nest, tile: Tile, target: Target) -> float:
+    summed = [n for n in range(len(nest.accesses)) if nest.is_summed(n)]
+    once = [n for n in range(len(nest.accesses)) if n not in summed]
+    steps = math.prod(-(-nest.loops[dim].size // tile.span(dim)) for dim in nest.reductions)
+    inner = -(-nest.loops[nest.reductions[-1]].size // tile.span(nest.reductions[-1])) if steps > 1 else 1
+    total = 0.0
+    for times, counts in _shapes(nest, tile):
+        points, sums = math.prod(counts), _sums(nest, tile, counts)
+        work = points * nest.work * (0.6 if tile.is_paired else 1)
+        ends = sum(_load_slots(nest, tile, counts, n) for n in once)
+        if not nest.reductions:
+            total += times * _pipelined(work, ends)
+            continue
+        chain = _LATENCY * points / sums * min(steps / 32, 1)  # a short sum runs beside the next tile's
+        step = max(_pipelined(work, sum(_load_slots(nest, tile, counts, n) for n in summed)), chain)
+        across = _LANE_SUM * sums / counts[tile.vector] if tile.vector in nest.reductions else 0
+        starts = _LOOP_START / inner * (inner > 2 * BLOCK and inner < steps)
+        total += times * (
+            step + starts + (_TILE_START + across + ends / _LOADS + sums / _ARITHMETIC) / max(steps, 1)
+        )
+    for n in (n for n in tile.packed if not is_packed_early(nest, n)):
+        copy = packing_tile(nest, tile, n)
+        vectors = nest.count(nest.dims[n]) / tile.lanes
+        total += vectors * (1 + _load_slots(nest, copy, copy.counts, n) / math.prod(copy.counts) / _LOADS)
+    waiting = sum(_traffic(nest, tile, target, n) for n in range(len(nest.accesses)))
+    return max(total, waiting) + min(total, waiting) / 4
+
+
+def _pipelined(work: float, loads: float) -> float:
+    """The cycles of one pass through a loop's body. Of two that are as quick, the shorter is better."""
+    issued = (work + loads + 2) / _ISSUED
+    return max(work / _ARITHMETIC, loads / _LOADS, issued) + issued / 16
+
+
+def _elements(nest: Nest, n: int) -> int:
+    """How many different elements an access reaches, at most."""
+    spans = [(nest.steps[n][dim], nest.loops[dim].size) for dim in nest.dims[n]]
+    reach = 1 + sum(abs(step or 1 << 40) * (size - 1) for step, size in spans)
+    return min(reach, nest.count(nest.dims[n]))
+
+
+def _footprint(nest: Nest, n: int) -> int:
+    return _elements(nest, n) * nest.accesses[n].size
+
+
+def _traffic(nest: Nest, tile: Tile, target: Target, n: int) -> float:
+    """The cycles that an operand takes to arrive: once, and again for each pass that finds it evicted."""
+    whole, dims = _footprint(nest, n), nest.dims[n]
+    is_far = whole > target.second_cache / 2 or nest.accesses[n].is_constant
+    first = whole / (_FAR if is_far else _NEAR)
+    if not nest.is_summed(n):
+        return first
+    order = loop_order(nest, tile, target)
+    outermost = next((at for at, dim in enumerate(order) if dim not in dims), len(order))
+    between = math.prod(tile.span(dim) / nest.loops[dim].size for dim in order[:outermost])
+    kept = (nest.count(dims) * nest.accesses[n].size if n in tile.packed else whole) * between
+    if kept <= target.first_cache / 2:
+        return first
+    return first + (_passes(nest, tile, n) - 1) * whole / (_FAR if kept > target.second_cache / 2 else _NEAR)

@@ -1,0 +1,56 @@
+"""Emitting the values of a choice, each after those that it needs."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+from egraph_ir.ir.attributes import Constant
+from egraph_ir.ir.nodes import Op, Value
+from egraph_ir.pricing.offer import Choice, Key, Kind, Mode, Offer
+from egraph_ir.pricing.sites import Sites
+from egraph_ir.rebuild.emitter import Emitter
+from egraph_ir.rebuild.kernels import Kernels
+from egraph_ir.rebuild.maps import emit_map
+from egraph_ir.rebuild.ops import EMITTERS
+from egraph_ir.terms.graph import EClass
+
+_VALUES = (Mode.VALUE, Mode.SCRATCH)
+
+
+class ValueEmitter:
+    """`constants` has the value of each class that the choice folds."""
+
+    def __init__(self, sites: Sites, choice: Choice, constants: Mapping[EClass, Constant]) -> None:
+        self.choice, self.constants, self.e = choice, constants, Emitter(sites, choice)
+        self.kernels, self.placement = Kernels(self.e), self.e.placement
+
+    def value(self, root: Key, site: Op) -> Value:
+        """Emit a key and whatever it needs that is not yet in scope."""
+        known, waiting, parts_seen = self.placement.known, [(root, False)], set()
+        while waiting:
+            key, is_ready = waiting.pop()
+            if key in known or key in parts_seen:
+                continue
+            if not is_ready:
+                waiting += [(key, True), *((need, False) for need in reversed(self.choice[key].needs))]
+            elif key[1] in _VALUES:
+                own = self.e.sites.ops.get(key[0], ())
+                self.e.loc = site.loc if (key == root and site in own[:8]) or not own else own[0].loc
+                self.placement.remember(key, self.e.finish([self._emit(key, self.choice[key])])[0])
+            else:
+                parts_seen.add(key)
+        value: Value = known[root]
+        return value
+
+    def _emit(self, key: Key, offer: Offer) -> Value:
+        if offer.kind is Kind.KERNEL:
+            return self.kernels.emit(key[0], offer)
+        if offer.kind is Kind.FOLDED:
+            constant = self.constants[key[0]]
+            return self.e.value("arith.constant", [], constant.type, value=constant)
+        if offer.kind is Kind.AFFINE:
+            return emit_map(self.e, offer)
+        if offer.kind in (Kind.SAME, Kind.REFINED):
+            return self.e.of(offer.needs[0][0])
+        value: Value = EMITTERS[offer.node[0]](self.e, *offer.node[1:])
+        return value
