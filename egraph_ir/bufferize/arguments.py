@@ -13,11 +13,13 @@ from egraph_ir.bufferize.analysis.roles import (
     exits,
     forget,
     is_choice,
+    is_dense,
     is_view,
     updates,
+    walk_planned,
     yielded,
 )
-from egraph_ir.ir.nodes import Module, Op, Value, walk
+from egraph_ir.ir.nodes import Module, Op, Value
 from egraph_ir.ir.parts import passed_values
 from egraph_ir.ir.types import is_tensor
 
@@ -30,7 +32,7 @@ def read_only_arguments(module: Module) -> ReadOnly:
     Ask before optimizing, which changes what is used as a destination.
     """
     written: set[Value] = set()
-    for scope in (op for op in walk(module.op) if op.name == "builtin.module" and op.regions):
+    for scope in (op for op in walk_planned(module.op) if op.name == "builtin.module" and op.regions):
         functions = symbol_table(scope)
         written |= written_values(functions.values(), functions)
     forget()
@@ -71,7 +73,7 @@ def _may_write(function: Op, index: int, written: set[Value]) -> bool:
 def written_values(functions: Iterable[Op], callees: dict[str, Op]) -> set[Value]:
     """The values that are a destination, or that flow unchanged into one."""
     origins: dict[Value | None, list[Value]] = defaultdict(list)
-    for op in (op for function in functions for op in walk(function) if op.foreign is None):
+    for op in (op for function in functions for op in walk_planned(function) if op.foreign is None):
         for value, origin in _flows(op, callees):
             origins[value].append(origin)
     written: set[Value] = set()
@@ -85,7 +87,9 @@ def written_values(functions: Iterable[Op], callees: dict[str, Op]) -> set[Value
 
 def _flows(op: Op, functions: dict[str, Op]) -> Iterator[tuple[Value | None, Value]]:
     """Pairs of a value and an operand that it may stand for. None stands for a write."""
-    yield from ((None, operand) for index, operand in dense(op.operands) if updates(op, index))
+    for index, operand in enumerate(op.operands):
+        if is_dense(operand.type) and updates(op, index):
+            yield None, operand
     if op.name == "func.call" and (callee := functions.get(op.attrs["callee"].name)):
         for index, operand in dense(op.operands):
             if (marked := _marked_writable(callee, index)) is not False:

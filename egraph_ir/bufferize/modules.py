@@ -17,7 +17,7 @@ from egraph_ir.bufferize.preparation.normalize import prepare
 from egraph_ir.bufferize.preparation.schedule import remove_dead_ops, schedule
 from egraph_ir.ir.aliases import writes_outside
 from egraph_ir.ir.bindings import ir, nested_ops
-from egraph_ir.ir.nodes import Block, Op, walk
+from egraph_ir.ir.nodes import Block, Op
 from egraph_ir.ir.types import is_tensor
 
 
@@ -80,7 +80,7 @@ class ModuleBufferizer:
 def _kept_on_tensors(module: Op, functions: dict[str, Op], callees: dict[str, list[str]]) -> dict[str, str]:
     """The functions that cannot be bufferized, each with the reason."""
     passes_tensors = {name for name, one in functions.items() if any(map(roles.is_dense, _boundary(one)))}
-    pinned = {name for op in walk(module) if op.foreign is not None for name in _symbols_in(op)}
+    pinned = {name for op in roles.walk_planned(module) if op.foreign is not None for name in _symbols_in(op)}
     kept = {
         name: "an unknown op jumps between its blocks"
         for name, one in functions.items()
@@ -111,16 +111,22 @@ def _boundary(function: Op) -> tuple:
 
 
 def _has_tensors(function: Op) -> bool:
-    values = (value for op in walk(function) for value in (*op.operands, *op.results))
+    values = (value for op in roles.walk_planned(function) for value in (*op.operands, *op.results))
     return any(map(is_tensor, _boundary(function))) or any(is_tensor(value.type) for value in values)
 
 
 def _has_unknown_jump(function: Op) -> bool:
-    return any(op.successors and op.foreign is not None for op in walk(function)) and _has_tensors(function)
+    return any(
+        op.successors and op.foreign is not None for op in roles.walk_planned(function)
+    ) and _has_tensors(function)
 
 
 def _callees(function: Op) -> list[str]:
-    return [op.attrs["callee"].name for op in walk(function) if op.name == "func.call" and op.foreign is None]
+    return [
+        op.attrs["callee"].name
+        for op in roles.walk_planned(function)
+        if op.name == "func.call" and op.foreign is None
+    ]
 
 
 def _callees_first(callees: dict[str, list[str]]) -> Iterator[str]:

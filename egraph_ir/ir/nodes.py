@@ -137,9 +137,10 @@ def walk(op: Op) -> Iterator[Op]:
     waiting = [op]
     while waiting:
         yield (op := waiting.pop())
-        for region in reversed(op.regions):
-            for block in reversed(region):
-                waiting += reversed(block.ops)
+        if op.regions:
+            for region in op.regions[::-1]:
+                for block in region[::-1]:
+                    waiting += block.ops[::-1]
 
 
 def clone(op: Op, values: dict[Value, Value]) -> Op:

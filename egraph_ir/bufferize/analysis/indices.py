@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import math
 from collections.abc import Container, Hashable, Iterable, Sequence
 from dataclasses import dataclass
@@ -67,10 +68,11 @@ class Linear:
 
     @property
     def high(self) -> float:
-        return -(self * -1).low
+        return self.constant + sum(by * (atom.high if by > 0 else atom.low) for atom, by in self.terms)
 
 
-ZERO, ONE = Linear(0), Linear(1)
+_constant = functools.lru_cache(1024)(Linear)
+ZERO, ONE = _constant(0), _constant(1)
 
 
 class Indices:
@@ -82,7 +84,7 @@ class Indices:
 
     def form(self, value: Mixed) -> Linear:
         if isinstance(value, int):
-            return Linear(value)
+            return _constant(value)
         waiting = [value]
         while value not in self._forms:
             op = _arithmetic(waiting[-1])

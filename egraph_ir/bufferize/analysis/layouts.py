@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import itertools
 import re
 from collections import Counter
@@ -41,8 +42,13 @@ def strided(of: MemRef) -> Strided:
         return of.layout
     if of.layout:
         return Strided((None,) * len(of.shape), None)
+    return _identity(of.shape)
+
+
+@functools.lru_cache(1024)
+def _identity(shape: Shape) -> Strided:
     # Outside a size of zero, MLIR takes the strides of the identity layout as unknown.
-    return Strided(_row_major(tuple(size or None for size in of.shape)))
+    return Strided(_row_major(tuple(size or None for size in shape)))
 
 
 def is_strided(of: Type) -> bool:
@@ -56,7 +62,7 @@ def is_plain(of: BufferType) -> bool:
     """Whether a cast can give the memref the identity layout and the default memory space."""
     if of.space or isinstance(of, Unranked) or not of.layout:
         return not of.space
-    return of.layout == strided(replace(of, layout="")) and None not in strided(of).strides
+    return of.layout == _identity(of.shape) and None not in strided(of).strides
 
 
 def fits(of: BufferType, wanted: BufferType) -> bool:
@@ -92,7 +98,8 @@ def with_shape(of: BufferType, shape: Shape) -> MemRef:
 def viewable(of: BufferType, shape: Shape) -> MemRef:
     """The type with this shape from which a view is taken."""
     source = with_shape(of, shape)
-    return replace(source, layout=source.layout and strided(source))
+    is_map = source.layout and isinstance(source.layout, str)
+    return replace(source, layout=strided(source)) if is_map else source
 
 
 def subview_type(source: MemRef, part: Slice, shape: Shape) -> MemRef:
@@ -102,7 +109,7 @@ def subview_type(source: MemRef, part: Slice, shape: Shape) -> MemRef:
     kept, sizes = kept_dims(part.sizes, shape), static_shape(part.sizes)
     offset = None if None in offsets else sum(one or 0 for one in offsets)
     kept_layout = Strided(tuple(strides[dim] for dim in kept), offset)
-    return replace(source, shape=tuple(sizes[dim] for dim in kept), layout=kept_layout)
+    return MemRef(tuple(sizes[dim] for dim in kept), source.element, kept_layout, source.space)
 
 
 def is_ambiguous(source: MemRef, part: Slice, shape: Shape) -> bool:

@@ -169,6 +169,7 @@ class Place:
     path: tuple[Box | Reshaping, ...] = ()
     parent: Place | None = None
     step: Step | None = None
+    _last: Place | None = None  # the latest subview, which an update asks for several times
 
     def then(self, step: Step) -> Place | None:
         """A view of this place, or None if its layout allows none."""
@@ -178,6 +179,13 @@ class Place:
         return Place(self.buffer, of, step.extent, self._reshaped(step.extent), self, step) if of else None
 
     def window(self, step: Subview) -> Place:
+        if (last := self._last) and last.step == step:
+            return Place(self.buffer, last.type, last.extent, last.path, self, step)
+        place = self._window(step)
+        self._last = place if place.parent is self else None
+        return place
+
+    def _window(self, step: Subview) -> Place:
         if len(step.shape) < len(step.part.sizes) and is_ambiguous(
             viewable(self.type, step.source), step.part, step.shape
         ):

@@ -57,6 +57,16 @@ def dense(values: Sequence[Value]) -> list[tuple[int, Value]]:
     return [(index, value) for index, value in enumerate(values) if is_dense(value.type)]
 
 
+def walk_planned(op: Op) -> list[Op]:
+    """Like `walk`, but not into scalar bodies, which hold no tensor, call or effect."""
+    if not op.regions or has_scalar_body(op):
+        return [op]
+    found = [op]
+    for inner in (inner for region in op.regions for block in region for inner in block.ops):
+        found += walk_planned(inner) if inner.regions else (inner,)
+    return found
+
+
 def is_undefined(value: Value) -> bool:
     return value.op is not None and value.op.name == "tensor.empty" and value.op.foreign is None
 

@@ -14,7 +14,7 @@ from egraph_ir.ir.parts import SEGMENTS, Mixed, passed_values
 
 
 def close_blocks(function: Op, sizes: dict[Value, list[Mixed]]) -> None:
-    for region in [region for op in walk(function) for region in op.regions if len(region) > 1]:
+    for region in [region for op in roles.walk_planned(function) for region in op.regions if len(region) > 1]:
         live = _live_on_entry(region)
         for block in region:
             extra = {value: Value(value.type, loc=block.terminator.loc) for value in live[block]}

@@ -8,9 +8,9 @@ from dataclasses import dataclass, field
 
 from egraph_ir.bufferize.analysis import roles
 from egraph_ir.ir.affine import Apply, Expr
-from egraph_ir.ir.nodes import Block, Op, Value, walk
+from egraph_ir.ir.nodes import Block, Op, Value
 from egraph_ir.ir.parts import Mixed
-from egraph_ir.ir.table import destinations, has_own_effect, info, is_removable
+from egraph_ir.ir.table import destinations, has_own_effect, info
 from egraph_ir.ir.types import Int, Type, element_bytes, element_count, element_of, shape_of
 
 TYPICAL_SIZE = 32  # stands for a dynamic size where buffers are weighed
@@ -30,9 +30,10 @@ def remove_dead_ops(function: Op, sizes: Mapping[Value, Sequence[Mixed]]) -> Non
             waiting += (value.op for inner in blocks.pop().ops for value in inner.operands if value.op)
         for block in blocks:
             defined += block.args
-            waiting += (inner for inner in block.ops if _must_stay(inner, op))
-        needed = (*op.operands, *(size for value in defined for size in sizes.get(value, ())))
-        waiting += (value.op for value in needed if isinstance(value, Value) and value.op)
+            waiting += [inner for inner in block.ops if _must_stay(inner, op)]
+        waiting += [value.op for value in op.operands if value.op]
+        for value in defined:
+            waiting += [size.op for size in sizes.get(value, ()) if isinstance(size, Value) and size.op]
     for block in roles.blocks_of(function):
         count, block.ops[:] = len(block.ops), [op for op in block.ops if op in live]
         is_body_changed |= len(block.ops) < count and block is not function.body
@@ -43,7 +44,11 @@ def remove_dead_ops(function: Op, sizes: Mapping[Value, Sequence[Mixed]]) -> Non
 def _must_stay(op: Op, parent: Op) -> bool:
     if op.name == roles.MATERIALIZE:
         return True
-    return bool(op.tags) or parent.name == "scf.forall.in_parallel" or not is_removable(op)
+    return bool(op.tags) or parent.name == "scf.forall.in_parallel" or not _is_removable(op)
+
+
+def _is_removable(op: Op) -> bool:
+    return not roles.is_terminator(op) and not any(map(has_own_effect, roles.walk_planned(op)))
 
 
 def schedule(function: Op, constant: set[Value]) -> None:
@@ -53,7 +58,7 @@ def schedule(function: Op, constant: set[Value]) -> None:
     frees, and the results of delayed ops that have no other user. An update also waits for the readers of
     the value that it changes.
     """
-    users = Counter(operand for op in walk(function) for operand in op.operands)
+    users = Counter(operand for op in roles.walk_planned(function) for operand in op.operands)
     for block in list(roles.blocks_of(function)):
         if block.ops:
             block.ops[:] = _delayed(_advanced(block), users, constant)
@@ -68,7 +73,7 @@ def _advanced(block: Block) -> list[Op]:
             position = max((anchors.get(operand, -1) for operand in op.operands), default=-1)
         elif op.name == "tensor.extract" and op.foreign is None:
             position = max(guard, *(anchors.get(operand, -1) for operand in op.operands))
-        elif (op.regions and op.maps is None) or not is_removable(op):
+        elif (op.regions and op.maps is None) or not _is_removable(op):
             guard = position
         groups[position].append(op)
         anchors.update(dict.fromkeys(op.results, position))
@@ -95,7 +100,7 @@ def _delayed(ops: list[Op], users: Counter[Value], constant: set[Value]) -> list
     last_readers = {
         operand: position
         for position, outer in enumerate(ops[:-1])
-        for op in walk(outer)
+        for op in roles.walk_planned(outer)
         for index, operand in roles.dense(op.operands)
         if not roles.updates(op, index)
     }
@@ -128,15 +133,17 @@ def latest_order(ops: list[Op]) -> list[Op]:
 class _Order:
     destinations_first: bool = True
     ops: list[Op] = field(default_factory=list)
+    weights: dict[Op, int] = field(default_factory=dict)  # the bytes of each deferred result
     room: dict[Op, int] = field(default_factory=dict)  # the ops that wait, and the most bytes that each needs
 
     def defer(self, op: Op) -> None:
         held = most = 0
+        self.weights[op] = weight(op.result.type)
         for before in self._awaited(op):
             most = max(most, held + self.room[before])
-            held += _weight(before)
+            held += self.weights[before]
         is_in_place = op.name == "tensor.insert_slice" and not self.destinations_first
-        self.room[op] = max(most, 0 if is_in_place else held, _weight(op))
+        self.room[op] = max(most, 0 if is_in_place else held, self.weights[op])
 
     def run(self, op: Op) -> None:
         path = [(op, self._awaited(op)[::-1])]
@@ -151,11 +158,13 @@ class _Order:
 
     def _awaited(self, op: Op) -> list[Op]:
         """The deferred ops that `op` needs. Those whose peak exceeds their result by the most come first."""
-        needed = dict.fromkeys(one.op for inner in walk(op) for one in inner.operands if one.op in self.room)
+        needed = dict.fromkeys(
+            one.op for inner in roles.walk_planned(op) for one in inner.operands if one.op in self.room
+        )
         makers = [maker for maker in needed if maker is not None]
         if op.name == "tensor.insert_slice" and self.destinations_first:
             return makers[::-1]  # the source can only be computed in a destination that is already there
-        return sorted(makers, key=lambda maker: _weight(maker) - self.room[maker])
+        return sorted(makers, key=lambda maker: self.weights[maker] - self.room[maker])
 
 
 def _is_constant(op: Op, tensors: list[Value]) -> bool:
@@ -174,10 +183,6 @@ def _may_wait(op: Op) -> bool:
     if op.maps is None:
         return op.name in ("tensor.insert_slice", "tensor.insert")
     return roles.has_scalar_body(op) and not has_own_effect(op)
-
-
-def _weight(op: Op) -> int:
-    return weight(op.result.type)
 
 
 def weight(of: Type) -> int:

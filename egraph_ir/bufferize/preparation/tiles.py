@@ -33,7 +33,7 @@ def read_tiles_in_place(function: Op) -> Op:
 def _redirections(function: Op) -> Iterator[tuple[list[Op], Value]]:
     """Outer loops come first, since the argument of one may be the initial value of the next."""
     indices = Indices()
-    for loop in (op for op in walk(function) if op.name in _LOOPS and op.foreign is None):
+    for loop in (op for op in roles.walk_planned(function) if op.name in _LOOPS and op.foreign is None):
         carried = [one for one in roles.carried(loop) if not roles.is_undefined(one.init)]
         inside = list(walk(loop))[1:] if any(roles.is_dense(one.init.type) for one in carried) else []
         users = defaultdict(list)
