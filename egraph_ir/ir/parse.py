@@ -45,8 +45,8 @@ def parse(data: bytes, name: str) -> Any:
 def parse_here(data: bytes, name: str) -> Any:
     if data.startswith(BYTECODE):
         return limits.on_deep_stack(lambda: _parse_bytecode(data, name))
-    limits.check_text(data, name)
-    hints.refuse_logs(data, name)
+    limits.check_text(ops := _without_resources(data), name)
+    hints.refuse_logs(ops, name)
     try:
         return _parse(data)
     except ir.MLIRError as error:
@@ -89,7 +89,7 @@ def _try_parsing(data: bytes, name: str) -> None:
 
 
 def _without_resources(data: bytes) -> bytes:
-    """The text less the weights at its end, which no verifier reads."""
+    """The text less the weights at its end, which no verifier reads, and whose parser does not recurse."""
     start = -1 if data.startswith(BYTECODE) else data.find(b"\n{-#")
     end = data.find(b"#-}", start) if start >= 0 else -1
     return data[: start + 1] if end >= 0 and not data[end + 3 :].strip() else data

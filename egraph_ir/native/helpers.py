@@ -10,6 +10,9 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
+from egraph_ir.ir.attributes import FLOAT_DTYPES, float_dtype
 from egraph_ir.ir.types import F32, F64, I32, Float, MemRef, Type, Vector, element_of, shape_of
 
 IN_LIBM = ("tanh", "erf", "erfc", "cbrt", "asinh", "acosh", "atanh", "expm1", "log1p")
@@ -29,6 +32,9 @@ class Use:
 def needs_helper(use: Use) -> bool:
     if use.name == "math.fpowi":  # LLVM's own takes one exponent, of 32 bits
         return use.inputs[1] != I32
+    if use.name == "arith.extf":  # LLVM has no float of 8 bits or fewer
+        source = element_of(use.inputs[0])
+        return isinstance(source, Float) and source.width <= 8 and source.name in FLOAT_DTYPES
     if use.name == "memref.copy":
         return all(isinstance(of, MemRef) for of in use.inputs) and any(map(_has_layout, use.inputs))
     return True
@@ -149,6 +155,19 @@ def _by_squaring(of: Type, n: Type, base: str, result: str) -> str:
         {result} = arith.select %negative, %inverse, %p#0 : {of}"""
 
 
+def _widened(use: Use) -> str:
+    """By a table of every value, which f32 holds exactly."""
+    (narrow,), wide = use.inputs, use.result
+    assert isinstance(narrow, Float)
+    values = np.arange(1 << narrow.width, dtype=np.uint8).view(float_dtype(narrow)).astype("<f4")
+    table, convert = f"vector<{len(values)}xf32>", "extf" if wide == F64 else "truncf"
+    return f"""%table = arith.constant dense<"0x{values.tobytes().hex()}"> : {table}
+        %bits = arith.bitcast %a : {narrow} to i{narrow.width}
+        %at = arith.index_castui %bits : i{narrow.width} to index
+        {"%r" if wide == F32 else "%y"} = vector.extract %table[%at] : f32 from {table}
+        {"" if wide == F32 else f"%r = arith.{convert} %y : f32 to {wide}"}"""
+
+
 def _float_class(mask: int) -> Callable[[Use], str]:
     return lambda use: f'%r = "llvm.intr.is.fpclass"(%a) <{{bit = {mask} : i32}}> : ({use.inputs[0]}) -> i1'
 
@@ -208,6 +227,7 @@ def _softmax(use: Use) -> str:
 
 _ON_SCALARS: dict[str, Callable[[Use], str]] = {
     **{f"math.{name}": _in_libm for name in IN_LIBM},
+    "arith.extf": _widened,
     "math.ipowi": _power,
     "math.fpowi": _power,
     "math.isinf": _float_class(0x204),

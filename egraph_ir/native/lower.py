@@ -17,6 +17,7 @@ _DIALECTS = {
     *("affine", "arith", "bufferization", "builtin", "cf", "complex", "func", "index", "linalg", "llvm"),
     *("math", "memref", "scf", "ub", "vector"),
 }
+_REFUSED = ("bufferization.to_tensor", "bufferization.to_buffer", "vector.print")
 _REFERENCES = {"func.call": "callee", "func.constant": "value", "memref.get_global": "name"}
 _DIVISIONS = {f"arith.{name}{sign}i" for name in ("div", "rem", "ceildiv", "floordiv") for sign in "su"}
 
@@ -33,6 +34,7 @@ _TO_LLVM = """expand-strided-metadata, affine-expand-index-ops, lower-affine, co
 # Passes that only a program with such an op pays for.
 _FIRST = {
     "bufferization.dealloc": "bufferization-lower-deallocations",
+    "affine.delinearize_index": "affine-expand-index-ops",  # it makes divisions that need a helper
     "memref.realloc": "expand-realloc",
     "memref.reshape": "memref-expand",
     "complex.": "convert-complex-to-standard",
@@ -100,10 +102,7 @@ class _Rewriter:
 
     def rewrite(self, op: Any) -> None:
         name = op.name
-        if name.partition(".")[0] not in _DIALECTS or name in (
-            "bufferization.to_tensor",
-            "bufferization.to_buffer",
-        ):
+        if name.partition(".")[0] not in _DIALECTS or name in _REFUSED:
             raise Error(f"'{name}' cannot be compiled", place(op.location, self.file))
         if name in _DIVISIONS:
             self.guard_division(op)

@@ -86,7 +86,7 @@ def _references(top: Op) -> Iterator[str]:
     for op in walk(top):
         yield from (value.name for value in op.attrs.values() if isinstance(value, Symbol))
         for inner in (op.foreign, *nested_ops(op.foreign)) if op.foreign is not None else ():
-            for key in ("callee", "value", "name", "global"):
+            for key in ("callee", "name", "global", *["value"] * (inner.name == "func.constant")):
                 if key in inner.attributes and isinstance(inner.attributes[key], ir.FlatSymbolRefAttr):
                     yield inner.attributes[key].value
 

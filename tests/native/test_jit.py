@@ -213,3 +213,16 @@ def test_a_product_and_a_sum_are_rounded_one_by_one():
     )
     a = np.float32(1 + 2**-12)
     assert model(a, -(a * a)) == 0
+
+
+def test_every_float_of_8_bits_widens():
+    model = egraph_ir.jit(
+        "func.func @main(%a: tensor<256xf8E4M3FN>) -> tensor<256xf16> { %r = arith.extf %a : tensor<256xf8E4M3FN> to tensor<256xf16> return %r : tensor<256xf16> }"
+    )
+    every = np.arange(256, dtype="u1").view(ml_dtypes.float8_e4m3fn)
+    assert np.array_equal(model(every), every.astype("f2"), equal_nan=True)
+
+
+def test_an_index_is_delinearized_by_a_dynamic_basis():
+    text = "func.func @main(%i: index, %n: index) -> (index, index) { %r:2 = affine.delinearize_index %i into (%n) : index, index return %r#0, %r#1 : index, index }"
+    assert load(read(text))(-7, 3) == (-3, 2)
