@@ -16,6 +16,8 @@ USER = "user"  # the family of the user's rules
 _FIRST = ("terms", SUPPORT)
 _RULES = ("rule", "rewrite", "birewrite")
 _TOKEN = re.compile(r'"(?:[^"\\]|\\.)*"|;[^\n]*|[()]|[^\s()";]+|"')
+# The next bracket outside strings and comments. Passing over innermost pairs makes it quick.
+_BRACKET = re.compile(r'(?:[^()";]++|"(?:[^"\\]|\\.)*+"|"|;[^\n]*+|\([^()";]*+\))*+([()]?)')
 _NAME = re.compile(r':name\s+"([^"]*)"')
 _RULESET = re.compile(r":ruleset\s+[^\s()]+")
 
@@ -46,32 +48,38 @@ def tokens(text: str) -> list[str]:
     return [token for token in _TOKEN.findall(text) if token[0] != ";"]
 
 
+def form_end(text: str, start: int) -> int:
+    """Where the form that opens at `start` ends, or -1 if it is never closed."""
+    depth = 1
+    for found in _BRACKET.finditer(text, start + 1):
+        depth += (found[1] == "(") - (found[1] == ")")
+        if not depth:
+            return found.end()
+    return -1
+
+
 def read_commands(text: str, file: str, family: str) -> Iterator[Command]:
     """The forms of a file. All rules run together, so a `:ruleset` is dropped."""
-    depth, start, line, counted = 0, 0, 1, 0
+    end, line, counted, after_comment = 0, 1, 0, 0
     comments: list[str] = []
-    after_comment, place = 0, file
-    for found in _TOKEN.finditer(text):
-        token = found[0]
-        if depth == 0:
-            line, counted = line + text.count("\n", counted, found.start()), found.start()
-            place = f"{file}:{line}:{found.start() - text.rfind(chr(10), 0, found.start())}"
-            if line > after_comment:
-                comments = []
-            if token[0] == ";":
-                if not text[text.rfind("\n", 0, found.start()) + 1 : found.start()].strip():
-                    comments.append(token.strip("; \t\r"))  # one that follows a form is about that form
-                    after_comment = line + 1
-                continue
-            if token != "(":
-                raise Error(f"expected '(' and found {token}", place)
-            start = found.start()
-        depth += (token == "(") - (token == ")")
-        if depth == 0:
-            yield _command(text[start : found.end()], place, family, comments)
+    while found := _TOKEN.search(text, end):
+        token, (start, end) = found[0], found.span()
+        line, counted = line + text.count("\n", counted, start), start
+        line_start = text.rfind("\n", 0, start) + 1
+        if line > after_comment:
             comments = []
-    if depth:
-        raise Error("this '(' is never closed", place)
+        if token[0] == ";":
+            if not text[line_start:start].strip():
+                comments.append(token.strip("; \t\r"))  # one that follows a form is about that form
+                after_comment = line + 1
+            continue
+        place = f"{file}:{line}:{start - line_start + 1}"
+        if token != "(":
+            raise Error(f"expected '(' and found {token}", place)
+        if (end := form_end(text, start)) < 0:
+            raise Error("this '(' is never closed", place)
+        yield _command(text[start:end], place, family, comments)
+        comments = []
 
 
 def _command(text: str, place: str, family: str, comments: list[str]) -> Command:

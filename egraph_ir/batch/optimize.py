@@ -31,8 +31,10 @@ class Optimize:
     debuginfo: bool = False
 
     def run(self, job: Job) -> Outcome:
+        from egraph_ir.ir.bindings import skip_op_classes
         from egraph_ir.ir.parse import BYTECODE
 
+        skip_op_classes()
         if has_suffix(job.source, ONNX):
             # Its weights may lie in other files, whose changes the record of outputs would miss.
             return dataclasses.replace(

@@ -1,6 +1,7 @@
 """The program that a worker process runs: take a job, answer, and wait for the next."""
 
 import fcntl
+import gc
 import os
 import pickle
 import socket
@@ -17,7 +18,10 @@ from egraph_ir.terms import budget
 def serve(channel: socket.socket) -> None:
     requests = channel.makefile("rb")
     warm = 0
+    gc.disable()  # the first job imports, which leaves no garbage, and it may be the only one
     while requests.peek(1):
+        if warm:
+            gc.enable()
         task, job, isolation.is_needed, budget.has_died = pickle.load(requests)
         outcome, healthy = _attempt(task, job)
         warm = warm or peak_memory()

@@ -8,7 +8,7 @@ from __future__ import annotations
 import functools
 import re
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 
@@ -94,8 +94,15 @@ class AffineMap:
     dims: int
     results: tuple[Expr, ...]
     symbols: int = 0
+    # For each result, the dimension that it is, or None for anything but a plain dimension. Do not change it.
+    positions: list[int | None] = field(init=False, repr=False, compare=False)
+
+    def __post_init__(self) -> None:
+        positions = [result.position if isinstance(result, Var) else None for result in self.results]
+        object.__setattr__(self, "positions", positions)
 
     @staticmethod
+    @functools.cache
     def identity(rank: int) -> AffineMap:
         return AffineMap.picking(rank, range(rank))
 
@@ -104,28 +111,33 @@ class AffineMap:
         return AffineMap(dims, tuple(map(Var, positions)))
 
     @property
-    def positions(self) -> list[int | None]:
-        """For each result, the dimension that it is, or None for anything but a plain dimension."""
-        return [result.position if isinstance(result, Var) else None for result in self.results]
-
-    @property
     def is_identity(self) -> bool:
         return self.positions == list(range(self.dims))
 
     def after(self, first: AffineMap) -> AffineMap:
         """The map that applies `first` and then this one."""
-        results = tuple(substitute(result, first.results) for result in self.results)
-        return AffineMap(first.dims, results, first.symbols)
+        return _composed(self.results, first.dims, first.results, first.symbols)
 
     def spelling(self) -> str:
         """The map without its `affine_map<>`, as `parse_map` reads it."""
-        names = [f"d{n}" for n in range(self.dims)] + [f"s{n}" for n in range(self.symbols)]
-        symbols = f"[{', '.join(names[self.dims :])}]" if self.symbols else ""
-        results = ", ".join(_spell(result, names) for result in self.results)
-        return f"({', '.join(names[: self.dims])}){symbols} -> ({results})"
+        return _spelling(self.dims, self.results, self.symbols)
 
     def __str__(self) -> str:
         return f"affine_map<{self.spelling()}>"
+
+
+@functools.lru_cache(maxsize=4096)
+def _composed(outer: tuple[Expr, ...], dims: int, inner: tuple[Expr, ...], symbols: int) -> AffineMap:
+    return AffineMap(dims, tuple(substitute(result, inner) for result in outer), symbols)
+
+
+@functools.lru_cache(maxsize=4096)
+def _spelling(dims: int, results: tuple[Expr, ...], symbols: int) -> str:
+    names = [f"d{n}" for n in range(dims)] + [f"s{n}" for n in range(symbols)]
+    listed = f"[{', '.join(names[dims:])}]" if symbols else ""
+    return (
+        f"({', '.join(names[:dims])}){listed} -> ({', '.join(_spell(result, names) for result in results)})"
+    )
 
 
 def _spell(expr: Expr, names: list[str]) -> str:

@@ -103,6 +103,7 @@ class OtherType:
 
 
 Type = Int | Float | Vector | Tensor | MemRef | Unranked | Signature | OtherType
+_RANKED, _SHAPED = (Tensor, MemRef, Vector), (Tensor, MemRef, Vector, Unranked)
 
 INDEX, I1, I32, I64 = Int(64, is_index=True), Int(1), Int(32), Int(64)
 F32, F64 = Float("f32", 32), Float("f64", 64)
@@ -120,12 +121,12 @@ def is_memref(of: Type) -> bool:
 
 def element_of(of: Type) -> Type:
     """The element type of a shaped type; any other type is its own."""
-    return of.element if isinstance(of, Tensor | MemRef | Vector | Unranked) else of
+    return of.element if isinstance(of, _SHAPED) else of
 
 
 def shape_of(of: Type) -> Shape:
     """The shape of a ranked type; any other type has rank 0."""
-    return of.shape if isinstance(of, Tensor | MemRef | Vector) else ()
+    return of.shape if isinstance(of, _RANKED) else ()
 
 
 def element_count(shape: Shape, dynamic: int) -> int:

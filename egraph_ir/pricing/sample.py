@@ -39,14 +39,16 @@ class Sample:
         self.numbers: dict[Value, int] = {}
         self.runs: dict[Block, float] = {}
         self._shapes: dict[Value, Sequence[int]] = {}
+        self._loop_sizes: dict[Op, list[int]] = {}
         self._regions(function, 1)
 
     def number(self, value: parts.Mixed) -> int:
         return value if isinstance(value, int) else self.numbers.get(value, GUESS)
 
     def shape(self, value: Value) -> Sequence[int]:
-        own, guessed = shape_of(value.type), self._shapes.get(value, ())
-        if len(guessed) != len(own):
+        if None not in (own := shape_of(value.type)):
+            return list(own)  # type: ignore[arg-type]
+        if len(guessed := self._shapes.get(value, ())) != len(own):
             guessed = [GUESS] * len(own)
         return [max(guess, 1) if size is None else size for size, guess in zip(own, guessed)]
 
@@ -61,11 +63,13 @@ class Sample:
         return math.prod(self.loop_sizes(op))
 
     def loop_sizes(self, op: Op) -> list[int]:
-        sizes: dict[int | None, int] = {}
-        for operand, one in zip(op.operands, op.maps or ()):
-            for dim, size, static in zip(one.positions, self.shape(operand), shape_of(operand.type)):
-                sizes[dim] = sizes.get(dim, size) if static is None else size
-        return [sizes.get(dim, 1) for dim in range(parts.structured(op).rank)]
+        if op not in self._loop_sizes:
+            sizes: dict[int | None, int] = {}
+            for operand, one in zip(op.operands, op.maps or ()):
+                for dim, size, static in zip(one.positions, self.shape(operand), shape_of(operand.type)):
+                    sizes[dim] = sizes.get(dim, size) if static is None else size
+            self._loop_sizes[op] = [sizes.get(dim, 1) for dim in range(parts.structured(op).rank)]
+        return self._loop_sizes[op]
 
     def _regions(self, op: Op, runs: float) -> None:
         for region in op.regions:
@@ -111,7 +115,8 @@ class Sample:
 
     def _like(self, pairs: Sequence[tuple[Value, Value]] | zip[tuple[Value, Value]]) -> None:
         for value, like in pairs:
-            self._shapes[value] = self.shape(like)
+            if None in shape_of(value.type):
+                self._shapes[value] = self.shape(like)
 
     def _number(self, op: Op) -> int | None:
         if op.name == "arith.constant":

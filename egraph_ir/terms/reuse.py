@@ -9,16 +9,21 @@ from __future__ import annotations
 
 import contextlib
 import functools
+import re
 import threading
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, TypeVar
 
-from egraph_ir.rules.library import USER, Command
+from egraph_ir.rules.library import USER, Command, form_end
 from egraph_ir.terms.engine import Engine, loading_rule, loading_tables, type_rules
-from egraph_ir.terms.schema import heads, nested
+from egraph_ir.terms.schema import heads
 from egraph_ir.terms.table import Terms
 
 _DECLARATIONS = ("datatype", "datatype*", "sort", "constructor", "relation", "function")
+_STRING_OR_COMMENT = re.compile(r'"(?:[^"\\]|\\.)*"|;[^\n]*')
+_BEFORE_QUERY = re.compile(r"(?:\A\((?:rule|rewrite)|:when)\s*(?=\()")
+_HEAD = re.compile(r"\(\s*([^\s()]+)")
+_FACTS_PER_RULE = 8  # egglog checks the actions of one rule in quadratic time
 _MOST_ENGINES = 4  # of one thread
 _MOST_STALE, _MOST_LOADED, _MOST_STEPS = 20_000, 100_000, 1_500  # after these the engine starts afresh
 
@@ -75,7 +80,10 @@ class ReusedEngine(SharedEngine):
         self._declarations = [command.text for command in commands if command.keyword in _DECLARATIONS]
         self._start_afresh()
         facts = [one.text for one in commands if not one.name and one.keyword not in _DECLARATIONS]
-        self._start = f"(rule ((started)) ({' '.join(facts)}))"
+        self._start = [
+            f"(rule ((started)) ({' '.join(facts[n : n + _FACTS_PER_RULE])}))"
+            for n in range(0, len(facts), _FACTS_PER_RULE)
+        ]
         self._arities = {
             name: len(table.input_sorts) for name, table in self.graph.freeze().functions.items()
         }
@@ -134,7 +142,7 @@ class ReusedEngine(SharedEngine):
         present = {row[0] for row in (*self.terms.rows, *self.terms.facts)}
         self.run("(started)")
         self._run_once(
-            [self._start, *(loading_rule(head) for head in heads().values() if head.name in present)]
+            [*self._start, *(loading_rule(head) for head in heads().values() if head.name in present)]
         )
 
     def step(self, ruleset: str = "") -> tuple[bool, int, Any]:
@@ -149,12 +157,8 @@ def _deleting_rule(table: str, arity: int) -> str:
     return f"(rule ((= found {row})) ((delete {row})))"
 
 
-def _queried(rule: str) -> Iterator[str]:
+def _queried(rule: str) -> list[str]:
     """The heads of the calls in a rule's query."""
-    keyword, left, *rest = nested(rule)
-    waiting = [left] if keyword != "birewrite" else []
-    waiting += [rest[n + 1] for n, word in enumerate(rest) if word == ":when"]
-    while waiting:
-        form = waiting.pop()
-        yield from (form[:1] if form and isinstance(form[0], str) else ())
-        waiting += [item for item in form if isinstance(item, list)]
+    rule = _STRING_OR_COMMENT.sub(" ", rule)
+    starts = [found.end() for found in _BEFORE_QUERY.finditer(rule)]
+    return [head for start in starts for head in _HEAD.findall(rule, start, form_end(rule, start))]
