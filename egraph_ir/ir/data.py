@@ -20,6 +20,7 @@ from egraph_ir.ir.elements import from_bits, to_bits, wrapped
 from egraph_ir.ir.types import I1, INDEX, Float, Int, Tensor, Type, element_bytes, element_of, shape_of
 
 SMALLEST_RESOURCE = 1 << 16  # bytes; a new constant that is smaller is `dense`
+_BUFFERED = ("f16", "f32", "f64", "i8", "i16", "i32", "i64")  # the bindings show these without printing them
 _RESOURCE_SECTION = 5
 
 
@@ -85,6 +86,8 @@ def _trimmed(patterns: np.ndarray, width: int) -> np.ndarray:
 
 
 def _bytes(attribute: Any) -> bytes | memoryview:
+    if isinstance(attribute, ir.DenseElementsAttr) and str(attribute.type.element_type) in _BUFFERED:
+        return np.asarray(attribute).tobytes()
     if (text := str(attribute)).startswith("dense_resource"):
         return _blob(attribute)
     found = re.match(r'dense<"0x(\w+)"', text)

@@ -128,6 +128,8 @@ class _Rewriter:
             attributes["sym_visibility"] = ir.StringAttr.get("private")
             if not len(op.regions[0].blocks):
                 attributes["hal.import.static"] = ir.UnitAttr.get()
+            elif "no_inline" in attributes:  # which the conversion drops
+                attributes["passthrough"] = ir.ArrayAttr.get([ir.StringAttr.get("noinline")])
         attributes["sym_name"] = ir.StringAttr.get(self.symbols.get(symbol, symbol))
 
     def before(self, op: Any, name: str, operands: list[Any], of: Any, **attributes: Any) -> Any:

@@ -119,8 +119,9 @@ class Library:
 
 
 def _optimize(module: Any, machine: Any) -> None:
+    """Kernels come unrolled and in vectors, so doing either again would only double the time to compile."""
     tuning = llvm.create_pipeline_tuning_options(speed_level=3)
-    tuning.slp_vectorization = True
+    tuning.loop_unrolling = tuning.slp_vectorization = False
     builder = llvm.create_pass_builder(machine, tuning)
     builder.getModulePassManager().run(module, builder)
 

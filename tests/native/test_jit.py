@@ -9,6 +9,8 @@ import pytest
 import egraph_ir
 from egraph_ir.ir.reader import read
 from egraph_ir.native import load
+from egraph_ir.native.lower import lower
+from egraph_ir.native.symbols import entry_of, reached_from
 
 MATMUL = """
 func.func @main(%a: tensor<?x?xf32>, %b: tensor<?x3xf32>, %c: tensor<?x3xf32>) -> tensor<?x3xf32> {
@@ -226,3 +228,10 @@ def test_every_float_of_8_bits_widens():
 def test_an_index_is_delinearized_by_a_dynamic_basis():
     text = "func.func @main(%i: index, %n: index) -> (index, index) { %r:2 = affine.delinearize_index %i into (%n) : index, index return %r#0, %r#1 : index, index }"
     assert load(read(text))(-7, 3) == (-3, 2)
+
+
+def test_a_function_marked_no_inline_reaches_llvm_so():
+    module = read(
+        "func.func private @k() attributes {no_inline} { return } func.func @main() { call @k() : () -> () return }"
+    )
+    assert "noinline" in lower(reached_from(module, entry_of(module, None))).text
