@@ -6,21 +6,10 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from egraph_ir.bufferize.analysis.roles import (
-    BRANCHES,
-    JUMPS,
-    dense,
-    exits,
-    forget,
-    is_choice,
-    is_dense,
-    is_view,
-    updates,
-    walk_planned,
-    yielded,
-)
+from egraph_ir.bufferize.analysis import roles
+from egraph_ir.ir.aliases import shared_buffers
 from egraph_ir.ir.nodes import Module, Op, Value
-from egraph_ir.ir.parts import passed_values
+from egraph_ir.ir.table import destinations
 from egraph_ir.ir.types import is_tensor
 
 ReadOnly = dict[int, frozenset[int]]  # a function's position in `Module.functions`, and its arguments'
@@ -32,10 +21,10 @@ def read_only_arguments(module: Module) -> ReadOnly:
     Ask before optimizing, which changes what is used as a destination.
     """
     written: set[Value] = set()
-    for scope in (op for op in walk_planned(module.op) if op.name == "builtin.module" and op.regions):
+    for scope in (op for op in roles.walk_planned(module.op) if op.name == "builtin.module" and op.regions):
         functions = symbol_table(scope)
         written |= written_values(functions.values(), functions)
-    forget()
+    roles.forget()
     return {
         position: frozenset(
             index
@@ -73,7 +62,7 @@ def _may_write(function: Op, index: int, written: set[Value]) -> bool:
 def written_values(functions: Iterable[Op], callees: dict[str, Op]) -> set[Value]:
     """The values that are a destination, or that flow unchanged into one."""
     origins: dict[Value | None, list[Value]] = defaultdict(list)
-    for op in (op for function in functions for op in walk_planned(function) if op.foreign is None):
+    for op in (op for function in functions for op in roles.walk_planned(function) if op.foreign is None):
         for value, origin in _flows(op, callees):
             origins[value].append(origin)
     written: set[Value] = set()
@@ -88,19 +77,11 @@ def written_values(functions: Iterable[Op], callees: dict[str, Op]) -> set[Value
 def _flows(op: Op, functions: dict[str, Op]) -> Iterator[tuple[Value | None, Value]]:
     """Pairs of a value and an operand that it may stand for. None stands for a write."""
     for index, operand in enumerate(op.operands):
-        if is_dense(operand.type) and updates(op, index):
+        if roles.is_dense(operand.type) and roles.updates(op, index):
             yield None, operand
     if op.name == "func.call" and (callee := functions.get(op.attrs["callee"].name)):
-        for index, operand in dense(op.operands):
+        for index, operand in roles.dense(op.operands):
             if (marked := _marked_writable(callee, index)) is not False:
                 yield None if marked else callee.body.args[index], operand
-    elif op.name in BRANCHES:
-        for block in exits(op):
-            yield from zip(op.results, yielded(block))
-    elif op.name in JUMPS:
-        for target, values in zip(op.successors, passed_values(op)):
-            yield from zip(target.args, values)
-    elif is_choice(op):
-        yield from ((op.result, operand) for operand in op.operands[1:])
-    elif is_view(op):
-        yield op.result, op.operands[0]
+    elif op.name not in roles.LOOPS and not destinations(op) and (op.regions or not roles.is_bridged(op)):
+        yield from shared_buffers(op)

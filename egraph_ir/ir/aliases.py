@@ -6,16 +6,17 @@ be the worst: an argument, or the result of a call, may be any buffer that other
 
 from __future__ import annotations
 
+import functools
 from collections import defaultdict
 from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass, field
 
 from egraph_ir.ir.bindings import nested_ops
-from egraph_ir.ir.flow import channels
+from egraph_ir.ir.flow import LOOPS, channels
 from egraph_ir.ir.info import Access, Effects
 from egraph_ir.ir.nodes import Op, Value, walk
 from egraph_ir.ir.table import destinations, has_own_effect, info
-from egraph_ir.ir.types import is_memref, is_tensor
+from egraph_ir.ir.types import Tensor, is_memref, is_tensor
 
 TO_TENSOR, TO_BUFFER = "bufferization.to_tensor", "bufferization.to_buffer"
 MATERIALIZE = "bufferization.materialize_in_destination"
@@ -91,9 +92,35 @@ class Aliases:
         """Whether the input promises that no tensor is read from another name of the op's memref."""
         return "restrict" in materialize.attrs or materialize.operands[1] in self._restricted
 
+    @functools.cached_property
+    def promised(self) -> dict[Op, list[Value]]:
+        """Each `materialize_in_destination` into a tensor whose buffer can be seen afterwards.
+
+        With it comes the path to that tensor, through views and updates, from a function argument or from the
+        memref of a writable `to_tensor`.
+        """
+        found = {}
+        ops = [op for op in self.ops if op.name == MATERIALIZE and op.results and op.foreign is None]
+        loops = [op for op in self.ops if op.name in LOOPS and op.foreign is None] if ops else []
+        # The first origin of what a loop carries is its initial value.
+        carried = {x for op in loops for region in op.regions for x in (*region[0].args, *op.results)}
+        for op in ops:
+            path = op.operands[1:]
+            while (origins := self.origins.get(value := path[-1])) and origins[0] not in path:
+                if (len(set(origins)) > 1 and value not in carried) or (value.op and _is_opaque(value.op)):
+                    break
+                path.append(origins[0])
+            if not all(isinstance(x.type, Tensor) and not x.type.encoding for x in (op.operands[0], *path)):
+                continue
+            if value.op and value.op.name == TO_TENSOR and {"restrict", "writable"} <= value.op.attrs.keys():
+                found[op] = [value.op.operands[0], *reversed(path)]
+            elif value in self.ops[0].body.args and all(x.op for x in path[:-1]):
+                found[op] = path[::-1]
+        return found
+
     def _trace(self) -> None:
         for op in self.ops:
-            for value, origin in _shared_buffers(op):
+            for value, origin in shared_buffers(op):
                 if is_memref(value.type) == is_memref(origin.type):
                     self.origins[value].append(origin)
         symbols: dict[str, Value] = {}
@@ -166,7 +193,7 @@ def _lets_escape(op: Op, index: int) -> bool:
     return _is_opaque(op) or is_stored or is_reduced or op.name == "memref.extract_aligned_pointer_as_index"
 
 
-def _shared_buffers(op: Op) -> Iterator[tuple[Value, Value]]:
+def shared_buffers(op: Op) -> Iterator[tuple[Value, Value]]:
     """Pairs of a tensor or memref that `op` defines, and one in whose buffer it may be."""
     if op.foreign is None and op.regions and op.maps is None:
         for channel in channels(op):
@@ -176,7 +203,7 @@ def _shared_buffers(op: Op) -> Iterator[tuple[Value, Value]]:
     if not any(map(_is_stored, op.results)):
         return
     row = info(op)
-    if _is_opaque(op) or op.name == "arith.select":
+    if _is_opaque(op) or (op.name == "arith.select" and not is_tensor(op.operands[0].type)):
         operands = [x for x in op.operands[op.name == "arith.select" :] if _is_stored(x)]
         yield from ((result, x) for result in op.results if _is_stored(result) for x in operands)
     elif (

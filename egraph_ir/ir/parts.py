@@ -124,6 +124,16 @@ def passed_values(op: Op) -> list[list[Value]]:
     return [first, *split(second, op.attrs["case_operand_segments"])]
 
 
+def pass_values(jump: Op, passed: Sequence[Sequence[Value]]) -> None:
+    """Make a `cf` terminator pass these values to its successors."""
+    flag = [] if jump.name == "cf.br" else jump.operands[:1]
+    jump.operands = [*flag, *(value for values in passed for value in values)]
+    if flag:
+        jump.attrs[SEGMENTS] = (1, len(passed[0]), sum(map(len, passed[1:])))
+    if jump.name == "cf.switch":
+        jump.attrs["case_operand_segments"] = tuple(map(len, passed[1:]))
+
+
 def switch_cases(op: Op) -> tuple[int, ...] | None:
     """The case values of a `cf.switch`, or None if they are too many to read."""
     values = op.attrs.get("case_values")

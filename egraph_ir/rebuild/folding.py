@@ -24,6 +24,7 @@ from egraph_ir.rebuild.prune import prune
 from egraph_ir.rebuild.values import ValueEmitter
 from egraph_ir.terms.budget import Limits
 from egraph_ir.terms.graph import EClass
+from egraph_ir.terms.memory import pinned_by_memory
 
 LOOP_STEPS = 200_000  # of the interpreter, for control flow on constants
 
@@ -79,7 +80,7 @@ def _constant(array: np.ndarray, value: Value) -> Constant:
 def fold_skeleton(function: Op, skeleton: Iterable[Op]) -> bool:
     """Fold the ops that have no terms but get only constants: loops, and kernels whose asserts hold."""
     closed: dict[Value, Op] = {}  # the values that depend only on constants
-    candidates, changed = set(skeleton), False
+    candidates, changed = set(skeleton) - pinned_by_memory(function), False
     for block in [
         block for op in walk(function) if op.maps is None for region in op.regions for block in region
     ]:

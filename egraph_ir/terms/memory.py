@@ -10,7 +10,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator
 
-from egraph_ir.ir.aliases import MATERIALIZE, TO_BUFFER, TO_TENSOR, Aliases, AliasSet
+from egraph_ir.ir.aliases import TO_BUFFER, TO_TENSOR, Aliases, AliasSet
 from egraph_ir.ir.info import Access, Effects
 from egraph_ir.ir.nodes import Op, Region, Value, walk
 from egraph_ir.ir.table import info
@@ -21,7 +21,9 @@ Source = AliasSet | Value  # what may be overwritten: the buffer of a memref, or
 
 def pinned_by_memory(function: Op) -> set[Op]:
     aliases = Aliases(function)
-    exposed = {op: aliases.behind([tensor]) for op in aliases.ops for tensor in _exposed(aliases, op)}
+    # The tensors whose buffer an op hands out as a memref, or writes where it can be seen.
+    exposed = {op: aliases.behind(op.operands) for op in aliases.ops if op.name == TO_BUFFER}
+    exposed |= {op: {x for x in path if is_tensor(x.type)} for op, path in aliases.promised.items()}
     if not exposed and not aliases.writes:
         return set()
     starts: dict[Source, list[Value]] = defaultdict(list)
@@ -42,15 +44,6 @@ def pinned_by_memory(function: Op) -> set[Op]:
     for region in (region for op in aliases.ops for region in op.regions if sources and op.maps is None):
         found.update(_early_readers(region, sources, writes))
     return found
-
-
-def _exposed(aliases: Aliases, op: Op) -> list[Value]:
-    """The operand whose buffer the op hands out, or writes where the caller or a memref sees it."""
-    if op.name != MATERIALIZE or not op.results:
-        return op.operands[:1] if op.name == TO_BUFFER else []
-    outer = aliases.ops[0].body.args
-    is_seen = any(x in outer or (x.op and x.op.name == TO_TENSOR) for x in aliases.behind(op.operands[1:]))
-    return op.operands[1:] if is_seen else []
 
 
 def _is_empty(tensor: Value) -> bool:

@@ -221,3 +221,13 @@ def cache(body, copies):
 )
 def test_a_tensor_updated_through_its_memref_is_copied_only_on_a_conflict(source, copies):
     assert len(Lowered(source).copies) == copies
+
+
+def test_folding_weights_leaves_an_empty_tensor_whose_buffer_is_written():
+    source = f"""func.func @main() -> {M} {{
+      %e = tensor.empty() : {T}
+      %m = bufferization.to_buffer %e : {T} to {M}
+      return %m : {M}
+    }}"""
+    result = egraph_ir.optimize(source, fold_weights=True)
+    assert (result.stop_reason, result.text.count("tensor.empty")) == ("saturated", 1)

@@ -9,6 +9,7 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from egraph_ir.bufferize.analysis import roles
+from egraph_ir.ir.flow import BRANCHES
 from egraph_ir.ir.info import Effects
 from egraph_ir.ir.nodes import Block, Op, Value
 from egraph_ir.ir.parts import constant_of
@@ -131,7 +132,7 @@ class Timeline:
 
 
 def _runs(op: Op) -> Runs:
-    if op.name in ("func.func", "scf.forall.in_parallel", *roles.BRANCHES):
+    if op.name in ("func.func", "scf.forall.in_parallel", *BRANCHES):
         return Runs.AT_MOST_ONCE
     return Runs.IN_TURN if op.name in ("scf.for", "affine.for", "scf.while") else Runs.FREELY
 

@@ -22,7 +22,6 @@ class Memrefs(Aliases):
         users = {op for found in set(self.sets.values()) for op in found.users}
         last = (op for op in users if roles.is_terminator(op) or op.name == "memref.dealloc")
         self.handed_on = self.behind(x for op in last for x in op.operands if is_memref(x.type))
-        self.promised = roles.promised_writes(self)
         for op in self.ops if self.sets else ():
             if op.name == "bufferization.to_buffer":
                 timeline.add_use(op.result, self.last_use(op), op)

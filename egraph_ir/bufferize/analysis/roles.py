@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from egraph_ir.ir.aliases import Aliases
+from egraph_ir.ir.flow import BRANCHES, JUMPS
 from egraph_ir.ir.info import Access, Effects
 from egraph_ir.ir.nodes import Block, Op, Value
 from egraph_ir.ir.parts import body_reads, covers, structured
@@ -26,11 +26,8 @@ from egraph_ir.ir.types import (
 )
 
 LOOPS = ("scf.for", "affine.for", "scf.forall", "scf.while")
-BRANCHES = ("scf.if", "affine.if", "scf.index_switch", "scf.execute_region")
-JUMPS = ("cf.br", "cf.cond_br", "cf.switch")
 YIELDS = ("scf.yield", "affine.yield", "scf.condition")
 INSERTS = ("tensor.insert_slice", "tensor.parallel_insert_slice")
-MATERIALIZE = "bufferization.materialize_in_destination"
 # These hand a tensor on whatever its encoding.
 _PASS_THROUGH = frozenset((*LOOPS, *BRANCHES, *JUMPS, *YIELDS, "func.call", "func.return"))
 _ON_ANY_DENSE = frozenset((*INSERTS, "tensor.extract_slice", "tensor.empty", "tensor.extract"))
@@ -157,41 +154,6 @@ def yielded(block: Block) -> list[Value]:
 def exits(op: Op) -> list[Block]:
     """The blocks that give a branching op its results."""
     return [block for region in op.regions for block in region if block.terminator.name in YIELDS]
-
-
-def promised_writes(aliases: Aliases) -> dict[Op, list[Value]]:
-    """Each `materialize_in_destination` into a tensor whose buffer can be seen afterwards.
-
-    With it comes the path to that tensor, through views and updates, from a function argument or from the
-    memref of a writable `to_tensor`.
-    """
-    found = {}
-    ops = [op for op in aliases.ops if op.name == MATERIALIZE and op.results and not is_bridged(op)]
-    loops = [op for op in aliases.ops if op.name in LOOPS and op.foreign is None] if ops else []
-    # The first origin of what a loop carries is its initial value.
-    in_loops = {x for op in loops for region in op.regions for x in (*region[0].args, *op.results)}
-    for op in ops:
-        path = op.operands[1:]
-        while origins := aliases.origins.get(value := path[-1]):
-            if (
-                origins[0] in path
-                or (len(set(origins)) > 1 and value not in in_loops)
-                or (value.op and (value.op.name == "func.call" or is_bridged(value.op)))
-            ):
-                break
-            path.append(origins[0])
-        maker = path[-1].op
-        if not all(isinstance(x.type, Tensor) for x in (op.operands[0], *path)):
-            continue
-        if (
-            maker
-            and maker.name == "bufferization.to_tensor"
-            and {"restrict", "writable"} <= maker.attrs.keys()
-        ):
-            found[op] = [maker.operands[0], *reversed(path)]
-        elif path[-1] in aliases.ops[0].body.args and all(x.op for x in path[:-1]):
-            found[op] = path[::-1]
-    return found
 
 
 @functools.cache

@@ -15,12 +15,12 @@ from egraph_ir.bufferize.emission.ownership import Flag, Ownership
 from egraph_ir.bufferize.planning.contracts import Contract
 from egraph_ir.bufferize.planning.placer import Plan
 from egraph_ir.bufferize.planning.storage import Storage
-from egraph_ir.bufferize.preparation.blocks import pass_values
+from egraph_ir.ir.flow import JUMPS
 from egraph_ir.ir.nodes import Block, Op, Region, Value
-from egraph_ir.ir.parts import SEGMENTS, passed_values
+from egraph_ir.ir.parts import SEGMENTS, pass_values, passed_values
 from egraph_ir.ir.types import I1, Type
 
-_KNOWN = (*roles.YIELDS, *roles.JUMPS, "func.return", "scf.forall.in_parallel")
+_KNOWN = (*roles.YIELDS, *JUMPS, "func.return", "scf.forall.in_parallel")
 
 
 class FlowEmitter:
@@ -126,7 +126,7 @@ class FlowEmitter:
         last = block.terminator
         if not self.knows(last):
             self.b.ops[-1].successors = [self.blocks[target] for target in last.successors]
-        elif last.name in roles.JUMPS:
+        elif last.name in JUMPS:
             self._jump(block, last)
         elif last.name == "func.return":
             self._return(last)

@@ -14,7 +14,9 @@ from egraph_ir.bufferize.emission.ownership import Flag, Ownership
 from egraph_ir.bufferize.planning.contracts import Contract
 from egraph_ir.bufferize.planning.placer import Plan
 from egraph_ir.bufferize.planning.storage import Storage
+from egraph_ir.ir.aliases import MATERIALIZE
 from egraph_ir.ir.attributes import UNIT, Symbol
+from egraph_ir.ir.flow import BRANCHES
 from egraph_ir.ir.nodes import Block, Op, Region, Value, clone_region
 from egraph_ir.ir.types import is_tensor
 
@@ -67,7 +69,7 @@ class Emitter:
             for move in self.plan.moves.get(op, ()):
                 ends = [b.memref(place, move.type) for place in (move.source, move.target)]
                 # The input's own memref may have a layout that loops cannot be lowered for.
-                if op.name == roles.MATERIALIZE and not (op.results and is_strided(ends[1].type)):
+                if op.name == MATERIALIZE and not (op.results and is_strided(ends[1].type)):
                     b.op("memref.copy", ends)
                 else:
                     b.copy(*ends)
@@ -98,7 +100,7 @@ class Emitter:
     def _op(self, op: Op) -> None:
         if roles.is_bridged(op) or (op.name == "func.call" and op.attrs["callee"].name not in self.callees):
             self._bridged(op, self._tensors(op))
-        elif op.foreign is None and op.name in (*roles.LOOPS, *roles.BRANCHES):
+        elif op.foreign is None and op.name in (*roles.LOOPS, *BRANCHES):
             self.flow.structured(op)
         elif op.name == "func.call":
             self._call(op, self.callees[op.attrs["callee"].name])

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from egraph_ir.bufferize.analysis.layouts import BufferType, fits, is_plain, is_strided, strided
 from egraph_ir.bufferize.analysis.places import Buffer, Kind, Place, possible
-from egraph_ir.bufferize.analysis.roles import MATERIALIZE, dense
+from egraph_ir.bufferize.analysis.roles import dense
 from egraph_ir.bufferize.planning.contracts import Contract
 from egraph_ir.bufferize.planning.placer import Placer, Plan
 from egraph_ir.bufferize.report import Cause, Unsupported
+from egraph_ir.ir.aliases import MATERIALIZE
 from egraph_ir.ir.nodes import Op, Value
 from egraph_ir.ir.types import INDEX, MemRef
 

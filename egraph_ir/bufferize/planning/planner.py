@@ -20,7 +20,9 @@ from egraph_ir.bufferize.planning.placer import Placer, Plan
 from egraph_ir.bufferize.planning.targets import Target, regroup
 from egraph_ir.bufferize.preparation.sizes import SizedBuilder
 from egraph_ir.bufferize.report import Cause, Unsupported
+from egraph_ir.ir.aliases import MATERIALIZE
 from egraph_ir.ir.attributes import spelled
+from egraph_ir.ir.flow import BRANCHES, JUMPS
 from egraph_ir.ir.nodes import Op, Region, Value
 from egraph_ir.ir.table import destinations
 from egraph_ir.ir.types import Tensor, shape_of
@@ -74,12 +76,12 @@ class _Planner:
         elif op.name in roles.LOOPS:
             flow.Loop(p, op, self.written).plan(self.region)
             return
-        elif op.name in roles.BRANCHES:
+        elif op.name in BRANCHES:
             flow.branches(p, op, self.region)
             return
         elif op.name == "scf.forall.in_parallel":
             return
-        elif op.name in roles.JUMPS:
+        elif op.name in JUMPS:
             flow.jump(p, op)
         elif op.name == "func.call":
             calls.call(p, op, self.callees[op.attrs["callee"].name])
@@ -270,5 +272,5 @@ _PLANNERS = {
     "bufferization.alloc_tensor": _in_memory_space,
     "bufferization.to_tensor": _to_tensor,
     "bufferization.to_buffer": _to_buffer,
-    roles.MATERIALIZE: _materialize,
+    MATERIALIZE: _materialize,
 }

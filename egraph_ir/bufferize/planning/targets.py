@@ -14,6 +14,7 @@ from egraph_ir.bufferize.analysis.elementwise import elementwise_inputs
 from egraph_ir.bufferize.analysis.indices import Indices
 from egraph_ir.bufferize.analysis.places import Reshape, Step
 from egraph_ir.bufferize.analysis.roles import dense
+from egraph_ir.ir.aliases import MATERIALIZE
 from egraph_ir.ir.nodes import Op, Value
 from egraph_ir.ir.parts import Mixed, groups_of
 from egraph_ir.ir.table import destinations
@@ -51,7 +52,7 @@ class Targets:
         self.memory, self.timeline, self.sizes = memory, memory.timeline, sizes
         self.of: dict[Value, Target] = {}
         self.chain_start: dict[Op, Op] = {}  # for each insert_slice, the first of its chain
-        self.promised = {op: self._along(path) for op, path in promised.items()}
+        self.promised = {op: self._along(path) for op, path in promised.items() if not roles.is_bridged(op)}
         ops = [op for op in self.timeline.start if not roles.is_bridged(op) and op.foreign is None]
         for op in ops:
             if op.name == "tensor.insert_slice":
@@ -88,7 +89,7 @@ class Targets:
         if op.name == "func.return":
             for position, value in dense(op.operands):
                 self._prefer(value, Target(position), op)
-        elif op.name == roles.MATERIALIZE:
+        elif op.name == MATERIALIZE:
             if self._dies_in(op, op.operands[0]):
                 self._prefer(op.operands[0], self.promised.get(op) or Target(op.operands[1]), op)
         elif op.name == "tensor.insert_slice":

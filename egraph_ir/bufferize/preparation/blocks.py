@@ -10,7 +10,7 @@ from collections import defaultdict
 
 from egraph_ir.bufferize.analysis import roles
 from egraph_ir.ir.nodes import Block, Op, Region, Value, walk
-from egraph_ir.ir.parts import SEGMENTS, Mixed, passed_values
+from egraph_ir.ir.parts import Mixed, pass_values, passed_values
 
 
 def close_blocks(function: Op, sizes: dict[Value, list[Mixed]]) -> None:
@@ -25,16 +25,6 @@ def close_blocks(function: Op, sizes: dict[Value, list[Mixed]]) -> None:
                 pass_values(block.terminator, [[*values, *live[target]] for values, target in passed])
             for op in _ops_in(block):
                 op.operands = [extra.get(operand, operand) for operand in op.operands]
-
-
-def pass_values(jump: Op, passed: list[list[Value]]) -> None:
-    """Make a `cf` terminator pass these values to its successors."""
-    flag = [] if jump.name == "cf.br" else jump.operands[:1]
-    jump.operands = [*flag, *(value for values in passed for value in values)]
-    if flag:
-        jump.attrs[SEGMENTS] = (1, len(passed[0]), sum(map(len, passed[1:])))
-    if jump.name == "cf.switch":
-        jump.attrs["case_operand_segments"] = tuple(map(len, passed[1:]))
 
 
 def _ops_in(block: Block) -> list[Op]:

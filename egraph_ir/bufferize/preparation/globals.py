@@ -6,7 +6,8 @@ from collections.abc import Container, Hashable, Sequence
 from typing import Any
 
 from egraph_ir.bufferize.analysis.layouts import ALIGNMENT, plain_type
-from egraph_ir.bufferize.analysis.roles import MATERIALIZE, is_dense
+from egraph_ir.bufferize.analysis.roles import is_dense
+from egraph_ir.ir.aliases import MATERIALIZE
 from egraph_ir.ir.attributes import UNIT, Dense, Handle, Symbol
 from egraph_ir.ir.bindings import ir, nested_ops
 from egraph_ir.ir.builder import Builder

@@ -18,6 +18,7 @@ from egraph_ir.bufferize.preparation.tiles import read_tiles_in_place
 from egraph_ir.bufferize.preparation.vectors import without_bridge
 from egraph_ir.ir.aliases import Aliases
 from egraph_ir.ir.attributes import Array
+from egraph_ir.ir.flow import BRANCHES
 from egraph_ir.ir.nodes import Block, Op, Region, Value, clone_region
 from egraph_ir.ir.parts import (
     SEGMENTS,
@@ -46,7 +47,7 @@ class _Copier:
         self.b, self.symbols = SizedBuilder(), symbols
         self.values: dict[Value, Value] = {}
         self.rematerializer = Rematerializer(function, self.b)
-        self.promised = roles.promised_writes(Aliases(function))
+        self.promised = Aliases(function).promised
         self.on_path = {*self.promised, *(x.op for path in self.promised.values() for x in path[1:])}
         self.changing: set[tuple[Value, int]] = set()  # carried sizes that an iteration may change
         self.maybe_poison: set[Value] = set()  # what may be poison, or is computed from that
@@ -107,7 +108,7 @@ class _Copier:
         self.b.ops.append(op)
         for result, given in sizes.items():
             self.b.sized(result, given)
-        if op.foreign is None and op.name in roles.BRANCHES:
+        if op.foreign is None and op.name in BRANCHES:
             self.join_sizes(op.results, roles.exits(op))
         return op.results
 
@@ -143,7 +144,9 @@ class _Copier:
                 return []
             case "bufferization.alloc_tensor":
                 return [self.allocated(op)]
-            case "linalg.copy" | roles.MATERIALIZE if op.results and (op.maps is None or _is_plain_copy(op)):
+            case "linalg.copy" | "bufferization.materialize_in_destination" if op.results and (
+                op.maps is None or _is_plain_copy(op)
+            ):
                 if isinstance(first.type, Tensor) and isinstance(op.result.type, Tensor):
                     return [b.inserted(first, op.operands[1], [0] * len(b.sizes[first]))]
                 return [b.sized(b.value("tensor.cast", [first], op.result.type))]

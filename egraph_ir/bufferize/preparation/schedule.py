@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 
 from egraph_ir.bufferize.analysis import roles
 from egraph_ir.ir.affine import Apply, Expr
+from egraph_ir.ir.aliases import MATERIALIZE
 from egraph_ir.ir.nodes import Block, Op, Value
 from egraph_ir.ir.parts import Mixed
 from egraph_ir.ir.table import destinations, has_own_effect, info
@@ -42,7 +43,7 @@ def remove_dead_ops(function: Op, sizes: Mapping[Value, Sequence[Mixed]]) -> Non
 
 
 def _must_stay(op: Op, parent: Op) -> bool:
-    if op.name == roles.MATERIALIZE:
+    if op.name == MATERIALIZE:
         return True
     return bool(op.tags) or parent.name == "scf.forall.in_parallel" or not _is_removable(op)
 

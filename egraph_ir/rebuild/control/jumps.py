@@ -8,7 +8,7 @@ from typing import NamedTuple
 from egraph_ir.ir.attributes import Dense
 from egraph_ir.ir.flow import JUMPS
 from egraph_ir.ir.nodes import Block, Op, Value
-from egraph_ir.ir.parts import SEGMENTS, passed_values, switch_cases
+from egraph_ir.ir.parts import pass_values, passed_values, switch_cases
 from egraph_ir.ir.types import Vector, is_tensor
 from egraph_ir.rebuild.edits import Edits
 
@@ -34,15 +34,10 @@ def can_bufferize(targets: Sequence[Block]) -> bool:
 
 def set_edges(jump: Op, new: list[Edge]) -> None:
     """With one edge, any jump becomes a `cf.br`."""
-    counts, passed = [len(edge.values) for edge in new], [value for edge in new for value in edge.values]
     jump.successors = [edge.target for edge in new]
     if len(new) == 1:
-        jump.name, jump.attrs, jump.operands = "cf.br", {}, passed
-        return
-    jump.operands = [jump.operands[0], *passed]
-    jump.attrs[SEGMENTS] = (1, counts[0], sum(counts[1:]))
-    if jump.name == "cf.switch":
-        jump.attrs["case_operand_segments"] = tuple(counts[1:])
+        jump.name, jump.attrs = "cf.br", {}
+    pass_values(jump, [edge.values for edge in new])
 
 
 def _cases(switch: Op) -> tuple[Edge, dict[int, Edge]] | None:
