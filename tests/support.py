@@ -1,14 +1,16 @@
 """Helpers for all tests: running a program, checking a refinement, and calling stock MLIR."""
 
+import functools
 import os
 import subprocess
 from pathlib import Path
 
 import pytest
 
+import egraph_ir
 from egraph_ir.check.calling import Caller
 from egraph_ir.check.compare import to_array
-from egraph_ir.check.inputs import given_inputs
+from egraph_ir.check.inputs import Sampler, given_inputs
 from egraph_ir.check.interpreter import Machine, Program
 from egraph_ir.check.verify import LAST_LIMIT, verify
 from egraph_ir.ir.nodes import Module
@@ -47,6 +49,17 @@ def run(program, *inputs, function="main"):
     module = as_module(program)
     types = Program(module).symbols[(function,)].attrs["function_type"].results
     return list(map(to_array, outcome(module, *inputs, function=function).results, types))
+
+
+@functools.cache
+def figures(path):
+    """What one call of a file's bufferized `@main` allocates and writes, with 5 for each dynamic size."""
+    loaded = Program(egraph_ir.optimize(path, bufferize=True).module)
+    op = loaded.symbols[("main",)]
+    sampler = Sampler(op, seed=0)
+    machine = Machine(loaded, LAST_LIMIT)
+    counts = Caller(("main",), op, op).call(machine, sampler.inputs(sampler.fresh())).counts
+    return vars(counts) | {"allocs": counts.allocations}
 
 
 def assert_refines(before, after, **options):

@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from support import PROGRAMS, assert_refines
+from support import PROGRAMS, assert_refines, figures
 
 import egraph_ir
 from egraph_ir.ir.writer import materialize
@@ -23,7 +23,14 @@ def test_the_output_refines_the_input(path, cost, bufferize):
 
 
 @each_program
-def test_the_tensor_form_has_and_lacks_what_the_comments_say(path):
+def test_the_output_is_what_the_comments_say(path):
+    """`has` and `lacks` are patterns for the tensor form, and `at most` is a budget for a bufferized call."""
+    claims = re.findall(r"^// (has|lacks|at most): (.*)$", path.read_text(), re.MULTILINE)
+    assert claims
     text = materialize(egraph_ir.optimize(path).module).get_asm(use_local_scope=True)  # with maps inline
-    for verb, pattern in re.findall(r"^// (has|lacks): (.*)$", path.read_text(), re.MULTILINE):
-        assert bool(re.search(pattern, text)) == (verb == "has"), f"{verb}: {pattern}\n{text}"
+    for verb, claim in claims:
+        if verb == "at most":
+            figure, budget = claim.split()
+            assert figures(path)[figure] <= int(budget), claim
+        else:
+            assert bool(re.search(claim, text)) == (verb == "has"), f"{verb}: {claim}\n{text}"

@@ -1,5 +1,6 @@
 // Defined for every input.
 // Each loop's branch moves into its body. The inner one yields a value of the outer loop's first region.
+// lacks: scf\.if
 func.func @main(%n: i32) -> i32 {
   %zero = arith.constant 0 : i32
   %one = arith.constant 1 : i32

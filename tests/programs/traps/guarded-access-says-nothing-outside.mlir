@@ -1,5 +1,7 @@
 // Defined if %x has at least 4 elements and %i lies in [0, 8).
 // What an access gives under its guard is not what the same index gives elsewhere.
+// has: tensor\.extract %inserted_slice
+// at most: allocs 0
 func.func @main(%d: tensor<8xi32>, %i: index, %a: i32) -> (i32, i32) {
   %c4 = arith.constant 4 : index
   %x = tensor.splat %a : tensor<4xi32>

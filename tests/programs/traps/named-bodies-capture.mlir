@@ -1,5 +1,7 @@
 // Defined for every input.
 // The bodies of linalg.map and linalg.reduce are the user's, and may read values from outside.
+// has: linalg\.map .*\{tag\}
+// at most: allocs 2
 func.func @main(%x: tensor<4xi32>, %a: i32, %init: tensor<i32>) -> (tensor<4xi32>, tensor<4xi32>, tensor<i32>) {
   %zero = arith.constant 0 : i32
   %b = arith.muli %a, %a : i32

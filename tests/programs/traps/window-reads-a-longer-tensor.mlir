@@ -1,5 +1,7 @@
 // Defined if %x is longer than %like.
 // A map such as d0 + d1 may read the start of a longer tensor. With d1 = 0 it is not the identity.
+// has: tensor\.extract_slice
+// at most: allocs 1
 #id = affine_map<(d0) -> (d0)>
 #id2 = affine_map<(d0, d1) -> (d0, d1)>
 #window = affine_map<(d0, d1) -> (d0 + d1)>
