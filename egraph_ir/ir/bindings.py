@@ -91,6 +91,6 @@ def run_passes(module: Any, pipeline: str) -> None:
 
 
 def to_llvm_ir(module: Any) -> str:
-    from iree.compiler.dialects import llvm
+    from iree.compiler._mlir_libs import _mlirDialectsLLVM as llvm  # less the classes of its ops
 
     return str(llvm.translate_module_to_llvmir(module.operation))

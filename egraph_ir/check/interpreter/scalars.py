@@ -10,7 +10,6 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
-import ml_dtypes
 import numpy as np
 
 from egraph_ir.check.interpreter.machine import Datum, Machine, defined, runs
@@ -54,6 +53,8 @@ def _elementwise(machine: Machine, op: Op, *operands: Any) -> Any:
 
 
 def _perturbed(exact: Elements, of: Float, noise: np.random.Generator) -> Elements:
+    import ml_dtypes  # slow, and folding weights needs the interpreter without it
+
     error = noise.uniform(-4, 4, exact.shape) * float(ml_dtypes.finfo(exact.values.dtype).eps)
     values = rounded(np.atleast_1d(exact.values.astype(np.float64) * (1 + error)), of)
     return Elements(values.reshape(exact.shape), exact.poison)
