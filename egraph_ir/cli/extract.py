@@ -58,7 +58,10 @@ class Extract:
             "optimal": result.optimal,
             "seconds": {"extract": seconds},
         }
-        return Outcome(stats=stats, repeatable=result.optimal or seconds < self.time_limit / 2)
+        repeatable = result.optimal or seconds < self.time_limit / 2
+        warning = f"{job.name}: warning: extraction stopped at its time limit, with the best term so far"
+        was_stopped = not repeatable and self.extractor != "tree" and seconds >= 0.9 * self.time_limit
+        return Outcome(stats=stats, messages=[warning] * was_stopped, repeatable=repeatable)
 
     def allowance(self, job: Job) -> float:
         return 20 + 3 * self.time_limit + job.source.stat().st_size / 20_000

@@ -66,3 +66,9 @@ def test_a_file_that_is_too_large_is_neither_read_nor_hashed(cli, monkeypatch):
     done = cli("opt", "big.mlir", "--out-dir", "out", "--split-input-file")
     assert done.err.startswith("big.mlir: error: the file is larger than 16 GiB")
     assert "larger than 16 GiB" in cli("rules", "--rules", "big.egg").err
+
+
+@pytest.mark.parametrize(("limit", "is_told"), [("0", True), ("60", False)])
+def test_an_extraction_that_is_cut_short_is_told(cli, limit, is_told):
+    graph = Path(__file__).parents[1] / "stored/version-1/graph.json"
+    assert ("stopped at its time limit" in cli("extract", str(graph), "--time-limit", limit).err) == is_told
