@@ -94,6 +94,7 @@ _ROWS = [
     OpInfo("memref.alloca", READS, "alignment"),
     OpInfo("memref.dealloc", ANY),
     OpInfo("memref.copy", ANY),
+    OpInfo("memref.prefetch", ANY, "isWrite localityHint isDataCache"),
     OpInfo("memref.load", READS, "nontemporal alignment"),
     OpInfo("memref.store", ANY, "nontemporal alignment"),
     OpInfo("memref.global", ANY, "sym_name sym_visibility type initial_value constant alignment"),

@@ -8,13 +8,15 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from egraph_ir.ir.attributes import Dense, Number, float_bits
+from egraph_ir.ir.attributes import Dense, Number, Verbatim, float_bits
 from egraph_ir.ir.builder import Builder
 from egraph_ir.ir.elementwise import INT_PREDICATES
 from egraph_ir.ir.nodes import Block, Location, Op, Value
 from egraph_ir.ir.types import I1, I64, INDEX, Float, Int, Type, Vector, element_of
 
 T = TypeVar("T")
+# A tile fills the registers, so LLVM would spill them if it unrolled the loop and shared loads between trips.
+_NO_UNROLLING = {"loop_annotation": Verbatim("#llvm.loop_annotation<unroll = <disable = true>>")}
 
 
 @dataclass(frozen=True)
@@ -129,6 +131,8 @@ class Code(Builder):
         step: int,
         carried: Sequence[Value],
         body: Callable[[Index, list[Value]], Sequence[Value]],
+        *,
+        may_unroll: bool,
     ) -> list[Value]:
         """`body` gets the position and what is carried. A loop that is known to run once or never is none."""
         length = stop - start
@@ -139,7 +143,9 @@ class Code(Builder):
         block = Block([Value(of, loc=self.loc) for of in (INDEX, *types)])
         with self.scope(block.ops):
             self.op("scf.yield", body(Index.of(block.args[0]), block.args[1:]))
-        return self.op("scf.for", [*bounds, *carried], types, [[block]]).results
+        loop = self.op("scf.for", [*bounds, *carried], types, [[block]])
+        loop.tags = {} if may_unroll else _NO_UNROLLING
+        return loop.results
 
     def spread(self, value: Value, width: int) -> Value:
         """A scalar in each lane. A vector is as it is."""

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import functools
 import itertools
+import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from egraph_ir.ir.attributes import Number
 from egraph_ir.ir.nodes import Block, Op, Value
-from egraph_ir.ir.types import I64, MemRef, element_of
+from egraph_ir.ir.types import I1, I32, I64, MemRef, element_of
 from egraph_ir.kernels import vectors
 from egraph_ir.kernels.arithmetic import compute, is_total
 from egraph_ir.kernels.body import NEUTRAL, Stage
@@ -16,9 +17,10 @@ from egraph_ir.kernels.code import Code, Index, width_of
 from egraph_ir.kernels.kernel import Kernel
 from egraph_ir.kernels.operands import Flat, Lanes, Operands, Point, Span, Spans, moved
 from egraph_ir.kernels.panels import Panel, panel_loops
-from egraph_ir.pricing.tiles import Tile, is_packed_early, packing_tile
+from egraph_ir.pricing.tiles import Tile, is_light, is_packed_early, packing_tile
 
 ALIGNMENT = Number(64, I64)
+_INTO_SECOND_CACHE = {"isWrite": Number(0, I1), "localityHint": Number(2, I32), "isDataCache": Number(-1, I1)}
 
 # What runs inside loops: it gets their spans and the values that they carry, and gives those back.
 Inner = Callable[[Spans, list[Value]], Sequence[Value]]
@@ -84,13 +86,13 @@ class _Generator:
     ) -> list[Value]:
         if not dims:
             return list(inner(spans, carried))
-        start = Index()
+        start, may_unroll = Index(), dims[0] in self.nest.reductions and is_light(self.nest, tile)
         for stop, step, span in self.stretches(dims[0], tile):
 
             def body(at: Index, given: list[Value], span: Callable[[Index], Span] = span) -> list[Value]:
                 return self.loops(dims[1:], tile, {**spans, dims[0]: span(at)}, given, inner)
 
-            carried, start = self.code.loop(start, stop, step, carried, body), stop
+            carried, start = self.code.loop(start, stop, step, carried, body, may_unroll=may_unroll), stop
         return carried
 
     def stretches(self, dim: int, tile: Tile) -> Iterator[tuple[Index, int, Callable[[Index], Span]]]:
@@ -185,6 +187,8 @@ class _Generator:
 
         def steps(inner: Spans, carried: list[Value]) -> list[Value]:
             sums = keyed(carried)
+            for panel in self.panels.values():
+                self.prefetch(panel, inner)
             for point in self.points(inner):
                 result = self.result_of(point)
                 if self.combiner:
@@ -196,6 +200,27 @@ class _Generator:
             return flat(sums)
 
         return keyed(self.loops(self.nest.reductions, self.tile, spans, flat(starts), steps))
+
+    def prefetch(self, panel: Panel, spans: Spans) -> None:
+        """Weights come from afar. So each of the tiles that use one panel asks for its share of the next."""
+        order, width = self.kernel.order, self.tile.span(self.vector)
+        sharing = order[order.index(self.vector) + 1 :]
+        passes = [-(-self.nest.loops[dim].size // self.tile.span(dim)) for dim in sharing]
+        if not panel.is_constant or not self.kernel.streams_weights or math.prod(passes) < 2:
+            return
+        length, origin = panel.length(self.code, self.tile, self.sizes).constant, (0,) * len(self.sizes)
+        at = panel.address(
+            self.code,
+            self.tile,
+            self.sizes,
+            {**spans, **dict.fromkeys(panel.summed, Span(Index(), 1))},
+            origin,
+        )
+        share = -(-width // math.prod(passes))
+        at += panel.step(self.code, self.sizes, spans, origin) * share + length
+        for n, dim in enumerate(sharing):
+            at += spans[dim].start * (length // math.prod(passes[: n + 1]) // self.tile.span(dim))
+        self.code.op("memref.prefetch", [panel.row, self.code.index(at)]).attrs = dict(_INTO_SECOND_CACHE)
 
     def sum_across(self, spans: Spans, starts: dict[Point, list[Value]]) -> dict[Point, list[Value]]:
         """Each lane has a part of one sum, and the parts are combined at the end."""

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Collection, Hashable, Sequence
+from collections.abc import Collection, Hashable, Mapping, Sequence
+
+import numpy as np
 
 from egraph_ir.ir import parts
 from egraph_ir.ir.affine import Var
@@ -21,7 +23,9 @@ from egraph_ir.targets import Target
 class Kernel:
     """An access is known by its number. Those of the op's memrefs come first, then those of its indices."""
 
-    def __init__(self, op: Op, weights: Collection[Value], target: Target, *, fast_math: bool) -> None:
+    def __init__(
+        self, op: Op, weights: Mapping[Value, np.ndarray], target: Target, *, fast_math: bool
+    ) -> None:
         self.op, self.body, self.fast_math = op, Body(op), fast_math
         given = list(zip(op.operands, op.maps or (), op.body.args))
         self.memrefs = [(x, through) for x, through, _ in given if isinstance(x.type, MemRef)]
@@ -41,7 +45,8 @@ class Kernel:
         self.parameters |= {own: x for own, x in scalars.items() if own not in self.constants}
         self.nest = normalized(self._nest(indices, weights))
         self.tile = self._tile(target)
-        self.order = loop_order(self.nest, self.tile, target)
+        self.streams_weights = sum(x.nbytes for x in weights.values()) > target.second_cache
+        self.order = loop_order(self.nest, self.tile)
 
     def _nest(self, indices: Sequence[Op], weights: Collection[Value]) -> Nest:
         sizes: dict[int | None, int | None] = {}

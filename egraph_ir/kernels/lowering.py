@@ -8,9 +8,11 @@ from dataclasses import dataclass
 from egraph_ir.bufferize import Bufferized
 from egraph_ir.ir import parts
 from egraph_ir.ir.aliases import Aliases
-from egraph_ir.ir.attributes import UNIT
-from egraph_ir.ir.nodes import Module, Op, clone, walk
-from egraph_ir.ir.types import MemRef
+from egraph_ir.ir.attributes import UNIT, Handle
+from egraph_ir.ir.builder import Builder
+from egraph_ir.ir.data import array_of, attribute_of
+from egraph_ir.ir.nodes import Module, Op, Value, clone, walk
+from egraph_ir.ir.types import I1, Int, MemRef, Tensor, shape_of
 from egraph_ir.kernels.body import captured, summed_loops
 from egraph_ir.kernels.fusion import fused
 from egraph_ir.kernels.outline import MAY_OVERLAP, outline
@@ -29,7 +31,7 @@ def with_kernels(
 ) -> WithKernels:
     """A fused op that has no kernel after all, as under a layout that is not strided, costs a second try."""
     plain = {
-        function: _with_overlaps(without_softmax(clone(function, {})))
+        function: _with_overlaps(_with_byte_masks(without_softmax(clone(function, {}))))
         for function in module.functions()
         if function.regions and function.regions[0]
     }
@@ -39,6 +41,30 @@ def with_kernels(
         if outlined.is_whole:
             break
     return WithKernels(outlined.module, lowered.warnings, lowered.reasons, outlined.kernels, outlined.left)
+
+
+def _with_byte_masks(function: Op) -> Op:
+    """An `i1` is a byte in memory and a bit in a vector, so a constant mask loads faster as `i8`s."""
+    for block in [block for op in walk(function) for region in op.regions for block in region]:
+        b = Builder([])
+        for op in block.ops:
+            is_open = op.name == "linalg.generic" and op.maps is not None and not op.tags
+            for n, mask in enumerate(parts.structured(op).ins if is_open else ()):
+                constant = (
+                    mask.op.attrs.get("value") if mask.op and mask.op.name == "arith.constant" else None
+                )
+                is_mask = (
+                    isinstance(mask.type, Tensor) and mask.type.element == I1 and isinstance(constant, Handle)
+                )
+                if is_mask and (array := array_of(constant, mask.type)) is not None and array.size:
+                    of, b.loc, bit = Tensor(shape_of(mask.type), Int(8)), op.loc, op.body.args[n]
+                    op.operands[n] = b.value("arith.constant", [], of, value=attribute_of(array, of))
+                    op.body.args[n] = Value(Int(8), loc=op.loc)
+                    op.body.ops.insert(0, narrow := Op("arith.trunci", op.body.args[n : n + 1], loc=op.loc))
+                    narrow.results, bit.op = [bit], narrow
+            b.ops.append(op)
+        block.ops = b.ops
+    return function
 
 
 def _with_overlaps(function: Op) -> Op:

@@ -57,10 +57,15 @@ class Panel:
             total = code.product(total, sizes[dim])
         return total
 
-    def address(self, code: Code, tile: Tile, sizes: list[Index], spans: Spans, point: Point) -> Index:
-        width, span, step = tile.span(tile.vector), spans[tile.vector], Index()
+    def step(self, code: Code, sizes: list[Index], spans: Spans, point: Point) -> Index:
+        """How many steps of the reduction come before a point."""
+        step = Index()
         for dim in self.summed:
             step = code.product(step, sizes[dim]) + position(spans[dim], point[dim])
+        return step
+
+    def address(self, code: Code, tile: Tile, sizes: list[Index], spans: Spans, point: Point) -> Index:
+        width, span, step = tile.span(tile.vector), spans[tile.vector], self.step(code, sizes, spans, point)
         within = step * width + span.lanes[point[tile.vector]].offset * (1 + tile.is_paired)
         if not self.is_constant:
             return within

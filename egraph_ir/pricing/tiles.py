@@ -16,10 +16,12 @@ BLOCK = 4  # vectors that are transposed together, in groups of as many lanes
 MOST_VECTORS = 8
 HINT = "egraph_ir.tile"  # the attribute that carries a `Hint` from extraction to the generator
 
-_ARITHMETIC, _LOADS, _ISSUED = 2, 2, 4.5  # instructions in one cycle
+_ARITHMETIC, _LOADS, _ISSUED = 2, 1.6, 5  # instructions in one cycle
 _LATENCY = 4  # of an addition that waits for the one before it
 _TILE_START, _LOOP_START, _LANE_SUM = 3, 4, 6  # cycles
 _NEAR, _FAR = 24, 10  # bytes in one cycle, from the second-level cache and from beyond it
+_LINE, _PAGE, _WAYS = 64, 4096, 8  # of the first-level cache
+_SMALL_WINDOW = 32  # steps
 _LEAST_REUSE = 3  # passes over a panel that repay packing it at run time
 
 
@@ -40,6 +42,9 @@ class Tile(NamedTuple):
     lanes: int
     counts: tuple[int, ...]
     packed: tuple[int, ...] = ()  # the accesses that are read from a panel
+    holds_panels: bool = (
+        False  # each panel is used up before the next, rather than the result written in order
+    )
     is_paired: bool = False  # each lane takes two steps of the innermost reduction at once
 
     def span(self, dim: int) -> int:
@@ -87,17 +92,20 @@ def is_packed_early(nest: Nest, n: int) -> bool:
     return nest.accesses[n].is_constant and is_static and nest.count(nest.dims[n]) <= 2 * _elements(nest, n)
 
 
-def loop_order(nest: Nest, tile: Tile, target: Target) -> list[int]:
-    """The parallel loops from the outermost: as the result lies in memory, but a panel is used up first."""
+def loop_order(nest: Nest, tile: Tile) -> list[int]:
+    """The parallel loops from the outermost in."""
     steps = next(steps for access, steps in zip(nest.accesses, nest.steps) if access.is_written)
     order = sorted(nest.parallel, key=lambda dim: -abs(steps[dim] or 1 << 62))
-    held = {
-        dim
-        for n in _panels(nest, tile)
-        if (n in tile.packed and not is_packed_early(nest, n)) or _footprint(nest, n) > target.first_cache
-        for dim in nest.dims[n]
-    }
+    held = {dim for n in _panels(nest, tile) for dim in nest.dims[n] if tile.holds_panels}
     return sorted(order, key=lambda dim: (dim not in held, dim in held and dim == tile.vector))
+
+
+def is_light(nest: Nest, tile: Tile) -> bool:
+    """Whether the reduction is a small window that leaves registers free, and so is best unrolled."""
+    is_small = (
+        all(nest.sizes[dim] for dim in nest.reductions) and nest.count(nest.reductions) <= _SMALL_WINDOW
+    )
+    return is_small and len(_shared(nest, tile)) < 2
 
 
 @functools.lru_cache(maxsize=1 << 14)
@@ -118,9 +126,12 @@ def _tiles(nest: Nest, target: Target, hint: Hint | None) -> Iterator[Tile]:
         for vectors in [hint.vectors] if hint else (1, 2, 3, 4, 6, 8):
             counts = tuple(vectors if dim == vector else 1 for dim in range(len(nest.loops)))
             for tile in _unrolled(nest, Tile(vector, lanes, counts), target) if vectors <= most else ():
-                tile = _with_panels(nest, tile, target)
-                if _registers(nest, tile) <= target.registers or max(tile.counts) == 1:
-                    yield tile
+                # Without two shared operands, more sums than hide the latency gain nothing.
+                is_useful = (
+                    len(_shared(nest, tile)) > 1 or _sums(nest, tile, tile.counts) <= _ARITHMETIC * _LATENCY
+                )
+                if not nest.reductions or (is_useful and _registers(nest, tile) <= target.registers):
+                    yield from _with_panels(nest, tile, target)
 
 
 def _unrolled(nest: Nest, tile: Tile, target: Target) -> Iterator[Tile]:
@@ -132,7 +143,7 @@ def _unrolled(nest: Nest, tile: Tile, target: Target) -> Iterator[Tile]:
         is_across = any(steps[dim] == 1 and steps[tile.vector] not in (0, 1) for steps in nest.steps)
         counts = {BLOCK, 2 * BLOCK} if is_across and dim not in nest.reductions[:-1] else set()
         if nest.reductions and not loop.reduces:
-            counts |= {2, 4, *range(max(most - 3, 2), most + 1)}
+            counts |= {2, 4, max(MOST_VECTORS // vectors, 1), *range(max(most - 2, 2), most + 1)}
             counts |= {-(-loop.size // -(-loop.size // most))} if most > 1 else set()  # even shares
         for count in {min(count, loop.static or count) for count in counts} if dim != tile.vector else ():
             yield tile._replace(counts=(*tile.counts[:dim], count, *tile.counts[dim + 1 :]))
@@ -153,28 +164,40 @@ def _passes(nest: Nest, tile: Tile, n: int) -> int:
     return math.prod(-(-nest.loops[dim].size // tile.span(dim)) for dim in others)
 
 
-def _with_panels(nest: Nest, tile: Tile, target: Target) -> Tile:
-    def is_worth_it(n: int) -> bool:
-        steps, size = nest.steps[n], nest.accesses[n].size
-        if any(tile.counts[dim] > 1 for dim in nest.dims[n] if dim != tile.vector):
-            return False
-        if is_packed_early(nest, n):
-            return True
-        reach = sum(
-            abs(steps[dim] or 1 << 10) * nest.loops[dim].size for dim in nest.reductions if steps[dim] != 0
-        )
-        is_slow = steps[tile.vector] != 1 or reach * size > target.first_cache or may_pair
-        return is_slow and _passes(nest, tile, n) >= _LEAST_REUSE
+def _with_panels(nest: Nest, tile: Tile, target: Target) -> Iterator[Tile]:
+    """The tile with its constants packed, in either order of the loops, and with every panel packed."""
+    packable = [
+        n
+        for n in _panels(nest, tile)
+        if nest.accesses[n].is_dense
+        and all(tile.counts[dim] == 1 for dim in nest.dims[n] if dim != tile.vector)
+    ]
+    early = tuple(n for n in packable if is_packed_early(nest, n))
+    every = tuple(n for n in packable if n in early or _passes(nest, tile, n) >= _LEAST_REUSE)
+    is_reused = any(_passes(nest, tile, n) > 1 for n in _panels(nest, tile))
+    for packed, holds in dict.fromkeys([(early, False), (early, is_reused), (every, is_reused)]):
+        is_paired = target.multiplies_pairs and _may_pair(nest, tile, packed)
+        yield tile._replace(packed=packed, holds_panels=holds, is_paired=is_paired)
 
-    last = nest.reductions[-1] if nest.reductions else 0
-    may_pair = nest.may_pair and target.multiplies_pairs and (nest.sizes[last] or 1) % 2 == 0
-    packed = tuple(n for n in _panels(nest, tile) if nest.accesses[n].is_dense and is_worth_it(n))
-    is_paired = may_pair and bool(packed) and all(last in nest.dims[n] for n in packed)
-    is_paired &= tile.counts[last] == 1 and all(
-        n in packed or last not in dims or (steps[tile.vector] == 0 and steps[last] == 1)
-        for n, (dims, steps) in enumerate(zip(nest.dims, nest.steps))
+
+def _may_pair(nest: Nest, tile: Tile, packed: Sequence[int]) -> bool:
+    """A panel is packed in pairs, and the other operand must hold each pair side by side."""
+    if (
+        not nest.may_pair
+        or not packed
+        or (nest.sizes[last := nest.reductions[-1]] or 1) % 2
+        or tile.counts[last] > 1
+    ):
+        return False
+    return (
+        all(
+            last in dims
+            if n in packed
+            else not nest.is_summed(n) or (steps[tile.vector], steps[last]) == (0, 1)
+            for n, (dims, steps) in enumerate(zip(nest.dims, nest.steps))
+        )
+        and sum(map(nest.is_summed, range(len(nest.accesses)))) == 2
     )
-    return tile._replace(packed=packed, is_paired=is_paired)
 
 
 def _distinct(counts: Sequence[int], dims: Sequence[int]) -> int:
@@ -185,14 +208,16 @@ def _sums(nest: Nest, tile: Tile, counts: Sequence[int]) -> int:
     return _distinct(counts, list({*nest.parallel, tile.vector}))
 
 
-def _registers(nest: Nest, tile: Tile) -> int:
-    if not nest.reductions:
-        return 0
-    sums = _sums(nest, tile, tile.counts)
+def _shared(nest: Nest, tile: Tile) -> list[int]:
+    """For each operand whose values several sums of a tile share, how many values those are."""
     distinct = [_distinct(tile.counts, dims) for n, dims in enumerate(nest.dims) if nest.is_summed(n)]
-    held = sorted(count for count in distinct if count < math.prod(tile.counts))
-    # Of two operands that several sums share, one stays in registers while the other goes by.
-    return sums + sum(held[:-1]) + 1 + (not nest.may_reorder or nest.may_pair)
+    return sorted(count for count in distinct if count < math.prod(tile.counts))
+
+
+def _registers(nest: Nest, tile: Tile) -> int:
+    """Of two shared operands, one stays in registers while the other goes by."""
+    product = not nest.may_reorder or nest.may_pair  # without FMA it needs one of its own
+    return _sums(nest, tile, tile.counts) + sum(_shared(nest, tile)[:-1]) + 1 + product
 
 
 def _load_slots(nest: Nest, tile: Tile, counts: Sequence[int], n: int) -> float:
@@ -208,7 +233,7 @@ def _load_slots(nest: Nest, tile: Tile, counts: Sequence[int], n: int) -> float:
         is_aligned = n in tile.packed or all(
             not (step or 0) % tile.lanes for step in nest.steps[n] if step != 1
         )
-        each = (1 if is_aligned else 1.3) * (1 + nest.accesses[n].is_written)
+        each = (1 if is_aligned else 1.7) * (1 + nest.accesses[n].is_written)
     else:
         each = {Walk.SAME: 1, Walk.ALTERNATE: 4, Walk.SCATTERED: 2.5 * tile.lanes}[how]
     return distinct * each
@@ -244,6 +269,7 @@ def cycles(nest: Nest, tile: Tile, target: Target) -> float:
             continue
         chain = _LATENCY * points / sums * min(steps / 32, 1)  # a short sum runs beside the next tile's
         step = max(_pipelined(work, sum(_load_slots(nest, tile, counts, n) for n in summed)), chain)
+        step += sum(_misses(nest, tile, counts, n) for n in summed if n not in tile.packed)
         across = _LANE_SUM * sums / counts[tile.vector] if tile.vector in nest.reductions else 0
         starts = _LOOP_START / inner * (inner > 2 * BLOCK and inner < steps)
         total += times * (
@@ -252,9 +278,31 @@ def cycles(nest: Nest, tile: Tile, target: Target) -> float:
     for n in (n for n in tile.packed if not is_packed_early(nest, n)):
         copy = packing_tile(nest, tile, n)
         vectors = nest.count(nest.dims[n]) / tile.lanes
-        total += vectors * (1 + _load_slots(nest, copy, copy.counts, n) / math.prod(copy.counts) / _LOADS)
+        total += vectors * (2 + _load_slots(nest, copy, copy.counts, n) / math.prod(copy.counts) / _LOADS)
     waiting = sum(_traffic(nest, tile, target, n) for n in range(len(nest.accesses)))
-    return max(total, waiting) + min(total, waiting) / 4
+    return max(total, waiting) + min(total, waiting) / 8
+
+
+def _misses(nest: Nest, tile: Tile, counts: Sequence[int], n: int) -> float:
+    """The cycles that a step waits for lines which no prefetcher brings, or which evict one another."""
+    steps, size = nest.steps[n], nest.accesses[n].size
+    apart = {dim: abs(steps[dim] or _PAGE + 1) * size for dim in nest.dims[n]}
+    rows = [dim for dim in apart if counts[dim] > 1 and apart[dim] >= _LINE]
+    waits: float = (
+        _distinct(counts, rows)
+        if any(counts[dim] >= _WAYS and apart[dim] % (_PAGE // 2) == 0 for dim in rows)
+        else 0
+    )
+    jumping = [
+        dim for dim in nest.reductions if apart.get(dim, 0) >= 4 * _LINE and nest.loops[dim].size > 4 * _WAYS
+    ]
+    for dim in jumping[-1:]:
+        lines = (
+            max(_distinct(counts, list(apart)) * tile.lanes * size / _LINE, 1) if tile.vector in apart else 1
+        )
+        within = nest.count([inner for inner in nest.reductions if inner > dim])
+        waits += lines * (2 if apart[dim] % (_PAGE // 4) == 0 else 1) / math.sqrt(within)
+    return waits
 
 
 def _pipelined(work: float, loads: float) -> float:
@@ -281,10 +329,10 @@ def _traffic(nest: Nest, tile: Tile, target: Target, n: int) -> float:
     first = whole / (_FAR if is_far else _NEAR)
     if not nest.is_summed(n):
         return first
-    order = loop_order(nest, tile, target)
+    order = loop_order(nest, tile)
     outermost = next((at for at, dim in enumerate(order) if dim not in dims), len(order))
     between = math.prod(tile.span(dim) / nest.loops[dim].size for dim in order[:outermost])
     kept = (nest.count(dims) * nest.accesses[n].size if n in tile.packed else whole) * between
     if kept <= target.first_cache / 2:
         return first
-    return first + (_passes(nest, tile, n) - 1) * whole / (_FAR if kept > target.second_cache / 2 else _NEAR)
+    return first + (_passes(nest, tile, n) - 1) * whole / (_FAR if kept > target.second_cache else _NEAR)
