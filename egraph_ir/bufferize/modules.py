@@ -9,6 +9,7 @@ from egraph_ir.bufferize.arguments import symbol_table
 from egraph_ir.bufferize.emission.ops import Emitter
 from egraph_ir.bufferize.explain import Reporter
 from egraph_ir.bufferize.planning.contracts import Contract
+from egraph_ir.bufferize.planning.placer import Problem
 from egraph_ir.bufferize.planning.search import best_plan
 from egraph_ir.bufferize.planning.storage import STACK_BYTES
 from egraph_ir.bufferize.preparation.blocks import close_blocks
@@ -64,15 +65,13 @@ class ModuleBufferizer:
         function, built = prepare(old, symbols)
         remove_dead_ops(function, built.sizes)
         close_blocks(function, built.sizes)
-        schedule(
-            function, {arg for index, arg in roles.dense(function.body.args) if index not in contract.written}
-        )
-        plan, storage = best_plan(function, built, contract, callees, symbols.inert, self.stack_room)
+        args = roles.dense(function.body.args)
+        schedule(function, {arg for index, arg in args if index not in contract.written})
+        problem = Problem(function, built, contract, callees, symbols.inert)
+        plan, storage = best_plan(problem, self.stack_room)
         self.stack_room -= storage.stack_bytes
         self.reporter.explain(plan, storage)
-        new.regions = [
-            Emitter(plan, storage, built.indices, callees, symbols.name).function(function, contract)
-        ]
+        new.regions = [Emitter(problem, plan, storage, symbols.name).function(function)]
         remove_dead_ops(new, {})
         return new
 
@@ -80,15 +79,16 @@ class ModuleBufferizer:
 def _kept_on_tensors(module: Op, functions: dict[str, Op], callees: dict[str, list[str]]) -> dict[str, str]:
     """The functions that cannot be bufferized, each with the reason."""
     passes_tensors = {name for name, one in functions.items() if any(map(roles.is_dense, _boundary(one)))}
-    pinned = {name for op in roles.walk_planned(module) if op.foreign is not None for name in _symbols_in(op)}
-    kept = {
-        name: "an unknown op jumps between its blocks"
-        for name, one in functions.items()
-        if _has_unknown_jump(one)
+    foreign = {
+        top: [op for op in roles.walk_planned(top) if op.foreign is not None] for top in module.body.ops
     }
-    kept |= {
-        name: "an unknown op refers to it" for name in functions if name in pinned and name in passes_tensors
-    }
+    pinned = passes_tensors & {name for ops in foreign.values() for op in ops for name in _symbols_in(op)}
+    kept = {}
+    for name, function in functions.items():
+        if name in pinned:
+            kept[name] = "an unknown op refers to it"
+        elif any(op.successors for op in foreign[function]) and _has_tensors(function):
+            kept[name] = "an unknown op jumps between its blocks"
     waiting = list(kept)
     while waiting:
         for name in callees[caller := waiting.pop()]:
@@ -115,18 +115,9 @@ def _has_tensors(function: Op) -> bool:
     return any(map(is_tensor, _boundary(function))) or any(is_tensor(value.type) for value in values)
 
 
-def _has_unknown_jump(function: Op) -> bool:
-    return any(
-        op.successors and op.foreign is not None for op in roles.walk_planned(function)
-    ) and _has_tensors(function)
-
-
 def _callees(function: Op) -> list[str]:
-    return [
-        op.attrs["callee"].name
-        for op in roles.walk_planned(function)
-        if op.name == "func.call" and op.foreign is None
-    ]
+    calls = (op for op in roles.walk_planned(function) if op.name == "func.call" and op.foreign is None)
+    return [op.attrs["callee"].name for op in calls]
 
 
 def _callees_first(callees: dict[str, list[str]]) -> Iterator[str]:

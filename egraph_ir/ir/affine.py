@@ -11,6 +11,8 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from egraph_ir.ir.types import INDEX
+
 
 class Var(NamedTuple):
     position: int
@@ -41,12 +43,20 @@ def combine(operator: str, left: Expr, right: Expr) -> Expr:
         left, right = right, left
     if isinstance(right, int):
         if isinstance(left, int) and (operator in "+*" or right > 0):
-            return int(OPERATORS[operator](left, right))
+            return INDEX.wrap(int(OPERATORS[operator](left, right)))
         if (operator, right) in (("*", 0), ("mod", 1)):
             return 0
         if right == (0 if operator == "+" else 1):
             return left
     return Apply(operator, left, right)
+
+
+def divides_by_constants(expr: Expr) -> bool:
+    """Whether every divisor is a positive constant, so that the expression is always defined."""
+    if not isinstance(expr, Apply):
+        return True
+    is_safe = expr.operator in "+*" or (isinstance(expr.right, int) and expr.right > 0)
+    return is_safe and divides_by_constants(expr.left) and divides_by_constants(expr.right)
 
 
 def evaluate(expr: Expr, values: Sequence[Any]) -> Any:

@@ -179,5 +179,6 @@ def body_reads(op: Op, position: int) -> bool:
 
 def covers(out_map: AffineMap, shape: Shape) -> bool:
     """Whether loops with this map write each element of `shape` exactly once."""
-    spread = [result for result, size in zip(out_map.results, shape) if (result, size) != (0, 1)]
-    return len(spread) == out_map.dims and set(spread) == set(map(Var, range(out_map.dims)))
+    spread = [result for result, size in zip(out_map.results, shape) if size != 1 or result != 0]
+    positions = [result.position if isinstance(result, Var) else -1 for result in spread]
+    return sorted(positions) == list(range(out_map.dims))

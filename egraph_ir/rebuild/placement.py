@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from egraph_ir.ir import parts
-from egraph_ir.ir.affine import Apply, Expr
+from egraph_ir.ir.affine import divides_by_constants
 from egraph_ir.ir.attributes import Handle
 from egraph_ir.ir.nodes import Op, Value
 from egraph_ir.ir.table import info
@@ -80,16 +80,9 @@ def _is_total(op: Op) -> bool:
     if row.elementwise and not isinstance(op.result.type, Tensor):
         return not row.traps or (parts.constant_of(op.operands[1]) or 0) > 0
     if op.name in ("affine.apply", "affine.min", "affine.max"):
-        return all(map(_divides_by_constants, op.attrs["map"].results))
+        return all(map(divides_by_constants, op.attrs["map"].results))
     if op.name in ("tensor.dim", "tensor.extract"):
         shape, indices = shape_of(op.operands[0].type), map(parts.constant_of, op.operands[1:])
         limits = [len(shape)] if op.name == "tensor.dim" else shape
         return all(index is not None and 0 <= index < (limit or 0) for index, limit in zip(indices, limits))
     return op.name in _VIEWS and len(op.operands) == 1 and None not in shape_of(op.operands[0].type)
-
-
-def _divides_by_constants(expr: Expr) -> bool:
-    if not isinstance(expr, Apply):
-        return True
-    is_safe = expr.operator in "+*" or (isinstance(expr.right, int) and expr.right > 0)
-    return is_safe and _divides_by_constants(expr.left) and _divides_by_constants(expr.right)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from egraph_ir.bufferize.analysis.roles import dense
+from egraph_ir.bufferize.analysis.roles import cached, dense
 from egraph_ir.ir.affine import AffineMap, Apply, Expr, evaluate
 from egraph_ir.ir.nodes import Op, Value
 from egraph_ir.ir.parts import covers
@@ -16,6 +16,7 @@ def elementwise_inputs(op: Op, out: int) -> list[Value]:
     ]
 
 
+@cached
 def is_elementwise_access(op: Op, index: int, out: int) -> bool:
     """Whether an operand's n-th element in row-major order is only read just before that of `out` is set."""
     read, written = op.operands[index].type, op.operands[out].type

@@ -14,9 +14,9 @@ from egraph_ir.ir.types import is_memref
 
 
 class Memrefs(Aliases):
-    def __init__(self, function: Op, timeline: Timeline, inert: Container[str]) -> None:
+    def __init__(self, function: Op, inert: Container[str]) -> None:
         super().__init__(function, inert)
-        self.timeline = timeline
+        self.timeline = timeline = Timeline(function)
         # The memrefs that are written while a tensor from them is needed, so that the tensor is a copy.
         self.clobbered: set[AliasSet] = set()
         users = {op for found in set(self.sets.values()) for op in found.users}

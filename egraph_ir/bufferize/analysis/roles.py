@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import functools
 import re
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, NamedTuple, TypeVar
 
 from egraph_ir.ir.flow import BRANCHES, JUMPS
 from egraph_ir.ir.info import Access, Effects
@@ -34,6 +34,14 @@ _ON_ANY_DENSE = frozenset((*INSERTS, "tensor.extract_slice", "tensor.empty", "te
 _SCALARS = (Int, Float)
 _POISONING = re.compile(r"\.(poison|shl|shr|fpto|clampf)|\b(nsw|nuw|nnan|ninf|fast)\b")
 _STORABLE = re.compile(r"complex<|[su]?i\d|vector<")
+_QUESTIONS: list[Any] = []
+Answer = TypeVar("Answer")
+
+
+def cached(question: Callable[..., Answer]) -> Callable[..., Answer]:
+    """For a question about an op, which every step asks again. The answer is kept until `forget`."""
+    _QUESTIONS.append(remembering := functools.cache(question))
+    return remembering
 
 
 def is_dense(of: Type) -> bool:
@@ -76,7 +84,7 @@ def to_buffer_behind(memref: Value) -> Op | None:
     return op if op and is_outer and not is_bridged(op) else None
 
 
-@functools.cache
+@cached
 def is_bridged(op: Op) -> bool:
     """Whether the op has to keep working on tensors."""
     types = [value.type for value in op.operands + op.results if type(value.type) not in _SCALARS]
@@ -108,12 +116,12 @@ def may_make_poison(op: Op) -> bool:
     return "isExact" in op.attrs or any(map(_POISONING.search, (op.name, *flags)))
 
 
-@functools.cache
+@cached
 def is_view(op: Op) -> bool:
     return info(op).access[:1] == (Access.VIEW,) and not is_bridged(op)
 
 
-@functools.cache
+@cached
 def has_scalar_body(op: Op) -> bool:
     """Whether `op` is structured and its body only does arithmetic, which needs no planning."""
     return op.maps is not None and all(
@@ -156,7 +164,7 @@ def exits(op: Op) -> list[Block]:
     return [block for region in op.regions for block in region if block.terminator.name in YIELDS]
 
 
-@functools.cache
+@cached
 def reads(op: Op, index: int) -> bool:
     """Whether the elements of an operand matter to the op."""
     if op.foreign is not None:
@@ -178,7 +186,7 @@ def _writes_everything(write: Op) -> bool:
     return fits and in_bounds and not is_masked
 
 
-@functools.cache
+@cached
 def updates(op: Op, index: int) -> bool:
     """Whether the op names an operand as a place to write."""
     if op.foreign is not None:
@@ -209,6 +217,6 @@ def blocks_of(op: Op) -> Iterator[Block]:
 
 
 def forget() -> None:
-    """The stages ask about each op many times, so answers are cached until ops change or the work is done."""
-    for question in (is_bridged, is_view, has_scalar_body, reads, updates):
+    """Drop the cached answers, when ops have changed or the work is done."""
+    for question in _QUESTIONS:
         question.cache_clear()

@@ -95,11 +95,9 @@ class MemrefBuilder(Builder):
         if name == "memref.collapse_shape" or is_lowerable_expansion(step.groups, step.shape):
             return self.regrouped(name, source, step.groups, of, typed)
         assert isinstance(of, MemRef)
-        return (
-            self._expanded(source, step.groups, typed, of)
-            if of.layout
-            else self._reinterpreted(source, typed)
-        )
+        if of.layout:
+            return self._expanded(source, step.groups, typed, of)
+        return self._reinterpreted(source, typed)
 
     def _expanded(self, source: Value, groups: Groups, sizes: list[Mixed], of: MemRef) -> Value:
         """An `expand_shape` of a strided memref, with its strides spelled out."""

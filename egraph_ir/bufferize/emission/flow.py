@@ -24,13 +24,16 @@ _KNOWN = (*roles.YIELDS, *JUMPS, "func.return", "scf.forall.in_parallel")
 
 
 class FlowEmitter:
-    contract: Contract
-
     def __init__(
-        self, plan: Plan, storage: Storage, ownership: Ownership, ops: Callable[[Block], None]
+        self,
+        plan: Plan,
+        storage: Storage,
+        ownership: Ownership,
+        ops: Callable[[Block], None],
+        contract: Contract,
     ) -> None:
         self.plan, self.storage, self.ownership, self.ops = plan, storage, ownership, ops
-        self.b = ownership.b
+        self.b, self.contract = ownership.b, contract
         self.sent: dict[Value, list[Flag]] = {}  # the flags that each receiver gets from terminators
         self.blocks: dict[Block, Block] = {}
         self.edges: dict[Block, list[Block]] = {}  # new blocks that free buffers on the way out of a block
@@ -132,11 +135,7 @@ class FlowEmitter:
             self._return(last)
         elif last.name == "scf.forall.in_parallel":
             self.release(last, [])
-            left = [
-                op
-                for op in last.body.ops
-                if op.name != "tensor.parallel_insert_slice" or roles.is_bridged(op)
-            ]
+            left = [op for op in last.body.ops if op.name not in roles.INSERTS or roles.is_bridged(op)]
             inserts = [op.like([self.b.values[one] for one in op.operands], []) for op in left]
             self.b.append(last.like([], [], [[Block([], inserts)]]))
         else:
@@ -146,10 +145,8 @@ class FlowEmitter:
         if op.name == "scf.condition":
             values = [self.b.values[op.operands[0]], *self._send(op, 1, owner.regions[1][0].args)]
         else:
-            is_loop = owner.name in roles.LOOPS
-            values = self._send(
-                op, 0, [one.arg for one in roles.carried(owner)] if is_loop else owner.results
-            )
+            args = [one.arg for one in roles.carried(owner)] if owner.name in roles.LOOPS else owner.results
+            values = self._send(op, 0, args)
         self.b.append(op.like(values, []))
 
     def _return(self, op: Op) -> None:

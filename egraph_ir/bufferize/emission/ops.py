@@ -2,22 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 
 from egraph_ir.bufferize.analysis import roles
-from egraph_ir.bufferize.analysis.indices import Indices
 from egraph_ir.bufferize.analysis.layouts import BufferType, is_strided, plain_type
 from egraph_ir.bufferize.analysis.roles import dense, is_dense
 from egraph_ir.bufferize.emission.builder import MemrefBuilder
 from egraph_ir.bufferize.emission.flow import FlowEmitter
 from egraph_ir.bufferize.emission.ownership import Flag, Ownership
 from egraph_ir.bufferize.planning.contracts import Contract
-from egraph_ir.bufferize.planning.placer import Plan
+from egraph_ir.bufferize.planning.placer import Plan, Problem
 from egraph_ir.bufferize.planning.storage import Storage
 from egraph_ir.ir.aliases import MATERIALIZE
 from egraph_ir.ir.attributes import UNIT, Symbol
 from egraph_ir.ir.flow import BRANCHES
-from egraph_ir.ir.nodes import Block, Op, Region, Value, clone_region
+from egraph_ir.ir.nodes import Block, Op, Region, Value
 from egraph_ir.ir.types import is_tensor
 
 _RENAMED = {
@@ -31,20 +30,15 @@ _RENAMED = {
 
 class Emitter:
     def __init__(
-        self,
-        plan: Plan,
-        storage: Storage,
-        indices: Indices,
-        callees: Mapping[str, Contract],
-        global_for: Callable[[Op], str],
+        self, problem: Problem, plan: Plan, storage: Storage, global_for: Callable[[Op], str]
     ) -> None:
-        self.plan, self.storage, self.callees, self.global_for = plan, storage, callees, global_for
-        self.b = MemrefBuilder(storage.allocation_of, indices)
+        self.plan, self.storage, self.callees, self.global_for = plan, storage, problem.callees, global_for
+        self.b = MemrefBuilder(storage.allocation_of, problem.built.indices)
         self.ownership = Ownership(self.b)
-        self.flow = FlowEmitter(plan, storage, self.ownership, self.ops)
+        self.flow = FlowEmitter(plan, storage, self.ownership, self.ops, problem.contract)
 
-    def function(self, function: Op, contract: Contract) -> Region:
-        self.flow.contract = contract
+    def function(self, function: Op) -> Region:
+        contract = self.flow.contract
         args = [Value(of, loc=function.loc) for of in contract.signature.inputs]
         for old, new in zip(function.body.args, args):
             if old in self.plan.arguments:
@@ -91,11 +85,9 @@ class Emitter:
 
     def _operand(self, op: Op, index: int) -> Value:
         value = op.operands[index]
-        return (
-            self.b.memref(self.plan.operands[op][index], value.type)
-            if is_dense(value.type)
-            else self.b.values[value]
-        )
+        if not is_dense(value.type):
+            return self.b.values[value]
+        return self.b.memref(self.plan.operands[op][index], value.type)
 
     def _op(self, op: Op) -> None:
         if roles.is_bridged(op) or (op.name == "func.call" and op.attrs["callee"].name not in self.callees):
@@ -126,7 +118,9 @@ class Emitter:
 
     def _regions(self, op: Op) -> list[Region]:
         if roles.has_scalar_body(op):
-            return [clone_region(op.regions[0], self.b.values)]
+            for inner in op.body.ops:  # the planned function is a private copy, so its bodies can move
+                inner.operands = [self.b.values.get(operand, operand) for operand in inner.operands]
+            return op.regions
         return [self._region(region) for region in op.regions]
 
     def _region(self, region: Region) -> Region:

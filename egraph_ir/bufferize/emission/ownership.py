@@ -68,11 +68,9 @@ class Ownership:
         return self.b.value("arith.cmpi", addresses, I1, predicate=_EQUAL)
 
     def value(self, flag: Flag) -> Value:
-        return (
-            flag
-            if isinstance(flag, Value)
-            else self.b.value("arith.constant", [], I1, value=Number(-flag, I1))
-        )
+        if isinstance(flag, Value):
+            return flag
+        return self.b.value("arith.constant", [], I1, value=Number(-flag, I1))
 
     def negated(self, flag: Flag) -> Flag:
         return (

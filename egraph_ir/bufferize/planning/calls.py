@@ -51,7 +51,8 @@ def copied_as(p: Placer, value: Value, wanted: BufferType, cause: Cause) -> Plac
     return place
 
 
-def call(p: Placer, op: Op, callee: Contract) -> None:
+def call(p: Placer, op: Op) -> None:
+    callee = p.problem.callees[op.attrs["callee"].name]
     exempt: list[int] = []  # the operands that the callee does not get as they are
     for index, value in dense(op.operands):
         place = p.source(value)

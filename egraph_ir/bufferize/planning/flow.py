@@ -90,8 +90,8 @@ def receive_jump(p: Placer, block: Block, entry: Block) -> None:
 class Loop:
     """In the body, each carried tensor has a buffer that nothing else reaches, unless it is only read."""
 
-    def __init__(self, placer: Placer, op: Op, written: set[Value]) -> None:
-        self.p, self.op, self.written = placer, op, written
+    def __init__(self, placer: Placer, op: Op) -> None:
+        self.p, self.op = placer, op
         self.tensors = [one for one in roles.carried(op) if roles.is_dense(one.arg.type)]
         self.inits: dict[IterArg, Place] = {}
         self.inside: dict[IterArg, Place] = {}
@@ -123,7 +123,7 @@ class Loop:
         for one in self.tensors:
             place = None if is_undefined(one.init) else p.source(one.init)
             cause = place and p.obstacle(place, [one.operand, *exempt])
-            is_borrowed = bool(place and cause and is_plain(place.type)) and one.arg not in self.written
+            is_borrowed = bool(place and cause and is_plain(place.type)) and one.arg not in p.problem.written
             if is_borrowed:
                 p.timeline.add_use(one.init, p.timeline.end[op], op, spans_loop=True)
             elif not place or cause or not (is_plain(place.type) or self._keeps_sizes(one)):

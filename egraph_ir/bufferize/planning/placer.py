@@ -6,8 +6,9 @@ there. That one check makes every plan right; the order in which places are trie
 
 from __future__ import annotations
 
+import functools
 from collections import defaultdict
-from collections.abc import Callable, Container, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
@@ -17,6 +18,7 @@ from egraph_ir.bufferize.analysis.liveness import Scope, Timeline
 from egraph_ir.bufferize.analysis.memrefs import Memrefs
 from egraph_ir.bufferize.analysis.places import Buffer, Kind, Place
 from egraph_ir.bufferize.analysis.roles import is_undefined
+from egraph_ir.bufferize.arguments import written_values
 from egraph_ir.bufferize.planning.contracts import Contract
 from egraph_ir.bufferize.planning.targets import Target, Targets
 from egraph_ir.bufferize.preparation.sizes import SizedBuilder
@@ -53,12 +55,26 @@ class Plan:
         return place.buffer if place and place.buffer.origin is value and not place.buffer.bound else None
 
 
+@dataclass
+class Problem:
+    """A prepared function, and what the rest of its module says."""
+
+    function: Op
+    built: SizedBuilder
+    contract: Contract
+    callees: Mapping[str, Contract]
+    inert: Container[str]  # see `Aliases`
+
+    @functools.cached_property
+    def written(self) -> set[Value]:
+        return written_values([self.function], {})
+
+
 class Placer:
-    def __init__(
-        self, function: Op, built: SizedBuilder, timeline: Timeline, contract: Contract, memrefs: Memrefs
-    ) -> None:
-        self.sizes, self.indices = built.sizes, built.indices
-        self.timeline, self.contract, self.memrefs = timeline, contract, memrefs
+    def __init__(self, problem: Problem, memrefs: Memrefs, *, in_slices: bool) -> None:
+        function, timeline = problem.function, memrefs.timeline
+        self.problem, self.sizes, self.indices = problem, problem.built.sizes, problem.built.indices
+        self.timeline, self.contract, self.memrefs = timeline, problem.contract, memrefs
         self.plan = Plan(timeline)
         self.memory = Interference(timeline, self.indices)
         self.targets = Targets(self.memory, self.sizes, memrefs.promised)
@@ -68,7 +84,7 @@ class Placer:
         self.behind: dict[AliasSet, list[Place]] = defaultdict(list)  # the places that memrefs stand for
         self.op, self.scope = function, timeline.scopes[function.body]
         self.taken: list[Place] = []  # what the current op already writes
-        self.in_slices = False
+        self.in_slices = in_slices
 
     def enter(self, op: Op) -> None:
         self.op, self.scope, self.taken = op, self.timeline.scope_of[op], []

@@ -4,21 +4,17 @@ from __future__ import annotations
 
 import functools
 import re
-from collections.abc import Container, Mapping
+from collections.abc import Callable
 
 from egraph_ir.bufferize.analysis import roles
 from egraph_ir.bufferize.analysis.elementwise import elementwise_inputs, is_elementwise_access
 from egraph_ir.bufferize.analysis.layouts import BufferType, fits, is_plain, is_strided
-from egraph_ir.bufferize.analysis.liveness import Timeline
 from egraph_ir.bufferize.analysis.memrefs import Memrefs
 from egraph_ir.bufferize.analysis.places import Kind, Place, Reshape
 from egraph_ir.bufferize.analysis.roles import dense, is_undefined
-from egraph_ir.bufferize.arguments import written_values
 from egraph_ir.bufferize.planning import calls, flow
-from egraph_ir.bufferize.planning.contracts import Contract
-from egraph_ir.bufferize.planning.placer import Placer, Plan
+from egraph_ir.bufferize.planning.placer import Placer, Plan, Problem
 from egraph_ir.bufferize.planning.targets import Target, regroup
-from egraph_ir.bufferize.preparation.sizes import SizedBuilder
 from egraph_ir.bufferize.report import Cause, Unsupported
 from egraph_ir.ir.aliases import MATERIALIZE
 from egraph_ir.ir.attributes import spelled
@@ -28,69 +24,44 @@ from egraph_ir.ir.table import destinations
 from egraph_ir.ir.types import Tensor, shape_of
 
 
-def plan_function(
-    function: Op,
-    built: SizedBuilder,
-    contract: Contract,
-    callees: Mapping[str, Contract],
-    inert: Container[str],
-    *,
-    in_slices: bool,
-) -> Plan:
+def plan_function(problem: Problem, *, in_slices: bool) -> Plan:
     """Decide where each tensor lives. With `in_slices`, an op may overwrite a slice that dies in it.
 
     It plans again whenever a tensor turns out to be unsafe in a memref of the input's own.
     """
-    timeline, written = Timeline(function), set[Value]()
-    if any(scope.owner.name in roles.LOOPS for scope in timeline.scopes.values()):
-        written = written_values([function], {})
-    memrefs = Memrefs(function, timeline, inert)
+    memrefs = Memrefs(problem.function, problem.inert)
     while True:
-        clobbered = len(memrefs.clobbered)
-        p = Placer(function, built, timeline, contract, memrefs)
-        p.in_slices = in_slices
-        calls.receive_arguments(p, function)
-        _Planner(p, callees, written).region(function.regions[0])
+        clobbered, p = len(memrefs.clobbered), Placer(problem, memrefs, in_slices=in_slices)
+        calls.receive_arguments(p, problem.function)
+        _region(p, problem.function.regions[0])
         if len(memrefs.clobbered) == clobbered:
             return p.plan
 
 
-class _Planner:
-    def __init__(self, placer: Placer, callees: Mapping[str, Contract], written: set[Value]) -> None:
-        self.p, self.callees, self.written = placer, callees, written
+def _region(p: Placer, region: Region) -> None:
+    for block in region:
+        if block is not region[0]:
+            flow.receive_jump(p, block, region[0])
+        for op in block.ops:
+            p.enter(op)
+            if op in p.memrefs.writes:
+                p.note_clobbered()
+            _op(p, op)
 
-    def region(self, region: Region) -> None:
-        for block in region:
-            if block is not region[0]:
-                flow.receive_jump(self.p, block, region[0])
-            for op in block.ops:
-                self.p.enter(op)
-                if op in self.p.memrefs.writes:
-                    self.p.note_clobbered()
-                self.op(op)
 
-    def op(self, op: Op) -> None:
-        p = self.p
-        if roles.is_bridged(op) or (op.name == "func.call" and op.attrs["callee"].name not in self.callees):
-            _bridge(p, op)
-        elif op.name in roles.LOOPS:
-            flow.Loop(p, op, self.written).plan(self.region)
-            return
-        elif op.name in BRANCHES:
-            flow.branches(p, op, self.region)
-            return
-        elif op.name == "scf.forall.in_parallel":
-            return
-        elif op.name in JUMPS:
-            flow.jump(p, op)
-        elif op.name == "func.call":
-            calls.call(p, op, self.callees[op.attrs["callee"].name])
-        elif op.name == "func.return":
-            calls.plan_return(p, op)
-        elif op.name not in roles.YIELDS and dense(op.operands + op.results):
-            _PLANNERS.get(op.name, _view if roles.is_view(op) else _compute)(p, op)
-        for region in () if roles.has_scalar_body(op) else op.regions:
-            self.region(region)
+def _op(p: Placer, op: Op) -> None:
+    if roles.is_bridged(op) or (op.name == "func.call" and op.attrs["callee"].name not in p.problem.callees):
+        _bridge(p, op)
+    elif op.name in roles.LOOPS:
+        flow.Loop(p, op).plan(functools.partial(_region, p))
+    elif op.name in BRANCHES:
+        flow.branches(p, op, functools.partial(_region, p))
+    elif op.name in _AT_BOUNDARIES:
+        _AT_BOUNDARIES[op.name](p, op)
+    elif op.name not in roles.YIELDS and dense(op.operands + op.results):
+        _PLANNERS.get(op.name, _view if roles.is_view(op) else _compute)(p, op)
+    for region in () if op.name in _PLANNED_WHOLE or roles.has_scalar_body(op) else op.regions:
+        _region(p, region)
 
 
 def _bridge(p: Placer, op: Op) -> None:
@@ -132,20 +103,17 @@ def _update(p: Placer, result: Value, out: int) -> Place:
 def _overwrite(p: Placer, result: Value, out: int) -> Place:
     """A place for a result that replaces all of `outs`: its target, that operand, or an input that dies."""
     op, homes = p.op, p.plan.places
-    dying = [
-        place for one in elementwise_inputs(op, out) if one in homes and (place := _reshaped(p, one, result))
-    ]
+    inputs = (one for one in elementwise_inputs(op, out) if one in homes)
+    dying = [place for one in inputs if (place := _reshaped(p, one, result))]
     others = [place for place in dying if place.is_whole]
     if hint := homes.get(op.operands[out]):
         others.insert(len(others) if hint.buffer.kind is Kind.NEW else 0, hint)
     target = p.targets.of.get(result)
+    slices = [place for place in dying if not place.is_whole]
     if target and isinstance(target.goal, int):
-        others = [place for place in others if calls.can_return(p.contract, place)]
+        others, slices = [place for place in others if calls.can_return(p.contract, place)], []
     cause = Cause("the result needs a buffer, and no input that it could overwrite dies here", op)
     exempt = functools.partial(_overwritable_operands, p, out)
-    slices = [
-        place for place in dying if not place.is_whole and not (target and isinstance(target.goal, int))
-    ]
     chosen = p.choose(result, cause, others + slices if p.in_slices else others, exempt)
     if not chosen.buffer.last and any(not p.obstacle(place, exempt(place)) for place in slices):
         p.plan.could_reuse_slices = True
@@ -187,20 +155,14 @@ def _insert(p: Placer, op: Op) -> None:
     (piece, into), window, run = op.operands[:2], p.memory.window(op), p.targets.chain_start[op]
     source = p.source(piece)
     place = (p.chain_place(run) if is_undefined(into) else None) or p.source(into)
-    part = place.window(window)
-    if not source.equals(part) and (
-        cause := (p.obstacle if place.may_overlap_itself else p.hazard)(part, (0, 1))
-    ):
+    part, check = place.window(window), p.obstacle if place.may_overlap_itself else p.hazard
+    if not source.equals(part) and (cause := check(part, (0, 1))):
         if part is place and piece.type == op.result.type:
             p.chain_places[run] = p.assign(op.result, source)
             return
-        place = p.copy(into, place, p.choose(op.result, cause), cause)
-    p.move_all([(piece, place.window(window))], "it could not be computed in the slice that it goes to")
+        part = (place := p.copy(into, place, p.choose(op.result, cause), cause)).window(window)
+    p.move_all([(piece, part)], "it could not be computed in the slice that it goes to")
     p.chain_places[run] = p.assign(op.result, place)
-
-
-def _constant(p: Placer, op: Op) -> None:
-    p.own(op.result, Kind.CONSTANT, writable=False)
 
 
 def _in_memory_space(p: Placer, op: Op) -> None:
@@ -265,10 +227,16 @@ def _materialize(p: Placer, op: Op) -> None:
             p.timeline.add_use(op.result, end, op)
 
 
-_PLANNERS = {
+_PLANNED_WHOLE = frozenset((*roles.LOOPS, *BRANCHES, "scf.forall.in_parallel"))  # with their regions
+_AT_BOUNDARIES = {
+    **dict.fromkeys(JUMPS, flow.jump),
+    "func.call": calls.call,
+    "func.return": calls.plan_return,
+}
+_PLANNERS: dict[str, Callable[[Placer, Op], object]] = {
     "tensor.empty": lambda p, op: None,
     "tensor.insert_slice": _insert,
-    "arith.constant": _constant,
+    "arith.constant": lambda p, op: p.own(op.result, Kind.CONSTANT, writable=False),
     "bufferization.alloc_tensor": _in_memory_space,
     "bufferization.to_tensor": _to_tensor,
     "bufferization.to_buffer": _to_buffer,

@@ -6,19 +6,18 @@ and kept if the storage that it then needs is smaller and nothing more is copied
 
 from __future__ import annotations
 
-from collections.abc import Callable, Container, Mapping
+import dataclasses
+from collections.abc import Callable
 from typing import NamedTuple
 
 from egraph_ir.bufferize.planning import calls
 from egraph_ir.bufferize.planning.allocations import memory_cost
-from egraph_ir.bufferize.planning.contracts import Contract
 from egraph_ir.bufferize.planning.double_buffering import add_second_buffers
-from egraph_ir.bufferize.planning.placer import Plan
+from egraph_ir.bufferize.planning.placer import Plan, Problem
 from egraph_ir.bufferize.planning.planner import plan_function
 from egraph_ir.bufferize.planning.storage import Storage, assign_storage
 from egraph_ir.bufferize.preparation.rematerialize import is_cheap
 from egraph_ir.bufferize.preparation.schedule import latest_order, weight
-from egraph_ir.bufferize.preparation.sizes import SizedBuilder
 from egraph_ir.bufferize.report import Unsupported
 from egraph_ir.ir.nodes import Op
 
@@ -42,29 +41,21 @@ class Outcome(NamedTuple):
         )
 
     def beats(self, other: Outcome) -> bool:
-        return (
-            self.memory_cost < other.memory_cost
-            and self.nested <= other.nested
-            and self.copied <= other.copied
-        )
+        is_no_worse = self.nested <= other.nested and self.copied <= other.copied
+        return is_no_worse and self.memory_cost < other.memory_cost
 
 
-def best_plan(
-    function: Op,
-    built: SizedBuilder,
-    contract: Contract,
-    callees: Mapping[str, Contract],
-    inert: Container[str],
-    stack_room: int,
-) -> tuple[Plan, Storage]:
-    """Decide where each tensor lives, and narrow `contract` to match. The ops may change their order."""
+def best_plan(problem: Problem, stack_room: int) -> tuple[Plan, Storage]:
+    """Decide where each tensor lives, and narrow the contract to match. The ops may change their order."""
+    function, built, contract = problem.function, problem.built, problem.contract
 
     def attempt(*, in_slices: bool = False) -> Outcome:
-        plan = plan_function(function, built, contract, callees, inert, in_slices=in_slices)
+        plan = plan_function(problem, in_slices=in_slices)
         return Outcome.of(plan, assign_storage(plan, built.indices, contract, stack_room))
 
     best = attempt()
     if add_second_buffers(best.plan, built):
+        problem = dataclasses.replace(problem)  # without what it knew of the old loops
         best = attempt()
     ops = function.body.ops
     old, new = ops.copy(), latest_order(ops) if best.memory_cost else ops

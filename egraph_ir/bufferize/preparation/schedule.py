@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from egraph_ir.bufferize.analysis import roles
-from egraph_ir.ir.affine import Apply, Expr
+from egraph_ir.ir.affine import divides_by_constants
 from egraph_ir.ir.aliases import MATERIALIZE
 from egraph_ir.ir.nodes import Block, Op, Value
 from egraph_ir.ir.parts import Mixed
@@ -85,15 +85,8 @@ def _is_index_arithmetic(op: Op) -> bool:
     if op.foreign is not None or len(op.results) != 1 or not isinstance(op.result.type, Int):
         return False
     if op.name in ("affine.apply", "affine.min", "affine.max"):
-        return not any(map(_may_trap, op.attrs["map"].results))
+        return all(map(divides_by_constants, op.attrs["map"].results))
     return op.name == "arith.constant" or (info(op).elementwise and not info(op).traps)
-
-
-def _may_trap(expr: Expr) -> bool:
-    if not isinstance(expr, Apply):
-        return False
-    divides = expr.operator not in "+*" and not (isinstance(expr.right, int) and expr.right > 0)
-    return divides or _may_trap(expr.left) or _may_trap(expr.right)
 
 
 def _delayed(ops: list[Op], users: Counter[Value], constant: set[Value]) -> list[Op]:
