@@ -7,12 +7,12 @@ itself is never forked: it may be large, and have threads.
 from __future__ import annotations
 
 import atexit
-import contextlib
 import importlib
 import os
 import pickle
 import resource
 import signal
+import socket
 import subprocess
 import sys
 import threading
@@ -52,9 +52,9 @@ class _Server:
             try:
                 if not was_ready or self.process.poll() is not None:
                     self.start()
-                pickle.dump((function, arguments), self.process.stdin)
-                self.process.stdin.flush()
-                result, failure = pickle.load(self.process.stdout)
+                self.channel.sendall(pickle.dumps((function, arguments)))
+                with self.channel.makefile("rb") as replies:
+                    result, failure = pickle.load(replies)
                 self.is_ready = True
             except (OSError, EOFError, pickle.UnpicklingError) as error:
                 raise Error(
@@ -69,22 +69,26 @@ class _Server:
 
     def start(self) -> None:
         self.stop()
-        self.process = subprocess.Popen(
-            [sys.executable, "-P", "-c", f"import {__name__} as server; server.serve()"],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-            env={**os.environ, "PYTHONPATH": os.pathsep.join(map(str, sys.path))},
-            start_new_session=True,
-        )
+        self.channel, theirs = socket.socketpair()  # not its standard output, where any library may print
+        self.channel.setblocking(True)  # whatever default timeout the caller has set
+        with theirs:
+            theirs.setblocking(True)
+            self.process = subprocess.Popen(
+                [sys.executable, "-P", "-c", f"import {__name__} as server; server.serve()"],
+                stdin=theirs.fileno(),
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.DEVNULL,
+                env={**os.environ, "PYTHONPATH": os.pathsep.join(map(str, sys.path))},
+                start_new_session=True,
+            )
 
     def stop(self) -> None:
         process, self.process, self.is_ready = self.process, None, False
         if process is not None:
+            self.channel.close()
             if process.poll() is None:
                 os.killpg(process.pid, signal.SIGKILL)
-            with contextlib.suppress(OSError), process:  # closes its pipes, and waits
-                pass
+            process.wait()
 
 
 _server = _Server()
@@ -95,8 +99,7 @@ atexit.register(_server.stop)
 def serve() -> None:
     importlib.import_module("egraph_ir.ir.parse")  # once, and not in each child
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-    replies = os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)  # what a library prints is no reply
+    replies = os.fdopen(os.dup(0), "wb")
     while child := os.fork():
         status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
         if status < 0 and status != -signal.SIGKILL:  # which may come in the middle of a message
@@ -119,6 +122,7 @@ def _take_calls(replies: BinaryIO) -> None:
         replies.flush()
         if failure is not None or peak_memory() > largest:
             os._exit(_RETIRED)
+        del arguments, result
 
 
 def peak_memory() -> int:

@@ -48,8 +48,8 @@ def read(source: Source, name: str | None = None, *, to_linalg: bool = False) ->
         return module
     except RecursionError:  # bytecode, whose types and attributes no limit is checked on
         raise Error("types or attributes are nested too deeply", name) from None
-    except RuntimeError as error:
-        if "conversion error" not in str(error):
+    except (RuntimeError, UnicodeDecodeError) as error:
+        if isinstance(error, RuntimeError) and "conversion error" not in str(error):
             raise
         raise Error("a name or a type holds bytes that are not UTF-8; save the file as UTF-8", name) from None
 

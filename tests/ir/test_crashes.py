@@ -6,6 +6,8 @@ import sys
 import pytest
 
 import egraph_ir
+from egraph_ir.ir.reader import read
+from egraph_ir.ir.writer import write_bytecode
 
 BODIES = [
     "%r = tensor.concat dim(-1) %a, %a : (tensor<4xi32>, tensor<4xi32>) -> tensor<8xi32>",
@@ -45,3 +47,26 @@ def test_every_command_prints_an_error(tmp_path, command):
     done = subprocess.run(call, cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode in (1, 2)
     assert done.stderr.startswith("a.mlir:3:3: error: invalid IR")
+
+
+def test_bytecode_with_a_damaged_name_is_an_error():
+    damaged = write_bytecode(read(program(""))).replace(b"arith\0", b"ar\xffth\0")
+    with pytest.raises(egraph_ir.Error):
+        egraph_ir.optimize(damaged)
+
+
+def test_a_forked_caller_reads_on_its_own():
+    script = f"""
+import os, socket, egraph_ir
+socket.setdefaulttimeout(0.001)
+egraph_ir.optimize({program("")!r})
+child = os.fork()
+for number in range(20):
+    name = f"f{{child}}_{{number}}"
+    try:
+        egraph_ir.optimize(f"func.func @g() {{{{ {{name}} }}}}")
+    except egraph_ir.Error as error:
+        assert name in str(error), error
+os._exit(os.waitstatus_to_exitcode(os.wait()[1]) if child else 0)
+"""
+    assert subprocess.run([sys.executable, "-c", script], timeout=120).returncode == 0
