@@ -45,10 +45,15 @@ class Port:
         self.words = 3 + 2 * len(self.shape) if self.is_memref else 1
         layout = of.layout if isinstance(of, MemRef) else ""
         self.layout = layout if isinstance(layout, Strided) else Strided((None,) * len(self.shape))
+        self.fixes_strides = any(stride is not None for stride in self.layout.strides)
+        self._latest: tuple[object, tuple[int, ...]] = (
+            None,
+            (),
+        )  # a shape, and the words that follow from it
         element = element_of(of)
         if (dtype := dtype_of(element)) is None:
             raise self.fault(f"cannot be passed: NumPy has no type for {element}")
-        self.dtype = dtype
+        self.dtype, self._bare = dtype, f"V{dtype.itemsize}"
         self.spare_bits = (
             dtype.itemsize * 8 - element.width if isinstance(element, Int) and element != I1 else 0
         )
@@ -71,7 +76,7 @@ class Port:
         if array.shape != self.shape and not self._fits(array.shape):
             wanted = ", ".join("?" if size is None else str(size) for size in self.shape)
             raise self.fault(f"has the shape {list(array.shape)}, but must have [{wanted}]")
-        if any(self.layout.strides) or 0 in self.layout.strides:
+        if self.fixes_strides:
             return self._strided(array)
         if copy or not (array.flags.c_contiguous and array.flags.aligned):
             fresh = aligned(array.shape, self.dtype)
@@ -85,7 +90,11 @@ class Port:
         if not self.is_memref:
             return (start,)
         offset = self.layout.offset or 0
-        return (start, start - offset * size, offset, *array.shape, *self._strides(array.shape))
+        shape, words = self._latest
+        if shape != array.shape:
+            words = (offset, *array.shape, *self._strides(array.shape))
+            self._latest = array.shape, words
+        return (start, start - offset * size, *words)
 
     def view(self, words: Sequence[int], owner: object = None) -> np.ndarray:
         """The array that a descriptor stands for. It keeps `owner` alive."""
@@ -95,7 +104,7 @@ class Port:
             return np.empty(shape, self.dtype)
         strides = tuple([stride * size for stride in words[3 + rank :]])
         data = (words[1] + words[2] * size, False)
-        layout = {"version": 3, "shape": shape, "strides": strides, "typestr": f"V{size}", "data": data}
+        layout = {"version": 3, "shape": shape, "strides": strides, "typestr": self._bare, "data": data}
         return np.asarray(_Memory(layout, owner)).view(self.dtype)
 
     def normalized(self, array: np.ndarray) -> np.ndarray:
@@ -103,7 +112,7 @@ class Port:
         if self.spare_bits:
             array <<= self.spare_bits
             array >>= self.spare_bits
-        elif self.dtype == bool:
+        elif self.dtype.kind == "b":
             bits = array.view(np.uint8)
             bits &= 1
         return array
@@ -135,7 +144,7 @@ class Port:
     def _strides(self, shape: tuple[int, ...]) -> list[int]:
         """The strides that the type fixes, and for each other one the extent of the dimensions within it."""
         strides, extent = list(self.layout.strides), 1
-        if any(strides):
+        if self.fixes_strides:
             extent += sum(abs(stride or 0) * max(size - 1, 0) for stride, size in zip(strides, shape))
         for dim in range(len(shape) - 1, -1, -1):
             if strides[dim] is None:
