@@ -27,6 +27,7 @@ from egraph_ir.terms.graph import EClass, read_back
 from egraph_ir.terms.table import Terms
 
 ROUNDS = 16
+_LEAST_GAIN = 0.01
 
 
 class Stopwatch:
@@ -114,7 +115,7 @@ class Optimizer:
         with self.timed("rebuild"):
             rebuilt = Rebuilder(market.scopes(cost), choice, constants)
             decisions = Decisions(market.sites.graph.decisions, rebuilt)
-            is_new = decisions.carry_out() or any(offer.kind is Kind.REFINED for offer in choice.values())
+            is_new = decisions.carry_out() or market.opens_more(choice, cost)
             is_new |= any(not isinstance(constant, Weights) for constant in constants.values())
             if self.options.fold_weights:
                 from egraph_ir.rebuild.folding import fold_skeleton
@@ -134,9 +135,9 @@ class Optimizer:
         """Optimize, and again from the result while that may find more, so that a later run finds nothing."""
         with self.timed("extract"):
             before = measure(function, cost)
-        best = Optimized(function, before, before, "time_limit", 0)
+        best = Optimized(function, before, before, "saturated", 0)
         if not saturated and self.limits.is_past_cutoff:
-            return best
+            return Optimized(function, before, before, "time_limit", 0)
         for _ in range(ROUNDS):
             saturated = saturated or self.saturate(best.function)
             start, start_cost = best.function, best.cost_after
@@ -147,7 +148,7 @@ class Optimizer:
                 best.stop_reason == "saturated"
                 and terms.has_cut_chain
                 and best.cost_after < start_cost
-                and (len(terms.rows) < LARGE or 2 * _size(best.function) <= _size(start))
+                and (not _stays_cut(terms) or 2 * _size(best.function) <= _size(start))
             ):
                 return best
             saturated = None
@@ -158,18 +159,29 @@ class Optimizer:
         """Keep the cheapest function of any round. Prices are estimates, so each result is measured again."""
         for round_ in range(1, ROUNDS + 1):
             function, following = self.rebuild(saturated, cost)
-            best.stop_reason = "time_limit" if self.was_hurried else saturated.stop_reason
+            if best.stop_reason == "saturated":
+                best.stop_reason = "time_limit" if self.was_hurried else saturated.stop_reason
             best.nodes = max(best.nodes, saturated.nodes)
             with self.timed("extract"):
                 after = measure(function, cost)
+            # No number of rounds brings such a function to a fixed point, so a small gain is the last.
+            is_last = (
+                round_ > 1
+                and _stays_cut(saturated.market.sites.encoded.terms)
+                and (1 - _LEAST_GAIN) * best.cost_after < after < best.cost_after
+            )
             if after <= best.cost_after:
                 best.function, best.cost_after = function, after
-            if following is None or best.stop_reason != "saturated":
+            if following is None or is_last or saturated.stop_reason != "saturated":
                 return
             if round_ == ROUNDS or self.limits.is_past_deadline:
                 best.stop_reason = "iteration_limit" if round_ == ROUNDS else "time_limit"
                 return
             saturated = self.saturate(following, is_first=False)
+
+
+def _stays_cut(terms: Terms) -> bool:
+    return terms.has_cut_chain and len(terms.rows) >= LARGE
 
 
 def _size(function: Op) -> int:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import functools
 import gc
+import time
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
@@ -16,12 +17,14 @@ from egraph_ir.ir import frontends
 from egraph_ir.ir.bindings import place
 from egraph_ir.ir.nodes import Module, Op, walk
 from egraph_ir.ir.reader import Source, read
+from egraph_ir.ir.types import is_tensor
 from egraph_ir.ir.writer import InvalidOutput, materialize, write
 from egraph_ir.optimizer import Optimized, Optimizer, Stopwatch
 from egraph_ir.options import Options, limit_warnings
 from egraph_ir.pricing.costs import cost_for
 from egraph_ir.rulebook import commands_for
 from egraph_ir.targets import target_named
+from egraph_ir.terms.chains import LARGE
 from egraph_ir.terms.reuse import engine_for
 
 if TYPE_CHECKING:
@@ -70,7 +73,7 @@ def run(source: Source | Module, options: Options, name: str | None = None) -> R
     timed = Stopwatch()
     with timed("read"):
         module = source if isinstance(source, Module) else read(source, name, to_linalg=options.to_linalg)
-    optimized, original = {}, module
+    optimized, original, optimizer = {}, module, None
     if options.saturate:
         cost = cost_for(options)
         with timed("read"):
@@ -80,7 +83,7 @@ def run(source: Source | Module, options: Options, name: str | None = None) -> R
         optimized = {
             function: optimizer.optimize(function, cost) for function in chosen_functions(module, options)
         }
-    return finish(module, optimized, options, timed, original)
+    return finish(module, optimized, options, timed, original, optimizer)
 
 
 def with_calls_inlined(module: Module, options: Options) -> Module:
@@ -104,8 +107,12 @@ def finish(
     options: Options,
     timed: Stopwatch,
     original: Module | None = None,
+    optimizer: Optimizer | None = None,
 ) -> Result:
-    """The stages that follow extraction. `original` is the module before any call was inlined."""
+    """The stages that follow extraction. `original` is the module before any call was inlined.
+
+    The `optimizer` that gave `optimized` goes over the memref forms too.
+    """
     unknown = Counter(op.name for op in walk(module.op) if op.foreign is not None)
     result = Result(module, original or module, unknown_ops=dict(unknown), seconds=timed.seconds)
     with timed("rebuild"):
@@ -116,6 +123,8 @@ def finish(
             lowered = bufferized(result.module, module, options)
         result.module = lowered.module
         result.warnings += map(str, lowered.warnings)
+        if optimizer and not options.target:
+            _tidy(result, module, optimized, optimizer)
     if options.verify:
         with timed("verify"):
             _verify(result, result.original, options)
@@ -134,6 +143,32 @@ def bufferized(optimized: Module, given: Module, options: Options) -> Bufferized
     return with_kernels(optimized, lower, target_named(options.target), fast_math=options.fast_math)
 
 
+def _tidy(result: Result, given: Module, optimized: Mapping[Op, Optimized], optimizer: Optimizer) -> None:
+    """Optimize the views and indices that bufferization wrote, which a later run would otherwise change.
+
+    That saves no memory, so it is not worth its time in a large function.
+    """
+    cost, tidied = cost_for(optimizer.options), {}
+    for old, new in zip(given.functions(), result.module.functions()):
+        if (
+            old in optimized
+            and _has_tensors(old)
+            and sum(1 for _ in walk(new)) < LARGE
+            and not _has_tensors(new)
+        ):
+            tidied[new] = optimizer.optimize(new, cost)
+    if tidied and not _fault(result.module, tidied):
+        result.module = _with_results(result.module, tidied)
+    for one in tidied.values():
+        if result.stop_reason == "saturated":
+            result.stop_reason = one.stop_reason
+            result.warnings += limit_warnings(given.name, one.stop_reason)
+
+
+def _has_tensors(function: Op) -> bool:
+    return any(is_tensor(x.type) for op in walk(function) for x in (*op.operands, *op.results))
+
+
 def _verify(result: Result, original: Module, options: Options) -> None:
     from egraph_ir.check.verify import verify
 
@@ -144,6 +179,7 @@ def _verify(result: Result, original: Module, options: Options) -> None:
         inputs=options.inputs,
         fast_math=options.fast_math,
         results=options.results if options.bufferize else "alias",
+        deadline=time.monotonic() + max(3 * options.time_limit - sum(result.seconds.values()), 1),
     )
     if outcome.counterexample:
         raise Mismatch(f"the output differs from the input\n{outcome}", original.name)

@@ -100,7 +100,7 @@ class EGraph:
         found = {
             held.function: optimizer.optimize(held.function, model, held.saturated) for held in self._held
         }
-        return finish(self._module, found, options, optimizer.timed)
+        return finish(self._module, found, options, optimizer.timed, optimizer=optimizer)
 
     def picture(
         self,

@@ -19,6 +19,7 @@ from egraph_ir.terms.graph import EClass
 
 # At equal cost, the input's form wins, unless it reads a value from control flow that is known otherwise.
 _CHANGE, _LEAF = 1e-5, 1e-3
+_MOVED_INTO_MAPS = ("Expand", "Collapse", "ExtractSlice")
 
 
 class Market:
@@ -41,12 +42,25 @@ class Market:
         self._scopes.clear()
 
     def scopes(self, cost: Cost) -> Scopes:
-        reorders = cost not in (memory, ops)
+        reorders = _reorders(cost)
         if reorders not in self._scopes:
             self._scopes[reorders] = Scopes(
                 self.sites, find_offers(self.sites, self.roots, reorders=reorders)
             )
         return self._scopes[reorders]
+
+    def opens_more(self, choice: Choice, cost: Cost) -> bool:
+        """Whether the choice makes something that is new to the rules.
+
+        A refinement does. So does a reshape or a slice that moves into a map, for a cost that compares the
+        layouts of operands: the next round composes that map with others.
+        """
+        if any(offer.kind is Kind.REFINED for offer in choice.values()):
+            return True
+        parts = (part for offer in choice.values() for part in (offer, *(offer.parts or {}).values()))
+        return _reorders(cost) and any(
+            part.kind in (Kind.PART, Kind.KERNEL) and part.node[0] in _MOVED_INTO_MAPS for part in parts
+        )
 
     def is_complete(self, cost: Cost) -> bool:
         """Whether each operand of the skeleton has an offer that is good where it is used."""
@@ -114,6 +128,10 @@ class ConstantMarket(Market):
         }
         self._scopes = {False: Scopes(sites, offers)}
         self.roots = [root for root in self.roots if root in self._scopes[False].of]
+
+
+def _reorders(cost: Cost) -> bool:
+    return cost not in (memory, ops)
 
 
 def _withdraw(graph: Graph, eclass: int, offers: list[Offer]) -> bool:

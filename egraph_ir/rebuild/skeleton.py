@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 
 from egraph_ir.ir import parts
-from egraph_ir.ir.attributes import Constant
+from egraph_ir.ir.attributes import Constant, Number
 from egraph_ir.ir.flow import BRANCHES, in_dominance_order
 from egraph_ir.ir.nodes import Block, Op, Region, Value, clone_region
 from egraph_ir.ir.types import shape_of
@@ -63,6 +63,10 @@ class Rebuilder(ValueEmitter):
                 key = (self.class_of[term], Mode.VALUE)
                 if key in self.choice and has_point(self.scopes[key], point):
                     self.value(key, op)
+                elif op.name == "arith.constant" and isinstance(number := op.attrs["value"], Number):
+                    # A kernel may yet ask for it. It keeps its place, or each run would move it.
+                    self.e.loc = op.loc
+                    self.e.constant(number.type, [number.bits])
 
     def _skeleton_op(self, op: Op) -> Op:
         if op.name == "tensor.parallel_insert_slice" and op.foreign is None:
