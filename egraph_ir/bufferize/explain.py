@@ -31,9 +31,8 @@ class Reporter:
             for alloc in storage.allocations.get(op, ()):
                 assert alloc.main.cause
                 size = _bytes(alloc.main.type, static_shape(alloc.sizes))
-                self._add(
-                    "stack" if alloc.on_stack else "allocation", size, alloc.main.cause, len(alloc.buffers)
-                )
+                kind = "stack" if alloc.on_stack else "allocation"
+                self._add(kind, size, alloc.main.cause, len(alloc.buffers))
             for move in plan.moves.get(op, ()):
                 self._add("copy", _bytes(move.type, shape_of(move.type)), move.cause)
             if roles.is_bridged(op):

@@ -2,9 +2,10 @@
 
 import pytest
 from bufferize.lowering import Lowered, T
-from support import PROGRAMS, assert_refines, needs_mlir, stock
+from support import PROGRAMS, assert_refines, needs_mlir, run, stock
 
 import egraph_ir
+import egraph_ir.optimizer
 
 
 @needs_mlir
@@ -80,3 +81,27 @@ def test_marks_for_later_stages_reach_the_ops_on_memrefs():
     }}"""
     text = Lowered(source).text
     assert (text.count("egraph_ir.first"), text.count("egraph_ir.second")) == (1, 1)
+
+
+def test_a_constant_that_overflows_in_an_affine_map_wraps():
+    source = """func.func @main() -> index {
+      %large = arith.constant 4611686018427387903 : index
+      %r = affine.apply affine_map<(d0) -> (d0 * 8)>(%large)
+      return %r : index
+    }"""
+    assert run(egraph_ir.optimize(source).text) == [-8]
+
+
+def test_overwritten_insertions_are_dropped_in_one_round(monkeypatch):
+    monkeypatch.setattr(egraph_ir.optimizer, "ROUNDS", 1)
+    lines = [
+        f"%v{n + 1} = tensor.insert_slice %x{n} into %v{n}[{n % 2 * 4}] [4] [1] : tensor<4xf32> into tensor<9xf32>"
+        for n in range(6)
+    ]
+    pieces = ", ".join(f"%x{n}: tensor<4xf32>" for n in range(6))
+    source = f"""func.func @main(%v0: tensor<9xf32>, {pieces}) -> tensor<9xf32> {{
+      {" ".join(lines)}
+      return %v6 : tensor<9xf32>
+    }}"""
+    result = egraph_ir.optimize(source)
+    assert (result.stop_reason, result.text.count("insert_slice %")) == ("saturated", 2)

@@ -36,9 +36,8 @@ class Interference:
         return buffer
 
     def join(self, one: Buffer, other: Buffer) -> None:
-        small, large = sorted(
-            map(self.alias_class, (one, other)), key=lambda x: len(self._occupants.get(x, ()))
-        )
+        classes = map(self.alias_class, (one, other))
+        small, large = sorted(classes, key=lambda x: len(self._occupants.get(x, ())))
         if small is not large:
             self._parents[small] = large
             self._occupants.setdefault(large, []).extend(self._occupants.pop(small, ()))
@@ -69,12 +68,9 @@ class Interference:
             kept.append(occupant)
             if len(kept) > MOST_OCCUPANTS:
                 cause = Cause("its buffer holds too many other values", op)
-            elif (
-                value not in names
-                and self.overlap(home, place)
-                and (read := self._read_of(value, home, place, op, exempt))
-            ):
-                cause = Cause("the old value is still read", op, read)
+            elif value not in names and self.overlap(home, place):
+                read = self._read_of(value, home, place, op, exempt)
+                cause = Cause("the old value is still read", op, read) if read else None
         occupants += reversed(kept)
         return cause
 

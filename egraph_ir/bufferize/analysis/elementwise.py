@@ -11,9 +11,7 @@ from egraph_ir.ir.types import Shape, element_count, element_of, shape_of
 
 def elementwise_inputs(op: Op, out: int) -> list[Value]:
     """The inputs that `op` could overwrite with its result at `out`."""
-    return [
-        value for index, value in dense(op.operands) if index != out and is_elementwise_access(op, index, out)
-    ]
+    return [x for index, x in dense(op.operands) if index != out and is_elementwise_access(op, index, out)]
 
 
 @cached

@@ -71,6 +71,7 @@ class Linear:
         return self.constant + sum(by * (atom.high if by > 0 else atom.low) for atom, by in self.terms)
 
 
+_Key = Value | Linear | tuple[str, tuple[Linear, ...] | frozenset[Linear]]  # what an atom stands for
 _constant = functools.lru_cache(1024)(Linear)
 ZERO, ONE = _constant(0), _constant(1)
 
@@ -110,12 +111,7 @@ class Indices:
     def bound(self, value: Value, low: float, high: float) -> None:
         self._forms[value] = self._atom(value, low, high)
 
-    def _atom(
-        self,
-        key: Value | Linear | tuple[str, tuple[Linear, ...] | frozenset[Linear]],
-        low: float = -math.inf,
-        high: float = math.inf,
-    ) -> Linear:
+    def _atom(self, key: _Key, low: float = -math.inf, high: float = math.inf) -> Linear:
         if key not in self._atoms:
             inputs = tuple(key[1]) if isinstance(key, tuple) else (key,)
             self._atoms[key] = Linear(0, ((Atom(len(self._atoms), low, high, inputs), 1),))
@@ -160,9 +156,7 @@ class Indices:
         if operator == "mod":
             return self._atom(key, 0, right.constant - 1)
         ends = (left.low, left.high)
-        return self._atom(
-            key, *(x if math.isinf(x) else OPERATORS[operator](x, right.constant) for x in ends)
-        )
+        return self._atom(key, *(x if math.isinf(x) else OPERATORS[operator](x, divisor) for x in ends))
 
 
 def _depends(atom: Atom, values: Container[Value]) -> bool:

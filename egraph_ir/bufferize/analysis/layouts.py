@@ -81,10 +81,8 @@ def common_type(types: Sequence[BufferType], tensor: Type) -> BufferType:
     if isinstance(plain, Unranked) or all(map(is_plain, types)):
         return plain
     layouts = [strided(of) for of in types if isinstance(of, MemRef)]
-    offset, *strides = (
-        column[0] if len(set(column)) == 1 else None
-        for column in zip(*((layout.offset, *layout.strides) for layout in layouts))
-    )
+    columns = zip(*((layout.offset, *layout.strides) for layout in layouts))
+    offset, *strides = (column[0] if len(set(column)) == 1 else None for column in columns)
     return replace(plain, layout=Strided(tuple(strides), offset))
 
 

@@ -73,9 +73,8 @@ class Timeline:
 
     def add_use(self, value: Value, time: int, op: Op, *, spans_loop: bool = False) -> None:
         """Keep a value alive until `time`, for the sake of `op`."""
-        bisect.insort(
-            self.uses[value], Use(time, op, -1 if spans_loop else 0, spans_loop), key=lambda use: -use.time
-        )
+        use = Use(time, op, -1 if spans_loop else 0, spans_loop)
+        bisect.insort(self.uses[value], use, key=lambda use: -use.time)
 
     def _tick(self) -> int:
         self._clock += 1
@@ -89,9 +88,8 @@ class Timeline:
             entry = None
             for block in region:
                 runs, time = _runs(op) if entry is None else Runs.FREELY, self._tick()
-                loop_start = (
-                    scope.loop_start if scope and runs is Runs.AT_MOST_ONCE else time if entry else start + 1
-                )
+                own_start = time if entry else start + 1
+                loop_start = scope.loop_start if scope and runs is Runs.AT_MOST_ONCE else own_start
                 inner = self.scopes[block] = Scope(block, op, entry or scope, runs, time, loop_start)
                 entry = entry or inner
                 self.scope_of.update(dict.fromkeys(block.args, inner))

@@ -29,10 +29,8 @@ class Memrefs(Aliases):
     def last_use(self, to_buffer: Op) -> int:
         """Until when the memref of a `to_buffer` is needed."""
         timeline, found = self.timeline, self.sets[to_buffer.result]
-        scope, time = (
-            timeline.scope_of[to_buffer],
-            max(map(timeline.start.__getitem__, found.users), default=0),
-        )
+        scope = timeline.scope_of[to_buffer]
+        time = max((timeline.start[op] for op in found.users), default=0)
         if found.escapes or time > scope.end or to_buffer.result in self.handed_on:
             return scope.until
         return timeline.end[scope.block.ops[scope.position(max(time, timeline.start[to_buffer]))]]
@@ -45,11 +43,8 @@ class Memrefs(Aliases):
             return False
         access = timeline.effects[at]
         here, there = timeline.scope_of[op], timeline.scope_of[access]
-        if (
-            access.name != MATERIALIZE
-            or there.start >= timeline.start[op]
-            or there.loop_start != here.loop_start
-        ):
+        is_certain = there.start < timeline.start[op] and there.loop_start == here.loop_start
+        if access.name != MATERIALIZE or not is_certain:
             return False
         if path := self.promised.get(access):
             return path[0] is memref and all(x.op and not roles.is_view(x.op) for x in path[1:])

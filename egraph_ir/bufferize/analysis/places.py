@@ -186,9 +186,8 @@ class Place:
         return place
 
     def _window(self, step: Subview) -> Place:
-        if len(step.shape) < len(step.part.sizes) and is_ambiguous(
-            viewable(self.type, step.source), step.part, step.shape
-        ):
+        drops_dims = len(step.shape) < len(step.part.sizes)
+        if drops_dims and is_ambiguous(viewable(self.type, step.source), step.part, step.shape):
             return self._window_in_two(step)
         box, last = step.box, self.path[-1] if self.path else None
         extent = tuple(box.sizes[dim] for dim in box.kept)
@@ -226,12 +225,8 @@ class Place:
     @property
     def may_overlap_itself(self) -> bool:
         """Whether a stride may be 0, so that two elements are one cell of memory."""
-        return any(
-            stride.low <= 0 <= stride.high and size.high > 1
-            for box in self.path
-            if isinstance(box, Box)
-            for _, size, stride in box.axes()
-        )
+        axes = (axis for box in self.path if isinstance(box, Box) for axis in box.axes())
+        return any(stride.low <= 0 <= stride.high and size.high > 1 for _, size, stride in axes)
 
     def equals(self, other: Place) -> bool:
         return self.buffer is other.buffer and self.path == other.path
@@ -258,9 +253,5 @@ class Place:
         if not path:
             return True
         a, b = path[-1], other.path[len(path) - 1]
-        return (
-            path[:-1] == other.path[: len(path) - 1]
-            and isinstance(a, Box)
-            and isinstance(b, Box)
-            and a.contains(b)
-        )
+        is_inside = isinstance(a, Box) and isinstance(b, Box) and a.contains(b)
+        return is_inside and path[:-1] == other.path[: len(path) - 1]

@@ -110,9 +110,8 @@ def is_choice(op: Op) -> bool:
 
 def may_make_poison(op: Op) -> bool:
     """Whether the op can give poison from operands that are not."""
-    flags = [
-        op.attrs[key].text for key in ("overflowFlags", "fastmath") if key in op.attrs and op.foreign is None
-    ]
+    keys = ("overflowFlags", "fastmath") if op.foreign is None else ()
+    flags = [op.attrs[key].text for key in keys if key in op.attrs]
     return "isExact" in op.attrs or any(map(_POISONING.search, (op.name, *flags)))
 
 
@@ -147,10 +146,8 @@ class IterArg(NamedTuple):
 def carried(loop: Op) -> list[IterArg]:
     count = len(loop.operands if loop.name == "scf.while" else loop.results)
     operands, args = len(loop.operands) - count, len(loop.body.args) - count
-    return [
-        IterArg(at, operands + at, loop.operands[operands + at], loop.body.args[args + at])
-        for at in range(count)
-    ]
+    pairs = zip(loop.operands[operands:], loop.body.args[args:])
+    return [IterArg(at, operands + at, *pair) for at, pair in enumerate(pairs)]
 
 
 def yielded(block: Block) -> list[Value]:

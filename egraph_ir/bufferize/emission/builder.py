@@ -52,18 +52,15 @@ class MemrefBuilder(Builder):
         memref = self._made.get(chain[-1]) or self._root(chain[-1].buffer)
         self._made[chain.pop()] = memref
         for inner in reversed(chain):
-            memref = (
-                self._view(memref, inner.step, inner.type) if inner.step else self.cast(memref, inner.type)
-            )
+            step = inner.step
+            memref = self._view(memref, step, inner.type) if step else self.cast(memref, inner.type)
             self._made[inner] = memref
         if tensor is None:
             return memref
         of = type_of(memref)
         is_unranked = isinstance(tensor, Unranked)
-        return self.cast(
-            memref,
-            Unranked("memref", of.element, of.space) if is_unranked else with_shape(of, shape_of(tensor)),
-        )
+        unranked = Unranked("memref", of.element, of.space)
+        return self.cast(memref, unranked if is_unranked else with_shape(of, shape_of(tensor)))
 
     def _root(self, buffer: Buffer) -> Value:
         if buffer.kind is Kind.EXTERNAL and buffer not in self.roots and buffer.origin:
@@ -131,9 +128,8 @@ class MemrefBuilder(Builder):
             source, of = memref, memref.type
             if isinstance(of, MemRef) and isinstance(to, MemRef) and _contradicts(of, to):
                 unknown = (None,) * len(of.shape)
-                source = self.value(
-                    "memref.cast", [memref], replace(of, shape=unknown, layout=Strided(unknown, None))
-                )
+                loose = replace(of, shape=unknown, layout=Strided(unknown, None))
+                source = self.value("memref.cast", [memref], loose)
             self._made[memref, to] = self.value("memref.cast", [source], to)
         return self._made[memref, to]
 
@@ -146,10 +142,8 @@ class MemrefBuilder(Builder):
             self.roots[alloc] = self._allocation(name, self.renamed(alloc.sizes), of.element, of.space)
 
     def _allocation(self, name: str, sizes: Sequence[Mixed], element: Type, space: str = "") -> Value:
-        dynamic, of = (
-            [size for size in sizes if isinstance(size, Value)],
-            MemRef(static_shape(sizes), element, space=space),
-        )
+        dynamic = [size for size in sizes if isinstance(size, Value)]
+        of = MemRef(static_shape(sizes), element, space=space)
         # An aligned heap pointer is made from an integer, which hides from LLVM that it aliases nothing.
         aligned = {"alignment": ALIGNMENT} if name == "memref.alloca" else {}
         return self.segmented(name, [dynamic, []], [of], **aligned).result
@@ -163,21 +157,16 @@ class MemrefBuilder(Builder):
             self.op("memref.store", [size, shape, dim])
             self.op("scf.yield", [self.value("arith.muli", [count, size], INDEX)])
         total = self.op("scf.for", [zero, rank, one, one], [INDEX], [[body]]).result
-        result = self.value(
-            "memref.reshape", [self._allocation("memref.alloc", [total], of.element), shape], of
-        )
+        flat = self._allocation("memref.alloc", [total], of.element)
+        result = self.value("memref.reshape", [flat, shape], of)
         self.op("memref.dealloc", [shape])
         return result
 
     def copy(self, source: Value, target: Value) -> None:
         """A strided `memref.copy` becomes a slow library call, so that one is a `linalg.copy`."""
         of, to = source.type, target.type
-        if (
-            isinstance(of, MemRef)
-            and isinstance(to, MemRef)
-            and (of.layout or to.layout)
-            and 0 not in of.shape
-        ):
+        has_layout = any(isinstance(one, MemRef) and one.layout for one in (of, to))
+        if isinstance(of, MemRef) and isinstance(to, MemRef) and has_layout and 0 not in of.shape:
             self.moving("linalg.copy", source, target, [AffineMap.identity(len(of.shape))] * 2)
         else:
             self.op("memref.copy", [source, target])

@@ -19,13 +19,8 @@ from egraph_ir.ir.flow import BRANCHES
 from egraph_ir.ir.nodes import Block, Op, Region, Value
 from egraph_ir.ir.types import is_tensor
 
-_RENAMED = {
-    "tensor.extract": "memref.load",
-    "tensor.insert": "memref.store",
-    "tensor.dim": "memref.dim",
-    "tensor.rank": "memref.rank",
-    "tensor.reshape": "memref.reshape",
-}
+_RENAMED = {"tensor.extract": "memref.load", "tensor.insert": "memref.store"}
+_RENAMED |= {f"tensor.{name}": f"memref.{name}" for name in ("dim", "rank", "reshape")}
 
 
 class Emitter:
@@ -98,9 +93,8 @@ class Emitter:
             self._call(op, self.callees[op.attrs["callee"].name])
         elif op.name == "arith.constant" and is_dense(op.result.type):
             name = Symbol(self.global_for(op))
-            self._define(
-                op.result, self.b.value("memref.get_global", [], plain_type(op.result.type), name=name)
-            )
+            memref = self.b.value("memref.get_global", [], plain_type(op.result.type), name=name)
+            self._define(op.result, memref)
         elif op.name == "bufferization.to_buffer":
             assert isinstance(op.result.type, BufferType)
             self._define(op.result, self.b.cast(self._operand(op, 0), op.result.type))
@@ -146,9 +140,8 @@ class Emitter:
             if buffer := self.plan.carrier(op.results[position]):
                 borrowed: Flag = False
                 for index in sorted(callee.may_be[position]):
-                    borrowed = self.ownership.either(
-                        borrowed, self.ownership.is_same(result, operands[index])
-                    )
+                    is_argument = self.ownership.is_same(result, operands[index])
+                    borrowed = self.ownership.either(borrowed, is_argument)
                 self.ownership.flags[buffer] = self.ownership.negated(borrowed)
 
     def _tensors(self, op: Op) -> list[Value]:

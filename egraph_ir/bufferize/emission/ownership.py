@@ -13,6 +13,7 @@ from egraph_ir.ir.nodes import Block, Value
 from egraph_ir.ir.types import I1, I64, INDEX, MemRef
 
 Flag = Value | bool  # known now, or at run time
+_ADDRESS = "memref.extract_aligned_pointer_as_index"
 _EQUAL = Number(0, I64)  # `arith.cmpi eq`
 
 
@@ -57,14 +58,11 @@ class Ownership:
         return self.b.allocation_of.get(buffer, buffer)
 
     def _allocation(self, memref: Value) -> Value:
-        return (
-            self.b.metadata(memref)[0] if isinstance(memref.type, MemRef) and memref.type.layout else memref
-        )
+        has_layout = isinstance(memref.type, MemRef) and memref.type.layout
+        return self.b.metadata(memref)[0] if has_layout else memref
 
     def is_same(self, one: Value, other: Value) -> Value:
-        addresses = [
-            self.b.value("memref.extract_aligned_pointer_as_index", [x], INDEX) for x in (one, other)
-        ]
+        addresses = [self.b.value(_ADDRESS, [memref], INDEX) for memref in (one, other)]
         return self.b.value("arith.cmpi", addresses, I1, predicate=_EQUAL)
 
     def value(self, flag: Flag) -> Value:

@@ -98,11 +98,8 @@ def fill_stack(wanted: list[Allocation], room: int) -> list[Allocation]:
     """The stack allocations that fit in `room` bytes. The smallest buffers are served first."""
     allocs: list[Allocation] = []
     for request in sorted(wanted, key=lambda alloc: alloc.bytes):
-        free = [
-            x
-            for x in allocs[-MOST_CANDIDATES:]
-            if x.size_class == request.size_class and x.is_free_for(request.main)
-        ]
+        alike = (one for one in allocs[-MOST_CANDIDATES:] if one.size_class == request.size_class)
+        free = [one for one in alike if one.is_free_for(request.main)]
         candidate = max(free, key=lambda alloc: alloc.bytes, default=None)
         growth = request.bytes - (candidate.bytes if candidate else 0)
         if growth > room:
@@ -122,11 +119,8 @@ def reuse_arguments(requests: list[Allocation], candidates: list[Allocation], in
     for candidate in candidates:
         groups[candidate.size_class].append(candidate)
     for request in _largest_first(requests):
-        options = (
-            candidate
-            for candidate in groups[request.size_class][:MOST_CANDIDATES]
-            if candidate.can_hold(request, indices)
-        )
+        alike = groups[request.size_class][:MOST_CANDIDATES]
+        options = (candidate for candidate in alike if candidate.can_hold(request, indices))
         if (found := next(options, None)) is not None:
             found.add(request)
 

@@ -10,7 +10,7 @@ from egraph_ir.bufferize.planning.placer import Placer, Plan
 from egraph_ir.bufferize.report import Cause, Unsupported
 from egraph_ir.ir.aliases import MATERIALIZE
 from egraph_ir.ir.nodes import Op, Value
-from egraph_ir.ir.types import INDEX, MemRef
+from egraph_ir.ir.types import INDEX, MemRef, shape_of
 
 
 def receive_arguments(p: Placer, function: Op) -> None:
@@ -28,13 +28,10 @@ def receive_arguments(p: Placer, function: Op) -> None:
 
 def make_viewable(p: Placer, value: Value) -> None:
     """Copy a tensor out of a layout that has no strides, unless it is only read whole or passed on."""
-    place, whole = (
-        p.plan.places[value],
-        ("tensor.extract", "func.call", "bufferization.to_buffer", MATERIALIZE),
-    )
-    if isinstance(place.type, MemRef) and any(
-        stride == 0 and size != 1 for size, stride in zip(place.type.shape, strided(place.type).strides)
-    ):
+    place = p.plan.places[value]
+    whole = ("tensor.extract", "func.call", "bufferization.to_buffer", MATERIALIZE)
+    strides = strided(place.type).strides if isinstance(place.type, MemRef) and place.type.layout else ()
+    if any(stride == 0 and size != 1 for size, stride in zip(shape_of(place.type), strides)):
         place.buffer.writable = False
     if not is_strided(place.type):
         place.buffer.writable = False

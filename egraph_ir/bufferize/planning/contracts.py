@@ -47,11 +47,8 @@ class Contract:
             for index, of in returned.items()
             if convention == "out-params" and isinstance(of, Tensor) and not (is_called and None in of.shape)
         ]
-        may_be = {
-            index: set(tensors if convention == "alias" else ())
-            for index in returned
-            if index not in out_params
-        }
+        aliased = tensors if convention == "alias" else set()
+        may_be = {index: set(aliased) for index in returned if index not in out_params}
         return Contract(inputs, results, convention, is_called, tensors - set(read_only), out_params, may_be)
 
     @property
@@ -84,7 +81,6 @@ def _laid_out(tensor: Type, layout: Any) -> Type:
     if not isinstance(layout.attribute, ir.StridedLayoutAttr):
         return replace(plain, layout=str(layout.attribute))
     dynamic = ir.ShapedType.get_dynamic_size()
-    offset, *strides = (
-        None if x == dynamic else x for x in (layout.attribute.offset, *layout.attribute.strides)
-    )
+    numbers = (layout.attribute.offset, *layout.attribute.strides)
+    offset, *strides = (None if number == dynamic else number for number in numbers)
     return replace(plain, layout=Strided(tuple(strides), offset))

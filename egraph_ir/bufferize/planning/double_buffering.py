@@ -28,11 +28,8 @@ def add_second_buffers(plan: Plan, b: SizedBuilder) -> bool:
 
 def _copies_back(plan: Plan, op: Op, b: SizedBuilder) -> bool:
     scope = plan.timeline.scope_of[op]
-    if (
-        op.name != "tensor.insert_slice"
-        or scope.owner.name != "scf.for"
-        or op.operands[1] not in scope.block.args
-    ):
+    is_update = op.name == "tensor.insert_slice" and op.operands[1] in scope.block.args
+    if not is_update or scope.owner.name != "scf.for":
         return False
     arg, part, moves = op.operands[1], slice_of(op), plan.moves[op]
     numbers = [one for row in (*part, b.sizes[arg]) for one in row if isinstance(one, int)]

@@ -142,9 +142,8 @@ class Loop:
         p = self.p
         results = self.op.results[one.position : one.position + 1]
         is_same = results and results[0].type == one.init.type and self.op.name != "scf.while"
-        place = (
-            p.choose(results[0], cause) if is_same and self._keeps_sizes(one) else p.fresh(one.init, cause)
-        )
+        has_target = is_same and self._keeps_sizes(one)
+        place = p.choose(results[0], cause) if has_target else p.fresh(one.init, cause)
         if not p.timeline.is_read(self.op, one.operand):
             return place
         return p.copy(one.init, p.source(one.init), place, cause)
@@ -159,9 +158,7 @@ class Loop:
             p.plan.operands[op] = {index: p.source(value) for index, value in dense(op.operands)}
             for place in p.plan.operands[op].values():
                 place.buffer.touch(p.now)
-        inserts = [
-            op for op in last.body.ops if not roles.is_bridged(op) and not is_undefined(op.operands[0])
-        ]
+        inserts = [op for op in last.body.ops if not (roles.is_bridged(op) or is_undefined(op.operands[0]))]
         moves = [(op.operands[0], p.source(op.operands[1]).window(p.memory.window(op))) for op in inserts]
         p.move_all(moves, "it could not be computed in the slice that it goes to")
 
@@ -182,9 +179,8 @@ class Loop:
         for one, home in homes.items():
             if one in bound:
                 continue
-            is_outer = (
-                not self.inside[one].buffer.writable and home.buffer.scope.start < p.timeline.start[self.op]
-            )
+            is_older = home.buffer.scope.start < p.timeline.start[self.op]
+            is_outer = is_older and not self.inside[one].buffer.writable
             if is_outer and is_plain(home.type) and not p.may_change(home):
                 self.outer.append(home.buffer)
             elif p.memory.alias_class(home.buffer) in fixed or not p.is_movable(

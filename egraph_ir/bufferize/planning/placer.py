@@ -104,9 +104,8 @@ class Placer:
 
     def own(self, value: Value, kind: Kind, of: BufferType | None = None, *, writable: bool = True) -> Place:
         """Place a result or a block argument in a buffer whose memref is that value itself."""
-        place = self.buffer(
-            kind, of or plain_type(value.type), self.sizes[value], self.timeline.scope_of[value]
-        )
+        scope = self.timeline.scope_of[value]
+        place = self.buffer(kind, of or plain_type(value.type), self.sizes[value], scope)
         place.buffer.origin, place.buffer.writable = value, writable
         place.buffer.touch(self.timeline.defined(value))
         return self.assign(value, place)
@@ -127,10 +126,8 @@ class Placer:
         if isinstance(of, MemRef):
             of = replace(of, shape=static_shape(sizes), space=space)
         place = self.buffer(Kind.NEW, of, sizes, scope or self.scope)
-        place.buffer.cause, place.buffer.like = (
-            cause,
-            None if isinstance(of, MemRef) else self.plan.places[value],
-        )
+        place.buffer.cause = cause
+        place.buffer.like = None if isinstance(of, MemRef) else self.plan.places[value]
         return place
 
     def external(self, memref: Value) -> Place:
@@ -152,9 +149,8 @@ class Placer:
         """Note the memrefs that the current op may write while a tensor in them is still needed."""
         op, exempt = self.op, [0] if self.op.name == MATERIALIZE else []
         for found, places in self.behind.items():
-            if self.memrefs.clobbers(op, found) and any(
-                self.memory.conflict(place, op, exempt, found.members) for place in places
-            ):
+            conflicts = (self.memory.conflict(place, op, exempt, found.members) for place in places)
+            if self.memrefs.clobbers(op, found) and any(conflicts):
                 self.memrefs.clobbered.add(found)
 
     def may_change(self, place: Place) -> bool:
@@ -191,11 +187,7 @@ class Placer:
     def hazard(self, place: Place, exempt: Container[int] = ()) -> Cause | None:
         """Why the current op may not write `place`, if anything. It may overlap itself."""
         buffer, memref = place.buffer, place.buffer.origin
-        is_open = (
-            memref is not None
-            and memref in self.externals
-            and self.memrefs.is_overwritten_next(memref, self.op)
-        )
+        is_open = memref and memref in self.externals and self.memrefs.is_overwritten_next(memref, self.op)
         if not buffer.writable and not is_open:
             return Cause("its buffer is read-only", self.op)
         if any(self.memory.overlap(place, other) for other in self.taken):

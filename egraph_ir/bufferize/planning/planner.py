@@ -228,11 +228,7 @@ def _materialize(p: Placer, op: Op) -> None:
 
 
 _PLANNED_WHOLE = frozenset((*roles.LOOPS, *BRANCHES, "scf.forall.in_parallel"))  # with their regions
-_AT_BOUNDARIES = {
-    **dict.fromkeys(JUMPS, flow.jump),
-    "func.call": calls.call,
-    "func.return": calls.plan_return,
-}
+_AT_BOUNDARIES = {"func.call": calls.call, "func.return": calls.plan_return} | dict.fromkeys(JUMPS, flow.jump)
 _PLANNERS: dict[str, Callable[[Placer, Op], object]] = {
     "tensor.empty": lambda p, op: None,
     "tensor.insert_slice": _insert,

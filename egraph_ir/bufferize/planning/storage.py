@@ -35,9 +35,8 @@ class Storage:
         for alloc in allocs:
             self.allocation_of.update(dict.fromkeys(alloc.buffers, alloc))
             if alloc.main.kind is not Kind.ARGUMENT:
-                self.allocations[alloc.home.block.ops[0 if alloc.on_stack else alloc.span.start]].append(
-                    alloc
-                )
+                first = alloc.home.block.ops[0 if alloc.on_stack else alloc.span.start]
+                self.allocations[first].append(alloc)
             if alloc.on_stack:
                 self.stack_bytes += alloc.bytes
             elif alloc.main.kind is Kind.NEW:
@@ -52,16 +51,11 @@ def assign_storage(plan: Plan, indices: Indices, contract: Contract, stack_room:
     storage.add(fill_stack([alloc for alloc in map(sizer.stacked, new) if alloc], stack_room))
     wanted = [sizer.hoisted(buffer) for buffer in new if buffer not in storage.allocation_of]
     if not contract.is_called:
-        candidates = [
-            sizer.alloc(one, one.sizes, one.scope) for one in plan.buffers if _is_scratch(one, plan)
-        ]
+        scratch = [sizer.alloc(one, one.sizes, one.scope) for one in plan.buffers if _is_scratch(one, plan)]
         may_alias = contract.convention == "alias"
-        reuse_arguments(
-            [x for x in wanted if not x.home.parent and (may_alias or not x.main.escapes)],
-            candidates,
-            indices,
-        )
-        storage.add(candidates)
+        outermost = [one for one in wanted if not one.home.parent and (may_alias or not one.main.escapes)]
+        reuse_arguments(outermost, scratch, indices)
+        storage.add(scratch)
     homes: dict[Scope, list[Allocation]] = defaultdict(list)
     for alloc in wanted:
         if alloc.main not in storage.allocation_of:

@@ -126,9 +126,8 @@ class Targets:
         scope = self.timeline.scope_of[op]
         if op.name == "scf.forall.in_parallel":
             for insert in (one for one in op.body.ops if not roles.is_bridged(one)):
-                self._prefer(
-                    insert.operands[0], Target(insert.operands[1], (self.memory.window(insert),)), op
-                )
+                piece, into = insert.operands[:2]
+                self._prefer(piece, Target(into, (self.memory.window(insert),)), op)
         elif scope.owner.name in roles.LOOPS:
             for value, one in zip(roles.yielded(scope.block), roles.carried(scope.owner)):
                 if self._is_like(value, one.arg):

@@ -51,9 +51,7 @@ def _live_on_entry(region: Region) -> dict[Block, dict[Value, None]]:
         for target in block.terminator.successors:
             predecessors[target].append(block)
     live: dict[Block, dict[Value, None]] = {block: {} for block in region}
-    waiting = [
-        (block, value) for block, value, _ in uses if homes[value] is not region[0] or value in updated
-    ]
+    waiting = [(block, x) for block, x, _ in uses if homes[x] is not region[0] or x in updated]
     while waiting:
         block, value = waiting.pop()
         if homes[value] is not block and value not in live[block]:

@@ -33,10 +33,8 @@ def _tabulated(b: SizedBuilder, out: Value, element: Callable[[list[Mixed]], Val
     rank, outer = len(b.sizes[out]), b.ops
     body = Block([Value(element_of(out.type), loc=b.loc)])
     b.ops = body.ops
-    b.op(
-        "linalg.yield",
-        [element([b.value("linalg.index", [], INDEX, dim=Number(d, I64)) for d in range(rank)])],
-    )
+    position: list[Mixed] = [b.value("linalg.index", [], INDEX, dim=Number(d, I64)) for d in range(rank)]
+    b.op("linalg.yield", [element(position)])
     b.ops = outer
     return b.sized(b.generic([], [out], [AffineMap.identity(rank)], body).result, b.sizes[out])
 
@@ -137,9 +135,8 @@ def _pack(b: SizedBuilder, op: Op) -> Value:
         inside = b.value("arith.constant", [], I1, value=Number(-1, I1))
         for dim in tiles:
             ends = map(b.index, (position[dim], b.sizes[source][dim]))
-            inside = b.value(
-                "arith.andi", [inside, b.value("arith.cmpi", ends, I1, predicate=_LESS_THAN)], I1
-            )
+            is_before_end = b.value("arith.cmpi", ends, I1, predicate=_LESS_THAN)
+            inside = b.value("arith.andi", [inside, is_before_end], I1)
         load = Op("tensor.extract", [source, *map(b.index, position)], [padding[0].type], loc=b.loc)
         arms = ([load, Op("scf.yield", load.results, loc=b.loc)], [Op("scf.yield", padding, loc=b.loc)])
         return b.op("scf.if", [inside], [padding[0].type], [[Block([], ops)] for ops in arms]).result

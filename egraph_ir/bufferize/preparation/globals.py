@@ -32,9 +32,8 @@ class Globals:
         self._by_name = {op.attrs["sym_name"]: op for op in self.variables.values()}
         defined = (*module.body.ops, *self.variables.values())
         # The constant globals, and the functions that are known to write no global.
-        self.inert = {
-            op.attrs["sym_name"] for op in defined if op.name == "memref.global" and "constant" in op.attrs
-        }
+        constants = (op for op in defined if op.name == "memref.global" and "constant" in op.attrs)
+        self.inert = {op.attrs["sym_name"] for op in constants}
 
     def name(self, constant: Op) -> str:
         """The global that holds the value of an `arith.constant`."""
@@ -55,9 +54,8 @@ class Globals:
         variable = self._by_name.get(_accessed(op.foreign)) if op.name in _ACCESSES else None
         if variable is None:
             return None
-        memref = b.value(
-            "memref.get_global", [], variable.attrs["type"], name=Symbol(variable.attrs["sym_name"])
-        )
+        name = Symbol(variable.attrs["sym_name"])
+        memref = b.value("memref.get_global", [], variable.attrs["type"], name=name)
         if not op.results:
             b.op(MATERIALIZE, [*operands, memref], writable=UNIT)
             return []

@@ -162,9 +162,8 @@ class _Copier:
         if "memory_space" not in op.attrs:
             return copied[0] if copied else b.empty(op.result.type, sizes)
         operands = [size for size in sizes if isinstance(size, Value)]
-        result = b.sized(
-            b.value(op.name, operands, op.result.type, memory_space=op.attrs["memory_space"]), sizes
-        )
+        space = op.attrs["memory_space"]
+        result = b.sized(b.value(op.name, operands, op.result.type, memory_space=space), sizes)
         return b.inserted(copied[0], result, [0] * len(sizes)) if copied else result
 
     def loop(self, op: Op, new: Op) -> Sequence[Value]:
@@ -239,6 +238,5 @@ def _read_outs_as_ins(op: Op) -> None:
 def _is_plain_copy(op: Op) -> bool:
     if op.name != "linalg.copy" or op.tags or not roles.only_moves(op):
         return False
-    return isinstance(op.operands[0].type, Tensor) and element_of(op.operands[0].type) == element_of(
-        op.result.type
-    )
+    source = op.operands[0].type
+    return isinstance(source, Tensor) and source.element == element_of(op.result.type)

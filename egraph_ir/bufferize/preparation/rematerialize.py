@@ -47,9 +47,8 @@ class Rematerializer:
         if not roles.reads(op, index):
             is_wasted = not self.readers[original] and maker.maps is not None and len(maker.results) == 1
             return maker.operands[-1] if is_wasted and op.name != "tensor.dim" else value
-        if (
-            not roles.updates(op, index) and op.name not in _ASSEMBLERS
-        ) or op.name == "tensor.parallel_insert_slice":
+        is_written = roles.updates(op, index) or op.name in _ASSEMBLERS
+        if not is_written or op.name == "tensor.parallel_insert_slice":
             self.read_whole.add(value)
             return value
         if (scalar := _splat_of(maker)) is not None:

@@ -152,9 +152,8 @@ class _Order:
 
     def _awaited(self, op: Op) -> list[Op]:
         """The deferred ops that `op` needs. Those whose peak exceeds their result by the most come first."""
-        needed = dict.fromkeys(
-            one.op for inner in roles.walk_planned(op) for one in inner.operands if one.op in self.room
-        )
+        operands = (one for inner in roles.walk_planned(op) for one in inner.operands)
+        needed = dict.fromkeys(one.op for one in operands if one.op in self.room)
         makers = [maker for maker in needed if maker is not None]
         if op.name == "tensor.insert_slice" and self.destinations_first:
             return makers[::-1]  # the source can only be computed in a destination that is already there

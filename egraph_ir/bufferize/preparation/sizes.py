@@ -123,7 +123,5 @@ def borders(
     for dim in range(len(inner)):
         for start, width in ((0, low[dim]), (b.combined("+", [low[dim], inner[dim]]), high[dim])):
             if b.indices.form(width).high > 0:
-                yield (
-                    [*low[:dim], start, *[0] * (len(inner) - dim - 1)],
-                    [*inner[:dim], width, *outer[dim + 1 :]],
-                )
+                offsets = [*low[:dim], start, *[0] * (len(inner) - dim - 1)]
+                yield offsets, [*inner[:dim], width, *outer[dim + 1 :]]

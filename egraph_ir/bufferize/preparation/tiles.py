@@ -79,9 +79,8 @@ class _Iterations:
         self.indices, self.is_parallel = indices, loop.name == "scf.forall"
         steps: list[Mixed] = [loop.attrs["step"].bits] if loop.name == "affine.for" else loop_ranges(loop)[2]
         self.steps = dict(zip(indices.forms(loop.body.args[: len(steps)]), indices.forms(steps)))
-        args = {
-            arg for op in (loop, *inside) for region in op.regions for block in region for arg in block.args
-        }
+        blocks = (block for op in (loop, *inside) for region in op.regions for block in region)
+        args = {arg for block in blocks for arg in block.args}
         self.varying = args | {result for op in inside for result in op.results}
 
     def keep_apart(self, write: Op, read: Op) -> bool:
@@ -104,9 +103,8 @@ class _Iterations:
     def _separates(self, variable: Linear, write: Span, read: Span) -> bool:
         """Whether both spans move with the variable, by more in one step than lies between their ends."""
         speed = dict(write[0].terms).get(variable.terms[0][0], 0)
-        orders = (
-            [(write, read), (read, write)] if self.is_parallel else [(write, read)[:: 1 if speed > 0 else -1]]
-        )
+        in_turn = (write, read) if speed > 0 else (read, write)
+        orders = [in_turn, in_turn[::-1]] if self.is_parallel else [in_turn]
         for lower, upper in orders if speed else ():
             end, end_varying = self.indices.split(lower[1] - variable * speed, self.varying)
             start, start_varying = self.indices.split(upper[0] - variable * speed, self.varying)
