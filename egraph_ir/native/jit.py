@@ -59,7 +59,9 @@ def _progress() -> Iterator[Callable[[str], None]]:
     from tqdm import tqdm
 
     done = threading.Event()
-    with tqdm(bar_format="{desc} [{elapsed}]", delay=_PATIENCE, leave=False, miniters=0, ncols=60) as line:
+    with tqdm(
+        bar_format="{desc} [{elapsed}]", delay=_PATIENCE, leave=False, miniters=0, ncols=60, nrows=24
+    ) as line:
 
         def tick() -> None:
             while not done.wait(0.5):

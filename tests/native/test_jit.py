@@ -1,5 +1,7 @@
 import gc
+import io
 import threading
+import time
 
 import ml_dtypes
 import numpy as np
@@ -235,3 +237,17 @@ def test_a_function_marked_no_inline_reaches_llvm_so():
         "func.func private @k() attributes {no_inline} { return } func.func @main() { call @k() : () -> () return }"
     )
     assert "noinline" in lower(reached_from(module, entry_of(module, None))).text
+
+
+def test_a_long_compile_shows_progress_on_a_terminal_only(monkeypatch):
+    def slow(op):
+        time.sleep(waits.pop() if waits else 0)
+        return 1
+
+    monkeypatch.setattr("egraph_ir.native.jit._PATIENCE", 0.01)
+    for is_terminal in (True, False):
+        waits, stream = [1.2], io.StringIO()
+        stream.isatty = lambda answer=is_terminal: answer
+        monkeypatch.setattr("sys.stderr", stream)
+        egraph_ir.jit(MATMUL, cost=slow)
+        assert ("egraph-ir: optimizing [" in stream.getvalue()) == is_terminal
