@@ -16,7 +16,7 @@ from egraph_ir.terms.graph import EClass, Node, operands
 from egraph_ir.terms.spelling import read_loops, read_op
 
 SOURCES = ("Const", "Splat", "Iota", "Acc")  # the parts of a kernel that need no other part
-_MOST_DESTINATIONS = 4
+_MOST_DESTINATIONS, _DEEPEST_VIEW = 4, 3
 
 
 def kernel_part(sites: Sites, node: Node, mode: Mode, runs: float) -> Offer | None:
@@ -69,12 +69,22 @@ def parallel_kernels(sites: Sites, eclass: EClass, node: Node, runs: float) -> I
         size, shape = sites.bytes(of), sites.shape(of.sizes)
         name = "linalg.fill" if node[0] in ("Const", "Splat") else _kernel_name(sites, eclass)
         out = stored(sites, eclass, AffineMap.identity(len(shape)))
-        read = source_map(node, sites.graph) if node[0] == "View" else None
-        reads = [stored(sites, node[3], read)] if read else []
+        reads = _viewed(sites, node)
         nest = LoopNest(shape, [size in sites.graph.constants for size in of.sizes], reads, [out])
         for dest in (*_destinations(sites, eclass), (of, Mode.SCRATCH)):
             whole = Operation(name, (), (of.type,), runs, size * (dest[1] is Mode.SCRATCH), size, nest)
             yield Offer(Kind.KERNEL, node, (*part.needs, dest), (whole, *part.operations))
+
+
+def _viewed(sites: Sites, node: Node) -> list[Operand]:
+    """What a kernel reads if its root is a View. The Views below that may be fused, so it is their source."""
+    found: list[Operand] = []
+    for _ in range(_DEEPEST_VIEW):
+        if node[0] != "View" or not (view := source_map(node, sites.graph)):
+            break
+        found = [stored(sites, node[3], view.after(found[0].through) if found else view)]
+        node = next(iter(sites.nodes(node[3])), ("",))
+    return found
 
 
 def stored(sites: Sites, eclass: EClass, through: AffineMap) -> Operand:

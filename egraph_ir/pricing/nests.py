@@ -42,7 +42,7 @@ class Access(NamedTuple):
 class Nest:
     loops: tuple[Extent, ...]
     accesses: tuple[Access, ...]
-    homes: tuple[int | None, ...]  # for each loop of the op, the loop that it is now, or is part of
+    homes: tuple[int | None, ...]  # for each loop of the op, the loop that now takes its steps, if any
     lane_size: int  # bytes of the elements that it computes on
     may_reorder: bool = False  # whether its reduction may go in another order
     may_pair: bool = False  # whether it sums products of narrow integers
@@ -83,14 +83,14 @@ def normalized(nest: Nest) -> Nest:
     """A nest with one result keeps a unit loop, so that there always is a parallel one."""
     for dim in reversed(range(len(nest.loops))):
         if nest.sizes[dim] == 1:
-            nest = _without(nest, dim, None)
+            nest = _without(nest, dim)
     while len(nest.loops) < _MOST_LOOPS and (cut := next(_cuts(nest), None)):
         nest = _split(nest, *cut)
     while pair := next(_mergeable(nest), None):
         outer, inner = (nest.loops[dim] for dim in pair)
         merged = outer._replace(size=outer.size * inner.size, factor=outer.factor * inner.size)
         loops = tuple(merged if dim == pair[1] else loop for dim, loop in enumerate(nest.loops))
-        nest = _without(replace(nest, loops=loops), *pair)
+        nest = _without(replace(nest, loops=loops), pair[0])
     return nest if nest.parallel else replace(nest, loops=(*nest.loops, Extent(1)))
 
 
@@ -123,11 +123,11 @@ def _renamed(
     return replace(nest, loops=tuple(loops), accesses=accesses, homes=moved)
 
 
-def _without(nest: Nest, gone: int, heir: int | None) -> Nest:
+def _without(nest: Nest, gone: int) -> Nest:
     numbers = [dim - (dim > gone) for dim in range(len(nest.loops))]
     values = [0 if dim == gone else Var(number) for dim, number in enumerate(numbers)]
     homes: list[int | None] = list(numbers)
-    homes[gone] = None if heir is None else numbers[heir]
+    homes[gone] = None
     return _renamed(nest, nest.loops[:gone] + nest.loops[gone + 1 :], values, homes)
 
 

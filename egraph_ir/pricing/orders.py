@@ -10,7 +10,7 @@ from egraph_ir.pricing.kernel_offers import kernel_part, reduction, reduction_op
 from egraph_ir.pricing.offer import COMPUTING, Choice, Key, Kind, Mode, Offer
 from egraph_ir.pricing.sites import Sites
 from egraph_ir.pricing.tiles import Hint
-from egraph_ir.pricing.views import reads_once, source_map
+from egraph_ir.pricing.views import is_broadcast, reads_once, source_map
 from egraph_ir.terms.graph import EClass, Node, operands
 
 _MOST_LAYOUTS, _MOST_PARTS, _DEEPEST_VIEW = 4, 32, 4
@@ -80,9 +80,9 @@ def _body(sites: Sites, roots: tuple[EClass, ...], runs: float) -> tuple[Choice,
 def _layouts(
     sites: Sites, key: Key, through: AffineMap, runs: float, path: tuple[EClass, ...] = ()
 ) -> Iterator[Layout]:
-    """A tensor from memory, or through a view from the memory of its source."""
+    """A tensor from memory, or through a view from the memory of its source. No broadcast is stored."""
     eclass, nodes = key[0], sites.nodes(key[0])
-    if path or all(map(reads_once, nodes)):
+    if not any(map(is_broadcast, nodes)) if path else all(map(reads_once, nodes)):
         yield {key: Offer(Kind.LOAD, (), ((eclass, Mode.VALUE),))}, eclass, through
     # Composed views are nodes of one class, so a View's source is only looked into if it is a reshape.
     for node in nodes if len(path) < _DEEPEST_VIEW else ():

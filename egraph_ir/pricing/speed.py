@@ -22,6 +22,7 @@ _OVERLAPPED = 16  # a sum this short is unrolled, and runs beside the next one
 _TESTED = 32  # a shorter static loop is unrolled before it can be tested for aliasing, and stays scalar
 _UNROLLED, _SCALAR, _VECTOR = 0.5, 1.2, 1.5  # one trip of an innermost loop
 _STRIDED, _UNEVEN = 0.3, 1  # more, for each operand that is not contiguous
+_LINE, _SET_SPAN, _CACHE_LINES, _MISS = 16, 1024, 512, 8  # elements twice, lines, and cycles
 _STATIC_LOOP, _DYNAMIC_LOOP = 3, 24  # starting an innermost loop; a dynamic one tests sizes and aliasing
 _CALL, _DIVISION, _OTHER = 20, 1, 1 / 16
 _ALLOCATION = 50
@@ -43,7 +44,8 @@ def speed(op: Operation) -> float:
     """Operations, memory traffic and strides."""
     allocation = (_ALLOCATION + op.allocated / 64) * bool(op.allocated)
     if op.loops:
-        return allocation + op.runs * _nest(list(op.loops))
+        element = element_of(op.results[0]) if op.results else None
+        return allocation + op.runs * _nest(list(op.loops), is_integer=isinstance(element, Int))
     if op.written:
         return allocation + op.runs * (_DYNAMIC_LOOP + op.written / 4 * (_SCALAR + _arithmetic(op.name)))
     return allocation + op.runs * _arithmetic(op.name)
@@ -89,13 +91,23 @@ def _arithmetic(name: str) -> float:
     return _DIVISION if "div" in name or ".rem" in name else _OTHER
 
 
-def _nest(loops: Sequence[Loop]) -> float:
+def _stride(step: int | None, trips: int) -> float:
+    """Rows that lie a multiple of a large power of two apart evict one another before their next use."""
+    if step is None:
+        return _UNEVEN
+    lines = _CACHE_LINES // max(math.gcd(step, _SET_SPAN) // _LINE, 1)
+    return _MISS if abs(step) >= _LINE and trips > lines else _STRIDED
+
+
+def _nest(loops: Sequence[Loop], *, is_integer: bool) -> float:
     *outer, inner = loops
     steps, start = (*inner.reads, *inner.writes), _STATIC_LOOP
-    strides = sum(_STRIDED if step else _UNEVEN for step in steps if step not in (0, 1))
-    if 0 in inner.writes:
+    strides = sum(_stride(step, inner.size) for step in steps if step not in (0, 1))
+    if 0 in inner.writes and is_integer and not strides and inner.size >= 2 * _LANES:
+        trips = math.ceil(inner.size / _LANES) * _VECTOR / 2  # it may be reordered, and stores nothing
+    elif 0 in inner.writes:
         chain = math.prod(loop.size for loop in itertools.takewhile(lambda one: 0 in one.writes, loops[::-1]))
-        trips = inner.size * (_UNROLLED if chain <= _OVERLAPPED else _LATENCY)
+        trips = inner.size * max(_UNROLLED if chain <= _OVERLAPPED else _LATENCY, strides)
     elif not strides and inner.size >= (_TESTED if inner.may_alias and inner.is_static else _LANES // 2):
         trips = math.ceil(inner.size / _LANES) * _VECTOR
         start = _STATIC_LOOP if inner.is_static else _DYNAMIC_LOOP

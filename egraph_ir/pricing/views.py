@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from egraph_ir.ir.affine import AffineMap, Expr, Var, combine, parse_map
+from egraph_ir.ir.affine import AffineMap, Expr, Var, combine, parse_map, variables
 from egraph_ir.ir.types import Shape, Tensor, shape_of
 from egraph_ir.terms.graph import EGraph, Node, operands
 from egraph_ir.terms.spelling import read_groups, read_numbers
@@ -78,6 +78,14 @@ def reads_once(node: Node) -> bool:
         return True
     shape, positions = shape_of(node[1].type), parse_map(node[2]).positions
     return all(size == 1 or dim in positions for dim, size in enumerate(shape))
+
+
+def is_broadcast(node: Node) -> bool:
+    """Whether a view repeats its source along some dimension."""
+    if node[0] != "View":
+        return False
+    used = {dim for result in parse_map(node[2]).results for dim in variables(result)}
+    return any(size != 1 and dim not in used for dim, size in enumerate(shape_of(node[1].type)))
 
 
 def without_unit_loops(through: AffineMap, loops: Shape) -> AffineMap:
