@@ -13,7 +13,7 @@ from egraph_ir.ir.bindings import place
 from egraph_ir.ir.builder import Builder
 from egraph_ir.ir.data import array_of, attribute_of
 from egraph_ir.ir.nodes import Block, Module, Op, Value, clone, walk
-from egraph_ir.ir.types import MemRef, Signature, Tensor, is_tensor
+from egraph_ir.ir.types import MemRef, Signature, Strided, Tensor, is_tensor
 from egraph_ir.kernels.body import obstacle
 from egraph_ir.kernels.fusion import is_fused
 from egraph_ir.kernels.generator import ALIGNMENT, generate
@@ -181,4 +181,7 @@ def _reason_to_stay(op: Op) -> str | None:
         isinstance(of := x.type, MemRef) and isinstance(of.layout, str) and of.layout for x in op.operands
     ):
         return "an operand's layout is not strided"
+    layouts = [x.type.layout for x in parts.structured(op).outs if isinstance(x.type, MemRef)]
+    if any(isinstance(layout, Strided) and 0 in layout.strides for layout in layouts):
+        return "a memref that it writes overlaps itself"
     return obstacle(op)

@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from generated.native import check_native
 from generated.programs import program, programs
 from generated.properties import PASSED, check
 from generated.shrink import shrink
@@ -122,3 +123,10 @@ def test_a_slice_of_nothing_does_not_nest_for_ever():
       %r = tensor.extract_slice %first[0] [1] [2] : tensor<1xi16> to tensor<1xi16>
       return %r : tensor<1xi16> }"""
     assert egraph_ir.optimize(source, node_limit=20_000).stop_reason == "saturated"
+
+
+def test_a_slice_that_overlaps_itself_keeps_the_last_element_written():
+    source = """func.func @main(%x: tensor<2xf32>, %y: tensor<3xf32>) -> tensor<3xf32> {
+      %r = tensor.insert_slice %x into %y[1] [2] [0] : tensor<2xf32> into tensor<3xf32>
+      return %r : tensor<3xf32> }"""
+    assert check_native(source) == PASSED
