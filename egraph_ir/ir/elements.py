@@ -49,6 +49,8 @@ class Elements(NamedTuple):
         return self.moved(lambda array: array.reshape(shape))
 
     def spread(self, shape: tuple[int, ...]) -> Elements:
+        if not self.values.ndim and len(shape) == 1 and shape[0] <= 64:  # a copy is quicker than a view
+            return self.moved(lambda array: array.repeat(shape[0]))
         return self if self.shape == shape else self.moved(lambda array: np.broadcast_to(array, shape))
 
 

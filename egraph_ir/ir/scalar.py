@@ -48,7 +48,7 @@ def evaluate(
         wrapped(result, of) if isinstance(of, Int) else rounded(result, _float(of))
         for result, of in zip(outcome if isinstance(outcome, tuple) else [outcome], result_types)
     ]
-    for flag, is_excluded in (("nnan", np.isnan), ("ninf", np.isinf)):
+    for flag, is_excluded in (("nnan", np.isnan), ("ninf", np.isinf)) if evaluation.flags else ():
         if evaluation.flag(flag):
             for values, of in zip((*exact, *results), (*operand_types, *result_types)):
                 if isinstance(of, Float):
@@ -56,7 +56,7 @@ def evaluate(
     poison = evaluation.poison
     if poison is not None:
         poison = np.broadcast_to(poison, results[0].shape)
-    if any(operand.values.ndim for operand in operands):
+    if operands[0].values.ndim or any(operand.values.ndim for operand in operands):
         return [Elements(result, poison) for result in results]
     return [Elements(result, poison).reshaped(()) for result in results]
 
@@ -92,6 +92,8 @@ class Evaluation:
         self.attrs, self.operands, self.any_choice = attrs, operands, any_choice
         self.source: Any = types[0]
         self.result: Any = result
+        flags = attrs.get("fastmath") or attrs.get("overflowFlags")
+        self.flags: str = "" if flags is None or flags.text.endswith("<none>") else flags.text
         self.poison: np.ndarray | None = None
         for operand in operands:
             if operand.poison is not None:
@@ -109,8 +111,7 @@ class Evaluation:
         return float(ml_dtypes.finfo(dtype_of(self.source)).smallest_normal)
 
     def flag(self, name: str) -> bool:
-        flags = self.attrs.get("fastmath") or self.attrs.get("overflowFlags")
-        return flags is not None and (name in flags.text or flags.text.endswith("<fast>"))
+        return name in self.flags or self.flags.endswith("<fast>")
 
     def is_poison(self, position: int) -> np.ndarray:
         return self.operands[position].mask

@@ -106,6 +106,7 @@ class Machine:
         self.deadline = deadline
         self.program, self.limit, self.wrapping, self.noise = program, limit, wrapping, noise
         self.loans = Loans()
+        self.remembered: dict[tuple[Any, ...], list[Elements]] = {}  # results, by their op and its operands
         self.unset_buffers: dict[int, tuple[Elements, list[Allocation]]] = {}  # by the tensor's identity
         self.steps = 0
         self.counts = Counts()

@@ -24,11 +24,30 @@ from egraph_ir.ir.scalar import evaluate
 from egraph_ir.ir.table import info
 from egraph_ir.ir.types import INDEX, Float, Int, Tensor, Unranked, Vector, element_of
 
+MOST_REMEMBERED = 100_000
 _NO_SIGNED_WRAP = {"overflowFlags": Verbatim("#arith.overflow<nsw>")}
 
 
 @runs(*(row.name for row in ELEMENTWISE))
 def _elementwise(machine: Machine, op: Op, *operands: Any) -> Any:
+    """A loop nest repeats its index arithmetic, so each op remembers what it gave for scalar integers."""
+    if not isinstance(op.results[0].type, Int) or not all(map(_is_plain_integer, operands)):
+        return _evaluated(machine, op, operands)
+    key, known = (op, *[int(x.values) for x in operands]), machine.remembered
+    if key in known:
+        machine.counts.operations += 1
+    else:
+        if len(known) > MOST_REMEMBERED:
+            known.clear()
+        known[key] = _evaluated(machine, op, operands)
+    return known[key]
+
+
+def _is_plain_integer(operand: Elements) -> bool:
+    return operand.poison is None and not operand.values.ndim and operand.values.dtype.kind == "i"
+
+
+def _evaluated(machine: Machine, op: Op, operands: Sequence[Any]) -> Any:
     of = op.result.type
     if op.name == "arith.select" and isinstance(op.operands[0].type, Int) and not isinstance(of, Int | Float):
         return _select_whole(*operands)

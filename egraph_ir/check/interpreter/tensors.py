@@ -19,16 +19,18 @@ from egraph_ir.check.interpreter.machine import (
     runs,
     scalar,
 )
-from egraph_ir.check.interpreter.memory import Buffer, checked_shape, grid, require_shape
+from egraph_ir.check.interpreter.memory import MOST_ELEMENTS, Buffer, checked_shape, grid, require_shape
 from egraph_ir.ir.elements import Elements, Undefined, masked, unset
 from egraph_ir.ir.nodes import Op
 from egraph_ir.ir.parts import expanded_sizes, groups_of, kept_dims, padding_of, segments, sizes_of, slice_of
 from egraph_ir.ir.scalar import evaluate
-from egraph_ir.ir.types import Type, element_of, shape_of
+from egraph_ir.ir.types import Type, Vector, element_of, shape_of
 
 
 def new_shape(machine: Machine, op: Op, dynamic: Sequence[Any]) -> tuple[int, ...]:
     """The shape of an op's result, given the values that are its dynamic sizes."""
+    if isinstance(of := op.result.type, Vector) and math.prod(of.shape) <= MOST_ELEMENTS:
+        return of.shape
     return checked_shape(machine.integers(sizes_of(shape_of(op.result.type), dynamic)))
 
 

@@ -74,6 +74,10 @@ def _row(buffer: Buffer, starts: Sequence[Elements], shape: Sequence[int]) -> np
 
 def _merged(others: Elements, active: np.ndarray, loaded: Elements, of: Type) -> Elements:
     """The loaded elements in the active lanes, and `others` in the rest."""
+    if others.poison is None and loaded.poison is None:
+        values = others.values.copy()
+        values[active] = loaded.values
+        return Elements(values)
     result = Buffer.holding(others, of)
     result.allocation.store(of, np.flatnonzero(active), loaded)
     return result.read()
@@ -105,6 +109,10 @@ def _masked_addresses(op: Op, buffer: Buffer, rest: Sequence[Elements]) -> tuple
     """The addresses of the active lanes, and which those are. `rest` are the operands after the memref."""
     rank, active = len(buffer.shape), defined(rest[-2]) != 0
     if op.name in ("vector.maskedload", "vector.maskedstore"):
+        count = int(np.count_nonzero(active))
+        is_prefix = active.ndim == 1 and count and active[:count].all()
+        if is_prefix and (row := _row(buffer, rest[:rank], [count])) is not None:
+            return row, active
         indices = _lane_indices(rest[:rank], active.shape)
         return buffer.addresses([index[active] for index in indices]), active
     addresses = buffer.unchecked_addresses(list(map(defined, rest[:rank]))) + defined(rest[rank].at(active))
