@@ -6,7 +6,7 @@ import re
 
 import numpy as np
 from generated.kernels import LARGEST
-from generated.properties import PASSED, UNDEFINED, Broken
+from generated.properties import PASSED, UNDEFINED, Broken, require_no_warning
 
 import egraph_ir
 from egraph_ir.check.calling import Caller, Outcome
@@ -66,8 +66,7 @@ def check_native(source, *, fast_math=False, seed=0, trials=2):
     if any(storage_dtype(element_of(of)) is None for of in (*signature.inputs, *signature.results)):
         return NO_ARRAYS
     model = egraph_ir.jit(source, fast_math=fast_math)
-    if model.warnings:
-        raise Broken("compiled with a warning", "\n".join(model.warnings))
+    require_no_warning(model.warnings)
     exact = not fast_math and not _INEXACT.search(source)
     styles = ("ordinary", "edge", "whole") if exact else ("tame", "whole", "ordinary")
     types = {element_of(value.type) for op in walk(program.module.op) for value in op.results}

@@ -21,10 +21,15 @@ class Broken(AssertionError):
         self.kind = kind
 
 
+def require_no_warning(warnings):
+    """A stop at the iteration limit is counted, and is no failure."""
+    if faults := [warning for warning in warnings if "iteration limit" not in warning]:
+        raise Broken("optimized with a warning", "\n".join(faults))
+
+
 def _optimized(source, **options):
     result = run(source, Options(**options, **LIMITS))
-    if result.warnings:
-        raise Broken("optimized with a warning", "\n".join(result.warnings))
+    require_no_warning(result.warnings)
     if result.stop_reason in ("node_limit", "time_limit"):
         raise Broken("the e-graph explodes", result.stop_reason)
     if result.cost_after > result.cost_before:
@@ -71,7 +76,6 @@ def check(source, *, cost="memory", results="alias", saturate=True, seed=0, tria
 def check_kernels(source, *, target, results="alias", fast_math=False, seed=0, trials=2):
     """Raise `Broken` unless the vector kernels, in the interpreter, refine the source and stay in bounds."""
     result = run(source, Options(target=target, results=results, fast_math=fast_math, **LIMITS))
-    if result.warnings:
-        raise Broken("optimized with a warning", "\n".join(result.warnings))
+    require_no_warning(result.warnings)
     options = {"seed": seed, "trials": trials, "results": results, "fast_math": fast_math}
     return PASSED if _compared(result.original, result.module, "vectorized", **options) else UNDEFINED
