@@ -5,6 +5,7 @@ python benchmarks/compile_time.py [FOLDER] [--repeat 3]
 
 import argparse
 import os
+import resource
 import shutil
 import subprocess
 import sys
@@ -34,20 +35,29 @@ BUFFERIZE = [
 Command = Sequence[str | Path]
 
 
-def seconds(commands: Sequence[Command]) -> float:
-    start = time.perf_counter()
+def seconds(commands: Sequence[Command]) -> tuple[float, float]:
+    """On the clock, and of the processor."""
+    start, spent = time.perf_counter(), processor_seconds()
     for command in commands:
         subprocess.run(command, check=True, capture_output=True)
-    return time.perf_counter() - start
+    return time.perf_counter() - start, processor_seconds() - spent
+
+
+def processor_seconds() -> float:
+    return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
 
 
 def compare(title: str, runs: dict[str, list[Command]], repeat: int) -> None:
     """The runs take turns, and each counts with its fastest time."""
     times = [{name: seconds(commands) for name, commands in runs.items()} for _ in range(repeat)]
-    best = {name: min(one[name] for one in times) for name in runs}
+    best = {name: [min(one[name][kind] for one in times) for kind in range(2)] for name in runs}
     for name, taken in best.items():
-        ratio = f"{taken / best['mlir-opt']:.2f}" if "mlir-opt" in best else "mlir-opt is not installed"
-        print(f"| {title} | {name} | {taken:.2f} | {ratio} |", flush=True)
+        cells = [
+            f"{own:.2f} | "
+            + (f"{own / best['mlir-opt'][kind]:.2f}" if "mlir-opt" in best else "mlir-opt is not installed")
+            for kind, own in enumerate(taken)
+        ]
+        print(f"| {title} | {name} | {' | '.join(cells)} |", flush=True)
 
 
 def stock(path: Path, flags: Sequence[str]) -> Command:
@@ -68,7 +78,9 @@ def main() -> None:
         for path in [path for path in files if not succeeds(stock(path, CLEAN))]:
             print(f"{path.name} is left out: mlir-opt fails on it", file=sys.stderr)
             files.remove(path)
-    print("| Input | Tool | Seconds | Over stock |\n|---|---|---|---|")
+    print(
+        "| Input | Tool | Seconds | Over stock | Processor seconds | Over stock |\n|---|---|---|---|---|---|"
+    )
     with tempfile.TemporaryDirectory() as small, tempfile.TemporaryDirectory() as out:
         for number, path in enumerate(files):
             shutil.copy(path, Path(small, f"{number}.mlir"))

@@ -86,6 +86,10 @@ def test_a_tensor_that_is_concatenated_with_itself_eight_times_saturates():
     assert_refines(source, result.text)
 
 
+def test_a_size_that_doubles_past_the_range_of_a_float_has_a_cost():
+    assert egraph_ir.optimize(program("doublings", 1100), iteration_limit=0).cost_after < float("inf")
+
+
 @pytest.mark.parametrize("cost", ["memory", "ops", "speed"])
 def test_a_fused_map_has_few_operators(cost):
     result = egraph_ir.optimize(source := program("shuffles", 40), cost=cost)

@@ -20,6 +20,7 @@ from egraph_ir.ir.types import Tensor, element_bytes, element_of, shape_of
 GUESS = 64  # for a size or an index that only the caller knows
 TRIPS = 8  # for a loop whose bounds say nothing
 _LARGEST = 1 << 24
+_LONGEST = 1 << 48  # a guessed size that kept doubling would leave the range of a float
 
 _ARITHMETIC: dict[str, Callable[..., int]] = {
     "arith.addi": operator.add,
@@ -50,7 +51,7 @@ class Sample:
             return list(own)  # type: ignore[arg-type]
         if len(guessed := self._shapes.get(value, ())) != len(own):
             guessed = [GUESS] * len(own)
-        return [max(guess, 1) if size is None else size for size, guess in zip(own, guessed)]
+        return [min(max(guess, 1), _LONGEST) if size is None else size for size, guess in zip(own, guessed)]
 
     def bytes(self, value: Value) -> int:
         """The bytes of a tensor, and 0 for any other value."""
