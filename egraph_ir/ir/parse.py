@@ -4,7 +4,9 @@ import bisect
 import functools
 import io
 import itertools
+import mmap
 import re
+import tempfile
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
@@ -132,7 +134,21 @@ def _parse(data: bytes) -> Any:
     context = ir.Context(load_on_create_dialects=["transform"] if needs_index else [])
     context.allow_unregistered_dialects = True
     context.enable_multithreading(False)
-    return ir.Module.parse(data, context)
+    try:
+        return ir.Module.parse(data, context)
+    except ir.MLIRError as error:
+        if not data.startswith(BYTECODE) or "align" not in error.error_diagnostics[0].message:
+            raise
+    # Resources must be aligned in memory, which `bytes` are not. A mapped file is, and LLVM maps one of four
+    # pages or more that does not end with a page. The producer's name can be as long as that takes.
+    name_end, padding = (
+        data.index(b"\0", len(BYTECODE) + 1),
+        4 * mmap.PAGESIZE + 64 * (len(data) % mmap.PAGESIZE == 0),
+    )
+    with tempfile.NamedTemporaryFile() as file:
+        file.writelines([data[:name_end], b" " * padding, memoryview(data)[name_end:]])
+        file.flush()
+        return ir.Module.parseFile(file.name, context)
 
 
 def _parse_bytecode(data: bytes, name: str) -> Any:
@@ -140,7 +156,7 @@ def _parse_bytecode(data: bytes, name: str) -> Any:
         module = _parse(data)
     except ir.MLIRError as error:
         first = error.error_diagnostics[0]
-        if position(first.location) == (0, 0):  # the reader's own fault; the verifier's lies with an op
+        if str(first.location).endswith(":0:0)"):  # the reader's own fault; the verifier's lies with an op
             raise Error(hints.explain_bytecode(first.message), name) from None
         raise Error(first.message, place(first.location, name)) from None
     limits.check_regions(module, name)

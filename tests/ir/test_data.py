@@ -4,7 +4,7 @@ import pytest
 from egraph_ir.ir.attributes import Handle
 from egraph_ir.ir.data import array_of, attribute_of, storage_dtype
 from egraph_ir.ir.reader import read
-from egraph_ir.ir.writer import write
+from egraph_ir.ir.writer import write, write_bytecode
 
 
 def constant(attribute, of, resources=""):
@@ -40,3 +40,12 @@ def test_a_resource_without_its_data_gives_nothing(name):
     _, op = constant(f"dense_resource<{name}>", "tensor<3xi32>", blobs)
     assert isinstance(op.attrs["value"], Handle)
     assert array_of(op.attrs["value"], op.result.type) is None
+
+
+@pytest.mark.parametrize("count", [3, 5000])
+def test_bytecode_with_an_aligned_resource_is_read_from_any_address(count):
+    array = np.arange(count, dtype="i4")
+    blobs = f'{{-# dialect_resources: {{ builtin: {{ w: "0x00010000{array.tobytes().hex()}" }} }} #-}}'
+    module, op = constant("dense_resource<w>", f"tensor<{count}xi32>", blobs)
+    again = next(read(write_bytecode(module)).functions()).body.ops[0]
+    assert np.array_equal(array_of(again.attrs["value"], op.result.type), array)
