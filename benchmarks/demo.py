@@ -1,51 +1,54 @@
-"""Optimize and bufferize a 12-layer GPT-2, check the result, and show what it gained.
+"""Compile a block of GPT-2 at its real size, run it, check it against NumPy, and time both.
 
-python benchmarks/demo.py [OUTPUT]
+python benchmarks/demo.py
 """
 
-import sys
-from pathlib import Path
+import os
+import time
 
-from counting import PROGRAMS, counts
+os.environ["OPENBLAS_NUM_THREADS"] = "1"  # one thread each
+
+import numpy as np
+from real_size import PROGRAMS, Program, error, milliseconds
 
 import egraph_ir
-from egraph_ir.bufferize import bufferize
-from egraph_ir.ir.nodes import Module, walk
-from egraph_ir.ir.reader import read
+
+HEADS, TOLERANCE = 12, 1e-4
 
 
-def figures(module: Module) -> dict[str, int]:
-    run = counts(module)
-    return {
-        "linalg ops": sum(op.maps is not None for op in walk(module.op)),
-        "allocations": run.allocations,
-        "bytes allocated": run.allocated,
-        "peak bytes": run.peak,
-        "bytes written": run.written,
-        "scalar operations": run.operations,
-    }
+def block(x, wq, bq, wk, bk, wv, bv, wo, bo, w1, b1, w2, b2, scale1, shift1, scale2, shift2):
+    def normed(x, scale, shift):
+        return (x - x.mean(-1, keepdims=True)) / np.sqrt(x.var(-1, keepdims=True) + 1e-5) * scale + shift
+
+    (x,), tokens = x, x.shape[1]
+    y = normed(x, scale1, shift1)
+    q, k, v = (
+        (y @ w.T + b).reshape(tokens, HEADS, -1).swapaxes(0, 1) for w, b in ((wq, bq), (wk, bk), (wv, bv))
+    )
+    scores = np.where(np.tri(tokens, dtype=bool), q @ k.swapaxes(1, 2) / 8, -1e4)
+    powers = np.exp(scores - scores.max(-1, keepdims=True))
+    x = x + (powers / powers.sum(-1, keepdims=True) @ v).swapaxes(0, 1).reshape(tokens, -1) @ wo.T + bo
+    h = normed(x, scale2, shift2) @ w1.T + b1
+    return (x + 0.5 * h * (1 + np.tanh(0.797724 * (h + 0.044715 * h * h * h))) @ w2.T + b2)[None]
 
 
 def main() -> None:
-    model, output = (
-        PROGRAMS / "models" / "gpt2_12l.mlir",
-        Path(*sys.argv[1:2] or ["build/gpt2_12l.memref.mlir"]),
-    )
-    print(f"Optimizing {model.name}, and running it before and after ...", flush=True)
-    result = egraph_ir.optimize(model, bufferize=True, verify=True)
-    output.parent.mkdir(parents=True, exist_ok=True)
-    output.write_text(result.text)
-    print(f"  e-graph       {result.nodes:,} nodes, {result.stop_reason}")
-    print(f"  memory cost   {result.cost_before:,.0f} -> {result.cost_after:,.0f}")
+    program = Program(PROGRAMS / "full" / "gpt2_block.mlir")
+    source, (x,) = program.embedded(), program.inputs
     print(
-        "  seconds       " + ", ".join(f"{stage} {seconds:.2f}" for stage, seconds in result.seconds.items())
+        f"Compiling {program.path.name}: {x.shape[1]} tokens, {len(source) / 1e6:.0f} MB of random weights",
+        flush=True,
     )
-    print(f"  verification  {result.verified}\n", flush=True)
-    plain, optimized = figures(bufferize(read(model)).module), figures(result.module)
-    print(f"  {'':18}{'bufferized only':>16}{'optimized too':>16}{'ratio':>8}")
-    for name, before in plain.items():
-        print(f"  {name:18}{before:16,}{optimized[name]:16,}{optimized[name] / before:8.2f}")
-    print(f"\nWrote {output}")
+    start = time.perf_counter()
+    model = egraph_ir.jit(source, fast_math=True)
+    print(f"  compiled in   {time.perf_counter() - start:.1f} s")
+    found = error(model(x), block(x, *program.weights))
+    print(f"  checked       differs from NumPy by {found:.1e} of the largest result", flush=True)
+    if not found <= TOLERANCE:
+        raise SystemExit("The results are wrong.")
+    times = milliseconds({"egraph-ir": lambda: model(x), "NumPy": lambda: block(x, *program.weights)})
+    for name, ms in times.items():
+        print(f"  {name:13} {ms:.1f} ms for a call, on one thread")
 
 
 if __name__ == "__main__":
