@@ -3,7 +3,9 @@ import subprocess
 import sys
 
 import pytest
+from support import run
 
+import egraph_ir
 from egraph_ir.ir.attributes import UNIT, Number, Verbatim, float_bits
 from egraph_ir.ir.fold import fold
 from egraph_ir.ir.types import F32, F64, I1, I32, I64, Float, Int
@@ -62,6 +64,8 @@ def test_folds_to_the_exact_value(name, of, operands, to, expected):
         ("arith.divsi", {}, I8, (-128, -1), I8),
         ("arith.fptoui", {}, F32, (-1.0,), I8),
         ("arith.divf", {"fastmath": Verbatim("#arith.fastmath<ninf>")}, F32, (1.0, 0.0), F32),
+        ("arith.divf", {"fastmath": Verbatim("#arith.fastmath<nnan>")}, F32, (0.0, 0.0), F32),
+        ("math.clampf", {}, F32, (1.0, 2.0, 0.0), F32),
         ("arith.truncf", {"roundingmode": Number(2, I32)}, F64, (0.1,), F32),
     ],
 )
@@ -95,3 +99,12 @@ def test_an_extended_product_has_both_halves():
 def test_the_op_table_loads_without_numpy():
     code = "import sys, egraph_ir.ir.table, egraph_ir.ir.fold; sys.exit('numpy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+@pytest.mark.parametrize(("convert", "of"), [("sitofp", "i26"), ("uitofp", "i25")])
+def test_an_integer_one_bit_too_wide_for_a_float_is_still_rounded(convert, of):
+    source = f"""func.func @main(%x: {of}) -> f64 {{
+      %narrow = arith.{convert} %x : {of} to f32
+      %r = arith.extf %narrow : f32 to f64
+      return %r : f64 }}"""
+    assert run(egraph_ir.optimize(source).text, (1 << 24) + 1) == [1 << 24]

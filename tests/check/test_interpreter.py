@@ -58,6 +58,20 @@ def test_a_structured_op_on_overlapping_memrefs_runs_in_loop_order():
     assert contents.values.tolist() == [1, 1, 1, 1]
 
 
+def test_a_structured_op_on_a_memref_that_overlaps_itself_runs_in_loop_order():
+    of = "memref<3xi32, strided<[0]>>"
+    body = f"""%a = memref.subview %m[0] [3] [0] : memref<4xi32> to {of}
+    linalg.add ins(%a, %a : {of}, {of}) outs(%a : {of})"""
+    contents, _ = outcome(function("%m: memref<4xi32>", body), [1, 2, 3, 4]).memory["argument 0"]
+    assert contents.values.tolist() == [8, 2, 3, 4]
+
+
+def test_a_constant_global_may_not_be_written():
+    body = "%m = memref.get_global @g : memref<f32>\nmemref.store %x, %m[] : memref<f32>"
+    with pytest.raises(Undefined, match="read-only"):
+        run("memref.global constant @g : memref<f32> = dense<1.0>\n" + function("%x: f32", body), 2)
+
+
 def test_a_callee_cannot_change_a_tensor_that_it_gets_twice():
     results = run(PROGRAMS / "traps" / "aliasing-calls-and-returns.mlir", [1, 2, 3, 4], [0, 0, 0, 0], 1)
     assert [result.tolist() for result in results[:2]] == [[1, 99, 3, 4], 2]
@@ -143,6 +157,22 @@ ALLOC, FREE = "%m = memref.alloc() : memref<4xf32>\n", "memref.dealloc %m : memr
         (ALLOC + "%x = memref.load %m[%n] : memref<4xf32>", "index 4 is out of bounds"),
         (ALLOC + FREE + "%x = memref.load %m[%c0] : memref<4xf32>", "read after it was freed"),
         (ALLOC + FREE + FREE, "freed twice"),
+        (
+            ALLOC + FREE + "%x = arith.constant 1.0 : f32\nmemref.store %x, %m[%c0] : memref<4xf32>",
+            "written after it was freed",
+        ),
+        (
+            ALLOC
+            + "%v = memref.reinterpret_cast %m to offset: [0], sizes: [5], strides: [1] : memref<4xf32> to memref<5xf32>",
+            "outside its allocation",
+        ),
+        (
+            ALLOC
+            + """%a = memref.subview %m[0] [3] [1] : memref<4xf32> to memref<3xf32, strided<[1]>>
+            %b = memref.subview %m[1] [3] [1] : memref<4xf32> to memref<3xf32, strided<[1], offset: 1>>
+            memref.copy %a, %b : memref<3xf32, strided<[1]>> to memref<3xf32, strided<[1], offset: 1>>""",
+            "overlap in part",
+        ),
         ("%m = memref.alloca() : memref<4xf32>\n" + FREE, "a stack buffer is freed"),
         (
             ALLOC

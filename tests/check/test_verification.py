@@ -180,3 +180,37 @@ def test_a_bufferized_function_is_held_to_its_convention(after, results, message
 def test_writes_to_memref_arguments_are_compared():
     store = "func.func @main(%m: memref<f32>, %x: f32) { memref.store %x, %m[] : memref<f32>  return }"
     assert "argument 0 is" in str(check(store, "func.func @main(%m: memref<f32>, %x: f32) { return }"))
+
+
+def test_a_result_of_another_shape_fails_even_if_it_broadcasts():
+    def filled(count):
+        return f"""func.func @main(%x: f32) -> tensor<?xf32> {{
+          %n = arith.constant {count} : index  %r = tensor.splat %x[%n] : tensor<?xf32>
+          return %r : tensor<?xf32> }}"""
+
+    assert "has shape [1], not [3]" in str(check(filled(3), filled(1)))
+
+
+@pytest.mark.parametrize(("factor", "status"), [("1.00001", "passed"), ("1.002", "failed")])
+def test_fast_math_allows_only_a_small_error(factor, status):
+    scaled = scalar("f32", f"%k = arith.constant {factor} : f32  %r = arith.mulf %x, %k : f32")
+    assert check(scalar("f32", "%r = arith.bitcast %x : f32 to f32"), scaled, fast_math=True).status == status
+
+
+def test_a_dynamic_stride_of_an_argument_is_not_taken_for_one():
+    of, dense = "memref<2xf32, strided<[?], offset: ?>>", "memref<2xf32, strided<[1], offset: ?>>"
+    header = f"func.func @main(%m: {of}) {{"
+    assuming = f"{header} %d = memref.cast %m : {of} to {dense}  return }}"
+    assert f"is not a {dense}" in str(check(f"{header} return }}", assuming))
+
+
+def test_two_results_may_not_be_different_parts_of_one_allocation():
+    before = """func.func @main() -> (tensor<2xf32>, tensor<2xf32>) {
+      %e = tensor.empty() : tensor<2xf32>  return %e, %e : tensor<2xf32>, tensor<2xf32> }"""
+    low, high = (f"memref<2xf32, strided<[1], offset: {offset}>>" for offset in (0, 2))
+    after = f"""func.func @main() -> ({low}, {high}) {{
+      %m = memref.alloc() : memref<4xf32>
+      %a = memref.subview %m[0] [2] [1] : memref<4xf32> to {low}
+      %b = memref.subview %m[2] [2] [1] : memref<4xf32> to {high}
+      return %a, %b : {low}, {high} }}"""
+    assert "different parts of one allocation" in str(check(before, after))
