@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from egraph_ir.bufferize.analysis import roles
-from egraph_ir.ir.aliases import shared_buffers
+from egraph_ir.ir.aliases import reachable, shared_buffers
 from egraph_ir.ir.nodes import Module, Op, Value
 from egraph_ir.ir.table import destinations
 from egraph_ir.ir.types import is_tensor
@@ -65,13 +65,7 @@ def written_values(functions: Iterable[Op], callees: dict[str, Op]) -> set[Value
     for op in (op for function in functions for op in roles.walk_planned(function) if op.foreign is None):
         for value, origin in _flows(op, callees):
             origins[value].append(origin)
-    written: set[Value] = set()
-    waiting = origins[None]
-    while waiting:
-        if (value := waiting.pop()) not in written:
-            written.add(value)
-            waiting += origins[value]
-    return written
+    return reachable(origins[None], origins)
 
 
 def _flows(op: Op, functions: dict[str, Op]) -> Iterator[tuple[Value | None, Value]]:
