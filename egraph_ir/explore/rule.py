@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import importlib.util
+import threading
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path, PurePath
@@ -18,6 +19,8 @@ from egraph_ir.ir.reader import Source, read
 from egraph_ir.ir.writer import write
 from egraph_ir.options import RuleFile
 from egraph_ir.rules.library import USER, Command, built_in
+
+_CHECKING = threading.RLock()  # Z3's context serves one thread at a time
 
 
 @dataclass(frozen=True)
@@ -60,7 +63,8 @@ class Rule:
 
     def check(self) -> Check:
         """Run both sides, and give them to Z3 if they compute with integers."""
-        return self._check
+        with _CHECKING:
+            return self._check
 
     @functools.cached_property
     def _check(self) -> Check:
