@@ -61,10 +61,15 @@ def _may_write(function: Op, index: int, written: set[Value]) -> bool:
 
 def written_values(functions: Iterable[Op], callees: dict[str, Op]) -> set[Value]:
     """The values that are a destination, or that flow unchanged into one."""
+    ops = (op for function in functions for op in roles.walk_planned(function) if op.foreign is None)
+    return reaching_a_write(flow for op in ops for flow in _flows(op, callees))
+
+
+def reaching_a_write(flows: Iterable[tuple[Value | None, Value]]) -> set[Value]:
+    """`flows` are pairs of a value and one that it may stand for. None stands for a write."""
     origins: dict[Value | None, list[Value]] = defaultdict(list)
-    for op in (op for function in functions for op in roles.walk_planned(function) if op.foreign is None):
-        for value, origin in _flows(op, callees):
-            origins[value].append(origin)
+    for value, origin in flows:
+        origins[value].append(origin)
     return reachable(origins[None], origins)
 
 

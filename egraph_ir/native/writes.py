@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Iterator, Mapping
 
+from egraph_ir.bufferize.arguments import reaching_a_write
 from egraph_ir.ir.info import Effects
 from egraph_ir.ir.nodes import Op, Value, walk
 from egraph_ir.ir.parts import structured
@@ -20,16 +20,9 @@ _LOOPS_AND_BRANCHES = ("scf.for", "scf.if", "scf.while", "scf.index_switch", "af
 
 
 def written_arguments(entry: Op, functions: Mapping[str, Op]) -> list[bool]:
-    origins: dict[Value | None, list[Value]] = defaultdict(list)
-    for function in functions.values():
-        for value, origin in _flows(function, functions):
-            origins[value].append(origin)
-    written: set[Value] = set()
-    waiting = origins[None]
-    while waiting:
-        if (value := waiting.pop()) not in written:
-            written.add(value)
-            waiting += origins[value]
+    written = reaching_a_write(
+        flow for function in functions.values() for flow in _flows(function, functions)
+    )
     return [arg in written for arg in entry.body.args]
 
 
