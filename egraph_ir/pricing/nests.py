@@ -75,7 +75,11 @@ class Nest:
 
     def is_summed(self, n: int) -> bool:
         """Whether an access is made in each step of the reduction, rather than once for each result."""
-        return any(self.loops[dim].reduces for dim in self.dims[n])
+        return self._summed[n]
+
+    @functools.cached_property
+    def _summed(self) -> list[bool]:
+        return [any(self.loops[dim].reduces for dim in dims) for dims in self.dims]
 
 
 @functools.lru_cache(maxsize=4096)

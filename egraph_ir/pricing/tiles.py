@@ -111,27 +111,34 @@ def is_light(nest: Nest, tile: Tile) -> bool:
 @functools.lru_cache(maxsize=1 << 14)
 def best_tile(nest: Nest, target: Target, hint: Hint | None = None) -> tuple[float, Tile] | None:
     """The cycles of the cheapest tile, and that tile. None if no tile follows the hint."""
-    priced = ((cycles(nest, tile, target), tile) for tile in _tiles(nest, target, hint))
-    return min(priced, default=None)
+    found = (
+        _best_along(nest, target, vector, vectors)
+        for vector, loop in enumerate(nest.loops)
+        if (not hint or nest.homes[hint.loop] == vector) and (nest.may_reorder or not loop.reduces)
+        for vectors in ([hint.vectors] if hint else (1, 2, 3, 4, 6, 8))
+    )
+    return min(filter(None, found), default=None)
 
 
-def _tiles(nest: Nest, target: Target, hint: Hint | None) -> Iterator[Tile]:
-    for vector, loop in enumerate(nest.loops):
-        if (hint and nest.homes[hint.loop] != vector) or (loop.reduces and not nest.may_reorder):
-            continue
-        lanes = min(
-            max(target.vector_bytes // nest.lane_size, 1), 1 << ((loop.static or 1 << 16) - 1).bit_length()
-        )
-        most = min(-(-(loop.static or 1 << 16) // lanes), MOST_VECTORS if nest.reductions else 2)
-        for vectors in [hint.vectors] if hint else (1, 2, 3, 4, 6, 8):
-            counts = tuple(vectors if dim == vector else 1 for dim in range(len(nest.loops)))
-            for tile in _unrolled(nest, Tile(vector, lanes, counts), target) if vectors <= most else ():
-                # Without two shared operands, more sums than hide the latency gain nothing.
-                is_useful = (
-                    len(_shared(nest, tile)) > 1 or _sums(nest, tile, tile.counts) <= _ARITHMETIC * _LATENCY
-                )
-                if not nest.reductions or (is_useful and _registers(nest, tile) <= target.registers):
-                    yield from _with_panels(nest, tile, target)
+@functools.lru_cache(maxsize=1 << 14)
+def _best_along(nest: Nest, target: Target, vector: int, vectors: int) -> tuple[float, Tile] | None:
+    best = None
+    for tile in reversed(list(_tiles(nest, target, vector, vectors))):  # the larger ones mostly win
+        priced = cycles(nest, tile, target, best[0] if best else math.inf), tile
+        best = min(best or priced, priced)
+    return best
+
+
+def _tiles(nest: Nest, target: Target, vector: int, vectors: int) -> Iterator[Tile]:
+    size = nest.loops[vector].static or 1 << 16
+    lanes = min(max(target.vector_bytes // nest.lane_size, 1), 1 << (size - 1).bit_length())
+    most = min(-(-size // lanes), MOST_VECTORS if nest.reductions else 2)
+    counts = tuple(vectors if dim == vector else 1 for dim in range(len(nest.loops)))
+    for tile in _unrolled(nest, Tile(vector, lanes, counts), target) if vectors <= most else ():
+        # Without two shared operands, more sums than hide the latency gain nothing.
+        is_useful = len(_shared(nest, tile)) > 1 or _sums(nest, tile, tile.counts) <= _ARITHMETIC * _LATENCY
+        if not nest.reductions or (is_useful and _registers(nest, tile) <= target.registers):
+            yield from _with_panels(nest, tile, target)
 
 
 def _unrolled(nest: Nest, tile: Tile, target: Target) -> Iterator[Tile]:
@@ -254,7 +261,8 @@ def _shapes(nest: Nest, tile: Tile) -> Iterator[tuple[float, list[int]]]:
         yield math.prod(times for times, _ in picked), [count for _, count in picked]
 
 
-def cycles(nest: Nest, tile: Tile, target: Target) -> float:
+def cycles(nest: Nest, tile: Tile, target: Target, most: float = math.inf) -> float:
+    """Infinite as soon as it is known to be over `most`."""
     summed = [n for n in range(len(nest.accesses)) if nest.is_summed(n)]
     once = [n for n in range(len(nest.accesses)) if n not in summed]
     steps = math.prod(-(-nest.loops[dim].size // tile.span(dim)) for dim in nest.reductions)
@@ -275,10 +283,14 @@ def cycles(nest: Nest, tile: Tile, target: Target) -> float:
         total += times * (
             step + starts + (_TILE_START + across + ends / _LOADS + sums / _ARITHMETIC) / max(steps, 1)
         )
+        if total > most:
+            return math.inf
     for n in (n for n in tile.packed if not is_packed_early(nest, n)):
         copy = packing_tile(nest, tile, n)
         vectors = nest.count(nest.dims[n]) / tile.lanes
         total += vectors * (2 + _load_slots(nest, copy, copy.counts, n) / math.prod(copy.counts) / _LOADS)
+    if total > most:
+        return math.inf
     waiting = sum(_traffic(nest, tile, target, n) for n in range(len(nest.accesses)))
     return max(total, waiting) + min(total, waiting) / 8
 
