@@ -11,7 +11,7 @@ import egraph_ir
 from egraph_ir.ir.reader import read
 from egraph_ir.ir.types import shape_of
 from egraph_ir.pricing.measure import operations
-from egraph_ir.pricing.sample import Sample
+from egraph_ir.pricing.profile import Sample
 
 FLOOR = 64  # bytes added to both sides, so that zero has a ratio
 

@@ -11,7 +11,7 @@ from collections.abc import Iterator, Sequence
 
 import egraph_ir
 from egraph_ir.ir.nodes import walk
-from egraph_ir.pricing.sample import Sample
+from egraph_ir.pricing.profile import Sample
 
 
 def chain(sizes: Sequence[int]) -> Iterator[str]:

@@ -12,7 +12,7 @@ from egraph_ir.ir.nodes import Block, Module, Op, Value, clone, walk
 from egraph_ir.ir.table import info
 from egraph_ir.pricing.costs import Cost, Operation
 from egraph_ir.pricing.measure import operations
-from egraph_ir.pricing.sample import Sample
+from egraph_ir.pricing.profile import Profile
 
 GROWTH, SPARE_OPS = 4, 20_000  # a module gains at most this many times its ops, and these besides
 _REFERENCE = re.compile(r'@(?:"((?:[^"\\]|\\.)*)"|([\w$.-]+))')
@@ -93,7 +93,7 @@ def _pays(callee: Op, sites: int, cost: Cost) -> bool:
     ]
     if any(name.startswith("bufferization.") for one in marks for name in one):
         return False  # such a contract holds only at a call
-    presence = sum(cost(op._replace(runs=0, allocated=0)) for op in operations(callee, Sample(callee)))
+    presence = sum(cost(op._replace(runs=0, allocated=0)) for op in operations(callee, Profile(callee)))
     signature = callee.attrs["function_type"]
     call = cost(Operation("func.call", signature.inputs, signature.results))
     return (sites - _is_private(callee)) * presence <= sites * call

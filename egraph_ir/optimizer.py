@@ -10,11 +10,11 @@ from dataclasses import dataclass, field
 from egraph_ir.ir.attributes import Constant, Weights
 from egraph_ir.ir.nodes import Op, Value, clone, walk
 from egraph_ir.options import Options
-from egraph_ir.pricing.choose import Market
+from egraph_ir.pricing.alternative import Choice, Kind
+from egraph_ir.pricing.choose import ExtractionProblem
 from egraph_ir.pricing.costs import Cost
 from egraph_ir.pricing.measure import measure
-from egraph_ir.pricing.offer import Choice, Kind
-from egraph_ir.pricing.sample import Sample
+from egraph_ir.pricing.profile import Profile
 from egraph_ir.pricing.sites import Sites
 from egraph_ir.rebuild.decisions import Decisions
 from egraph_ir.rebuild.prune import prune
@@ -45,7 +45,7 @@ class Stopwatch:
 class Saturated:
     """One function's e-graph, ready for any number of extractions."""
 
-    market: Market
+    problem: ExtractionProblem
     stop_reason: str
     nodes: int
 
@@ -95,40 +95,40 @@ class Optimizer:
             stop_reason = run() if run else self.engine.saturate(self.limits)
             graph, nodes = read_back(self.engine), self.engine.nodes
         with self.timed("extract"):
-            return Saturated(Market(Sites(encoded, graph, Sample(function))), stop_reason, nodes)
+            return Saturated(ExtractionProblem(Sites(encoded, graph, Profile(function))), stop_reason, nodes)
 
     def rebuild(self, saturated: Saturated, cost: Cost) -> tuple[Op, Op | None]:
         """The cheapest function in the e-graph, and one that holds something new to the rules, if any."""
-        market, constants = saturated.market, dict[EClass, Constant]()
-        while choice := self._choose(market, cost):
-            wanted = [key[0] for key, offer in choice.items() if offer.kind is Kind.FOLDED]
+        problem, constants = saturated.problem, dict[EClass, Constant]()
+        while choice := self._choose(problem, cost):
+            wanted = [key[0] for key, alternative in choice.items() if alternative.kind is Kind.FOLDED]
             if missing := [eclass for eclass in wanted if eclass not in constants]:
                 from egraph_ir.rebuild.folding import fold_classes  # it needs NumPy, which is slow to import
 
                 with self.timed("fold"):
-                    constants |= fold_classes(market.sites, missing, self.limits)
+                    constants |= fold_classes(problem.sites, missing, self.limits)
             if not (undefined := set(missing) - constants.keys()):
                 break
-            market.unfold(undefined)
+            problem.unfold(undefined)
         if choice is None:
-            return market.sites.encoded.function, None
+            return problem.sites.encoded.function, None
         with self.timed("rebuild"):
-            rebuilt = Rebuilder(market.scopes(cost), choice, constants)
-            decisions = Decisions(market.sites.graph.decisions, rebuilt)
-            is_new = decisions.carry_out() or market.opens_more(choice, cost)
+            rebuilt = Rebuilder(problem.scopes(cost), choice, constants)
+            decisions = Decisions(problem.sites.graph.decisions, rebuilt)
+            is_new = decisions.carry_out() or problem.opens_more(choice, cost)
             is_new |= any(not isinstance(constant, Weights) for constant in constants.values())
             if self.options.fold_weights:
                 from egraph_ir.rebuild.folding import fold_skeleton
 
                 is_new |= fold_skeleton(rebuilt.function, rebuilt.ops.values())
-            return (rebuilt.function, rebuilt.function) if is_new else decisions.venture()
+            return (rebuilt.function, rebuilt.function) if is_new else decisions.speculate()
 
-    def _choose(self, market: Market, cost: Cost) -> Choice | None:
+    def _choose(self, problem: ExtractionProblem, cost: Cost) -> Choice | None:
         choice = None
         with self.timed("extract"):
             self.was_hurried = self.limits.is_past_cutoff
-            if not self.was_hurried and market.is_complete(cost):
-                choice, self.was_hurried = market.choose(cost, self.options.extractor, self.limits)
+            if not self.was_hurried and problem.is_complete(cost):
+                choice, self.was_hurried = problem.choose(cost, self.options.extractor, self.limits)
         return choice
 
     def optimize(self, function: Op, cost: Cost, saturated: Saturated | None = None) -> Optimized:
@@ -141,7 +141,7 @@ class Optimizer:
         for _ in range(ROUNDS):
             saturated = saturated or self.saturate(best.function)
             start, start_cost = best.function, best.cost_after
-            terms = saturated.market.sites.encoded.terms
+            terms = saturated.problem.sites.encoded.terms
             self._rounds(saturated, cost, best)
             # A large function is worth another pass only if the passes shrink, and so take linear time.
             if not (
@@ -167,7 +167,7 @@ class Optimizer:
             # No number of rounds brings such a function to a fixed point, so a small gain is the last.
             is_last = (
                 round_ > 1
-                and _stays_cut(saturated.market.sites.encoded.terms)
+                and _stays_cut(saturated.problem.sites.encoded.terms)
                 and (1 - _LEAST_GAIN) * best.cost_after < after < best.cost_after
             )
             if after <= best.cost_after:

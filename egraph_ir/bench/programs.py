@@ -37,10 +37,10 @@ class Program:
         )
 
     def extraction(self, options: Options) -> Callable[[], list[Optimized]]:
-        """The work to time. The offers are found first, since all extractors share them."""
+        """The work to time. The alternatives are found first, since all extractors share them."""
         cost = cost_model(options.cost)
         for saturated in self._saturated.values():
-            saturated.market.scopes(cost)
+            saturated.problem.scopes(cost)
 
         def work() -> list[Optimized]:
             optimizer = Optimizer(self._engine, options)

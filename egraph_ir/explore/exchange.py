@@ -7,15 +7,15 @@ from collections.abc import Mapping, Sequence
 from egraph_ir.explore.held import Held
 from egraph_ir.extract import Graph
 from egraph_ir.ir.nodes import Value
+from egraph_ir.pricing.alternative import Mode
 from egraph_ir.pricing.costs import Cost
-from egraph_ir.pricing.offer import Mode
 
 
 def joined(functions: Sequence[Held], names: Mapping[Value, str], cost: Cost) -> Graph:
     """A class is named for its function, its value and how that is wanted: `@main %3 inline`."""
     whole = Graph()
-    for held in (held for held in functions if held.saturated.market.is_complete(cost)):
-        (graph, keys, _), named = held.saturated.market.priced(cost), held.class_names(names)
+    for held in (held for held in functions if held.saturated.problem.is_complete(cost)):
+        (graph, keys, _), named = held.saturated.problem.priced(cost), held.class_names(names)
         classes, nodes = len(whole.class_nodes), len(whole.node_class)
         for subject, mode in keys:
             value = subject.type if mode is Mode.SCRATCH else named.get(subject, [f"c{subject}"])[0]

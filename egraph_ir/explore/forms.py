@@ -16,9 +16,9 @@ from egraph_ir.extract import extract
 from egraph_ir.ir.nodes import Block, Module, Op, Region, Value, walk
 from egraph_ir.ir.types import Signature
 from egraph_ir.ir.writer import materialize
-from egraph_ir.pricing.choose import Market
+from egraph_ir.pricing.alternative import Choice, Key, Kind, Mode
+from egraph_ir.pricing.choose import ExtractionProblem
 from egraph_ir.pricing.costs import Cost
-from egraph_ir.pricing.offer import Choice, Key, Kind, Mode
 from egraph_ir.pricing.scopes import Scopes
 from egraph_ir.pricing.sites import Sites
 from egraph_ir.rebuild.skeleton import Rebuilder
@@ -61,12 +61,12 @@ class FormFinder:
 
     def forms(self, eclass: EClass, name: str, taken: Collection[str]) -> Forms:
         """Cheapest first. No value that a form brings in has a name in `taken`."""
-        market = Market(self.sites)
-        market.roots = [root := (eclass, Mode.VALUE)]
-        self.scopes = market.scopes(self.cost)
+        problem = ExtractionProblem(self.sites)
+        problem.roots = [root := (eclass, Mode.VALUE)]
+        self.scopes = problem.scopes(self.cost)
         if root not in self.scopes.of:
             return Forms()
-        self.graph, self.keys, self.offers = market.priced(self.cost)
+        self.graph, self.keys, self.alternatives = problem.priced(self.cost)
         found: dict[str, Form] = {}
         for whole in itertools.islice(self._choices(), 2 * MOST_FORMS):
             shown, inputs = self._shown(whole, root)
@@ -77,7 +77,7 @@ class FormFinder:
         return Forms(sorted(found.values(), key=lambda form: (form.total, form.cost))[:MOST_FORMS])
 
     def _choices(self) -> Iterator[Choice]:
-        """For each offer: a form that reads the program's values, and the cheapest, which may fuse them."""
+        """For each alternative: a form on the program's values, and the cheapest, which may fuse them."""
         root = self.graph.roots[0]
         named = {n for n, key in enumerate(self.keys) if self._is_named(key) and n != root}
         for node in self.graph.class_nodes[root]:
@@ -86,8 +86,10 @@ class FormFinder:
                 kept = {eclass: one for eclass, one in near.items() if eclass not in named}
                 picks = [self._extract(kept), self._extract({root: node})]
             except Error:
-                continue  # the offer needs the value itself
-            yield from ({self.keys[eclass]: self.offers[n] for eclass, n in pick.items()} for pick in picks)
+                continue  # the alternative needs the value itself
+            yield from (
+                {self.keys[eclass]: self.alternatives[n] for eclass, n in pick.items()} for pick in picks
+            )
 
     def _extract(self, forced: Mapping[int, int], free: Collection[int] = ()) -> dict[int, int]:
         graph = copy.copy(self.graph)
@@ -106,7 +108,7 @@ class FormFinder:
         return key[1] is Mode.VALUE and key[0] in self.names
 
     def _shown(self, choice: Choice, root: Key) -> tuple[Choice, list[EClass]]:
-        """The offers between the root and the named values, and those values."""
+        """The alternatives between the root and the named values, and those values."""
         shown, inputs, waiting = {root: choice[root]}, dict[EClass, None](), list(choice[root].needs)
         while waiting:
             if self._is_named(key := waiting.pop()):
@@ -117,7 +119,7 @@ class FormFinder:
         return shown, list(inputs)
 
     def _price(self, choice: Choice) -> float:
-        return math.fsum(self.cost(op) for offer in choice.values() for op in offer.operations)
+        return math.fsum(self.cost(op) for alternative in choice.values() for op in alternative.operations)
 
     def _text(self, fragment: _Fragment, name: str, taken: Collection[str]) -> str:
         module = self.module.with_op(Op("builtin.module", regions=[[Block([], [fragment.function])]]))

@@ -12,8 +12,8 @@ from egraph_ir.explore.selective import selective_engine
 from egraph_ir.ir.nodes import Op, Value
 from egraph_ir.optimizer import Optimizer
 from egraph_ir.options import Options
+from egraph_ir.pricing.alternative import Choice
 from egraph_ir.pricing.costs import Cost
-from egraph_ir.pricing.offer import Choice
 from egraph_ir.pricing.sites import Sites
 from egraph_ir.rules.library import Command
 from egraph_ir.terms.budget import Limits
@@ -58,11 +58,11 @@ class Held:
 
     @property
     def sites(self) -> Sites:
-        return self.saturated.market.sites
+        return self.saturated.problem.sites
 
     def choice(self, cost: Cost, extractor: str | Callable[..., Any]) -> Choice:
-        market, limits = self.saturated.market, Limits.from_now(self.options)
-        return (market.choose(cost, extractor, limits)[0] or {}) if market.is_complete(cost) else {}
+        problem, limits = self.saturated.problem, Limits.from_now(self.options)
+        return (problem.choose(cost, extractor, limits)[0] or {}) if problem.is_complete(cost) else {}
 
     def eclass(self, value: Value) -> EClass | None:
         """None if the value is dead, or stands for single elements in the body of a linalg op."""

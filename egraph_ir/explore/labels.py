@@ -9,7 +9,7 @@ import numpy as np
 from egraph_ir.ir.affine import parse_map
 from egraph_ir.ir.attributes import FLOAT_DTYPES, Number, float_dtype
 from egraph_ir.ir.types import Float, Int, element_of
-from egraph_ir.pricing.offer import ELEMENTWISE, OP_NAMES
+from egraph_ir.pricing.alternative import ELEMENTWISE, OP_NAMES
 from egraph_ir.pricing.sites import Sites
 from egraph_ir.terms.graph import EClass, Node, operands
 from egraph_ir.terms.spelling import read_loops, read_numbers, read_op

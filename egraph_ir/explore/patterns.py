@@ -10,7 +10,7 @@ from egraph_ir.ir.bindings import place
 from egraph_ir.ir.nodes import Module, Op, clone
 from egraph_ir.ir.table import OPS
 from egraph_ir.ir.types import INDEX, element_of
-from egraph_ir.pricing.offer import ELEMENTWISE
+from egraph_ir.pricing.alternative import ELEMENTWISE
 from egraph_ir.rebuild.prune import prune
 from egraph_ir.terms.encode import encode
 from egraph_ir.terms.schema import heads

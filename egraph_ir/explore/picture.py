@@ -15,7 +15,7 @@ from egraph_ir.explore import display
 from egraph_ir.explore.held import Held
 from egraph_ir.explore.labels import describe
 from egraph_ir.ir.nodes import Op, Value
-from egraph_ir.pricing.offer import Choice, Kind, Offer
+from egraph_ir.pricing.alternative import Alternative, Choice, Kind
 from egraph_ir.terms.graph import EClass, Node
 
 MOST_CLASSES = 30
@@ -94,10 +94,10 @@ def _quoted(text: str) -> str:
     return '"' + "\\n".join(escaped) + '"'
 
 
-def _offers(choice: Choice) -> Iterator[tuple[EClass, Offer]]:
-    for (eclass, _), offer in choice.items():
-        yield eclass, offer
-        yield from _offers(offer.parts or {})
+def _alternatives(choice: Choice) -> Iterator[tuple[EClass, Alternative]]:
+    for (eclass, _), alternative in choice.items():
+        yield eclass, alternative
+        yield from _alternatives(alternative.parts or {})
 
 
 class _Drawing:
@@ -106,8 +106,12 @@ class _Drawing:
     def __init__(self, prefix: str, held: Held, choice: Choice, names: Mapping[Value, str]) -> None:
         self.prefix, self.function, self.sites = prefix, held.name, held.sites
         self.graph, self.names = held.sites.graph, held.class_names(names)
-        self.chosen = {offer.node for _, offer in _offers(choice) if offer.kind is not Kind.SCRATCH}
-        self.taken = {(own, one.kind, one.needs[-1][0]) for own, one in _offers(choice) if one.needs}
+        self.chosen = {
+            alternative.node
+            for _, alternative in _alternatives(choice)
+            if alternative.kind is not Kind.SCRATCH
+        }
+        self.taken = {(own, one.kind, one.needs[-1][0]) for own, one in _alternatives(choice) if one.needs}
         self.roots: dict[Op, list[EClass]] = {
             op: [self.graph.class_of[term] for term in terms]
             for op, terms in self.sites.encoded.roots.items()

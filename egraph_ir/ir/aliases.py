@@ -13,7 +13,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from egraph_ir.ir.bindings import nested_ops
-from egraph_ir.ir.flow import LOOPS, channels
+from egraph_ir.ir.flow import LOOPS, phis
 from egraph_ir.ir.info import Access, Effects
 from egraph_ir.ir.nodes import Op, Value, walk
 from egraph_ir.ir.table import destinations, has_own_effect, info
@@ -202,8 +202,8 @@ def _lets_escape(op: Op, index: int) -> bool:
 def shared_buffers(op: Op) -> Iterator[tuple[Value, Value]]:
     """Pairs of a tensor or memref that `op` defines, and one in whose buffer it may be."""
     if op.foreign is None and op.regions and op.maps is None:
-        for channel in channels(op):
-            yield from ((x, origin) for x in channel.targets if _is_stored(x) for origin in channel.incoming)
+        for phi in phis(op):
+            yield from ((x, origin) for x in phi.targets if _is_stored(x) for origin in phi.incoming)
         if op.name == "scf.forall" and (count := len(op.results)):
             yield from zip([*op.results, *op.body.args[-count:]], op.operands[-count:] * 2)
     if not any(map(_is_stored, op.results)):

@@ -16,7 +16,7 @@ JUMPS = ("cf.br", "cf.cond_br", "cf.switch")
 
 
 @dataclass(eq=False)
-class Channel:
+class Phi:
     """Operands that are handed to block arguments or results. They are dropped or retyped together."""
 
     sources: list[tuple[Op, int]]  # a loop's initial value comes first
@@ -28,30 +28,30 @@ class Channel:
         return [op.operands[index] for op, index in self.sources]
 
 
-def channels(op: Op) -> Iterator[Channel]:
-    """The channels of an op and of the blocks in its own regions."""
+def phis(op: Op) -> Iterator[Phi]:
+    """The phis of an op and of the blocks in its own regions."""
     if op.name in ("scf.for", "affine.for"):
         first = len(op.operands) - len(op.results)
         for n, result in enumerate(op.results):
-            yield Channel([(op, first + n), (op.body.terminator, n)], [op.body.args[n + 1], result], op)
+            yield Phi([(op, first + n), (op.body.terminator, n)], [op.body.args[n + 1], result], op)
     elif op.name == "scf.while":
         before, after = op.body, op.regions[1][0]
         for n, arg in enumerate(before.args):
-            yield Channel([(op, n), (after.terminator, n)], [arg], op)
+            yield Phi([(op, n), (after.terminator, n)], [arg], op)
         for n, result in enumerate(op.results):
-            yield Channel([(before.terminator, n + 1)], [after.args[n], result], op)
+            yield Phi([(before.terminator, n + 1)], [after.args[n], result], op)
     elif op.name in BRANCHES:
         ends = [block.terminator for region in op.regions for block in region]
         exits = [end for end in ends if not end.successors]
         if all(end.name.endswith(".yield") and end.foreign is None for end in exits):
             for n, result in enumerate(op.results):
-                yield Channel([(end, n) for end in exits], [result], op)
+                yield Phi([(end, n) for end in exits], [result], op)
     for region in op.regions:
-        yield from _block_channels(region, op)
+        yield from _block_phis(region, op)
 
 
-def _block_channels(region: Region, owner: Op) -> Iterator[Channel]:
-    found = {block: [Channel([], [arg], owner) for arg in block.args] for block in region[1:]}
+def _block_phis(region: Region, owner: Op) -> Iterator[Phi]:
+    found = {block: [Phi([], [arg], owner) for arg in block.args] for block in region[1:]}
     for block in region if found else ():
         jump = block.terminator
         if jump.name not in JUMPS or jump.foreign is not None:
@@ -59,11 +59,11 @@ def _block_channels(region: Region, owner: Op) -> Iterator[Channel]:
             continue
         index = int(jump.name != "cf.br")
         for target, values in zip(jump.successors, passed_values(jump)):
-            for n, channel in enumerate(found[target]):
-                channel.sources.append((jump, index + n))
+            for n, phi in enumerate(found[target]):
+                phi.sources.append((jump, index + n))
             index += len(values)
-    for block_channels in found.values():
-        yield from block_channels
+    for block_phis in found.values():
+        yield from block_phis
 
 
 def dominator_tree(region: Region) -> dict[Block, list[Block]]:

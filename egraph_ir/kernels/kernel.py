@@ -15,7 +15,7 @@ from egraph_ir.kernels.body import Body, captured, summed_loops, widest
 from egraph_ir.kernels.code import Index
 from egraph_ir.kernels.operands import Flat, is_dense, layout_of
 from egraph_ir.pricing.nests import Access, Extent, Nest, normalized
-from egraph_ir.pricing.sample import GUESS
+from egraph_ir.pricing.profile import GUESS
 from egraph_ir.pricing.tiles import HINT, Hint, Tile, best_tile, is_packed_early, loop_order
 from egraph_ir.targets import Target
 

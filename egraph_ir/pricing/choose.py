@@ -8,9 +8,9 @@ from collections.abc import Callable, Collection
 from typing import Any
 
 from egraph_ir.extract import Graph, extract
+from egraph_ir.pricing.alternative import Alternative, Choice, Key, Kind, Mode
+from egraph_ir.pricing.alternatives import find_alternatives
 from egraph_ir.pricing.costs import Cost, memory, ops
-from egraph_ir.pricing.offer import Choice, Key, Kind, Mode, Offer
-from egraph_ir.pricing.offers import find_offers
 from egraph_ir.pricing.scopes import Scopes, has_point
 from egraph_ir.pricing.sharing import repeated_parts
 from egraph_ir.pricing.sites import Sites
@@ -22,8 +22,8 @@ _CHANGE, _LEAF = 1e-5, 1e-3
 _MOVED_INTO_MAPS = ("Expand", "Collapse", "ExtractSlice")
 
 
-class Market:
-    """The offers for one saturated function. They are found once, and priced for each cost."""
+class ExtractionProblem:
+    """The alternatives for one saturated function. They are found once, and priced for each cost."""
 
     def __init__(self, sites: Sites) -> None:
         self.sites = sites
@@ -37,7 +37,7 @@ class Market:
         self.roots: list[Key] = list(dict.fromkeys(key for key, _ in self._uses))
 
     def unfold(self, classes: Collection[EClass]) -> None:
-        """Withdraw the offers to fold these classes."""
+        """Withdraw the alternatives that fold these classes."""
         self.sites.foldable -= set(classes)
         self._scopes.clear()
 
@@ -45,7 +45,7 @@ class Market:
         reorders = _reorders(cost)
         if reorders not in self._scopes:
             self._scopes[reorders] = Scopes(
-                self.sites, find_offers(self.sites, self.roots, reorders=reorders)
+                self.sites, find_alternatives(self.sites, self.roots, reorders=reorders)
             )
         return self._scopes[reorders]
 
@@ -55,15 +55,19 @@ class Market:
         A refinement does. So does a reshape or a slice that moves into a map, for a cost that compares the
         layouts of operands: the next round composes that map with others.
         """
-        if any(offer.kind is Kind.REFINED for offer in choice.values()):
+        if any(alternative.kind is Kind.REFINED for alternative in choice.values()):
             return True
-        parts = (part for offer in choice.values() for part in (offer, *(offer.parts or {}).values()))
+        parts = (
+            part
+            for alternative in choice.values()
+            for part in (alternative, *(alternative.parts or {}).values())
+        )
         return _reorders(cost) and any(
             part.kind in (Kind.PART, Kind.KERNEL) and part.node[0] in _MOVED_INTO_MAPS for part in parts
         )
 
     def is_complete(self, cost: Cost) -> bool:
-        """Whether each operand of the skeleton has an offer that is good where it is used."""
+        """Whether each operand of the skeleton has an alternative that is good where it is used."""
         scopes = self.scopes(cost).of
         return all(has_point(scopes.get(key, ()), point) for key, point in self._uses)
 
@@ -74,7 +78,7 @@ class Market:
 
         A part that would be computed twice is withdrawn, and extraction goes on from there.
         """
-        graph, keys, offers = self.priced(cost)
+        graph, keys, alternatives = self.priced(cost)
         was_hurried = False
         while not limits.is_past_cutoff:
             now = time.monotonic()
@@ -82,51 +86,63 @@ class Market:
             found = extract(graph, extractor, seconds if seconds < math.inf else None)
             was_hurried |= not found.optimal and time.monotonic() >= now + seconds
             picked = found.choices
-            choice = {keys[eclass]: offers[node] for eclass, node in picked.items()}
+            choice = {keys[eclass]: alternatives[node] for eclass, node in picked.items()}
             graph.start |= picked
             withdrawn = set(repeated_parts(choice, self.sites))
             if not [
-                eclass for eclass in picked if keys[eclass] in withdrawn and _withdraw(graph, eclass, offers)
+                eclass
+                for eclass in picked
+                if keys[eclass] in withdrawn and _withdraw(graph, eclass, alternatives)
             ]:
                 return choice, was_hurried
         return None, True
 
-    def priced(self, cost: Cost) -> tuple[Graph, list[Key], list[Offer]]:
-        """The graph, with the key of each class and the offer of each node."""
-        graph, offers, good = Graph(), list[Offer](), self.scopes(cost).offers
+    def priced(self, cost: Cost) -> tuple[Graph, list[Key], list[Alternative]]:
+        """The graph, with the key of each class and the alternative of each node."""
+        graph, alternatives, good = Graph(), list[Alternative](), self.scopes(cost).alternatives
         classes = {key: graph.add_class() for key in good}
         for key, listed in good.items():
-            # The first offer is the input's own node, and for a part it is fused: the search starts there.
-            graph.start[classes[key]] = len(offers)
+            # The first is the input's own node, and for a part it is fused: the search starts there.
+            graph.start[classes[key]] = len(alternatives)
             is_known = any(map(self._reveals_constant, listed))
-            for n, offer in enumerate(listed):
+            for n, alternative in enumerate(listed):
                 price = (
-                    sum(map(cost, offer.operations))
+                    sum(map(cost, alternative.operations))
                     + _CHANGE * (n > 0)
-                    + _LEAF * (offer.node[:1] == ("Leaf",) or (is_known and offer.kind is not Kind.REFINED))
+                    + _LEAF
+                    * (
+                        alternative.node[:1] == ("Leaf",)
+                        or (is_known and alternative.kind is not Kind.REFINED)
+                    )
                 )
-                graph.add_node(classes[key], price, [classes[need] for need in offer.needs], _label(offer))
-            offers += listed
+                graph.add_node(
+                    classes[key], price, [classes[need] for need in alternative.needs], _label(alternative)
+                )
+            alternatives += listed
         graph.roots = [classes[root] for root in self.roots]
-        return graph, list(classes), offers
+        return graph, list(classes), alternatives
 
-    def _reveals_constant(self, offer: Offer) -> bool:
-        """Whether the offer is a constant that holds in one scope, and may open folds there."""
+    def _reveals_constant(self, alternative: Alternative) -> bool:
+        """Whether the alternative is a constant that holds in one scope, and may open folds there."""
         graph = self.sites.graph
-        nodes = graph.nodes[offer.needs[0][0]] if offer.kind is Kind.REFINED else ()
+        nodes = graph.nodes[alternative.needs[0][0]] if alternative.kind is Kind.REFINED else ()
         return any(node[0] == "Within" and node[2] in graph.constants for node in nodes)
 
 
-class ConstantMarket(Market):
+class ConstantProblem(ExtractionProblem):
     """The ways to compute classes at compile time, where no leaf has a value."""
 
     def __init__(self, sites: Sites, classes: Collection[EClass]) -> None:
         self.sites, self.roots = sites, [(eclass, Mode.VALUE) for eclass in classes]
-        offers = {
-            key: [offer for offer in listed if offer.kind is not Kind.FOLDED and offer.node[:1] != ("Leaf",)]
-            for key, listed in find_offers(sites, self.roots, reorders=False).items()
+        alternatives = {
+            key: [
+                alternative
+                for alternative in listed
+                if alternative.kind is not Kind.FOLDED and alternative.node[:1] != ("Leaf",)
+            ]
+            for key, listed in find_alternatives(sites, self.roots, reorders=False).items()
         }
-        self._scopes = {False: Scopes(sites, offers)}
+        self._scopes = {False: Scopes(sites, alternatives)}
         self.roots = [root for root in self.roots if root in self._scopes[False].of]
 
 
@@ -134,10 +150,10 @@ def _reorders(cost: Cost) -> bool:
     return cost not in (memory, ops)
 
 
-def _withdraw(graph: Graph, eclass: int, offers: list[Offer]) -> bool:
+def _withdraw(graph: Graph, eclass: int, alternatives: list[Alternative]) -> bool:
     """Leave a class only its stored form, if it has one."""
     nodes = graph.class_nodes[eclass]
-    stored = [node for node in nodes if offers[node].kind in (Kind.LOAD, Kind.SAME)]
+    stored = [node for node in nodes if alternatives[node].kind in (Kind.LOAD, Kind.SAME)]
     for node in nodes if stored else ():
         if node not in stored:
             graph.node_cost[node] = float("inf")
@@ -145,11 +161,11 @@ def _withdraw(graph: Graph, eclass: int, offers: list[Offer]) -> bool:
     return bool(stored)
 
 
-def _label(offer: Offer) -> str:
+def _label(alternative: Alternative) -> str:
     return (
-        offer.operations[0].name
-        if offer.operations
-        else offer.node[0]
-        if offer.node
-        else offer.kind.name.lower()
+        alternative.operations[0].name
+        if alternative.operations
+        else alternative.node[0]
+        if alternative.node
+        else alternative.kind.name.lower()
     )

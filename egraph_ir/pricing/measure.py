@@ -13,30 +13,30 @@ from egraph_ir.ir.table import info
 from egraph_ir.ir.types import Tensor, element_bytes, element_of, shape_of
 from egraph_ir.pricing.costs import Cost, Operation, affine_operator
 from egraph_ir.pricing.loops import LoopNest, Operand
-from egraph_ir.pricing.sample import Sample
+from egraph_ir.pricing.profile import Profile
 from egraph_ir.pricing.traffic import Traffic
 from egraph_ir.terms.spelling import AFFINE
 
 _OPERATORS = dict(AFFINE.values())
 
 
-def measure(function: Op, cost: Cost, sample: Sample | None = None) -> float:
+def measure(function: Op, cost: Cost, profile: Profile | None = None) -> float:
     """The sum is exact, so that the order of the ops does not decide between two functions."""
     try:
-        return math.fsum(map(cost, operations(function, sample or Sample(function))))
+        return math.fsum(map(cost, operations(function, profile or Profile(function))))
     except OverflowError:
         return math.inf
 
 
-def operations(function: Op, sample: Sample) -> Iterator[Operation]:
-    traffic = Traffic(function, sample)
-    for block, runs in sample.runs.items():
+def operations(function: Op, profile: Profile) -> Iterator[Operation]:
+    traffic = Traffic(function, profile)
+    for block, runs in profile.runs.items():
         for op in block.ops:
             if info(op).effects is Effects.TERMINATOR and not op.successors:
                 continue
             types = tuple(x.type for x in op.operands), tuple(x.type for x in op.results)
             moved = traffic.allocated.get(op, 0), traffic.written.get(op, 0)
-            loops = () if op.maps is None else _loops(op, sample)
+            loops = () if op.maps is None else _loops(op, profile)
             yield Operation(op.name, *types, 1 if op.name == "arith.constant" else runs, *moved, loops)
             if op.name in ("affine.apply", "affine.min", "affine.max") and op.foreign is None:
                 results = op.attrs["map"].results
@@ -45,12 +45,12 @@ def operations(function: Op, sample: Sample) -> Iterator[Operation]:
                 yield from (affine_operator(name, runs) for name in names)
 
 
-def _loops(op: Op, sample: Sample) -> LoopNest:
+def _loops(op: Op, profile: Profile) -> LoopNest:
     nest = parts.structured(op)
     given = [
         Operand(
             one,
-            sample.shape(x),
+            profile.shape(x),
             element_bytes(element_of(x.type)),
             x.op is not None and x.op.name == "arith.constant",
         )
@@ -63,7 +63,7 @@ def _loops(op: Op, sample: Sample) -> LoopNest:
         for dim, size in zip(one.positions, shape_of(operand.type))
         if size is not None
     }
-    sizes, writes = sample.loop_sizes(op), given[len(nest.ins) :]
+    sizes, writes = profile.loop_sizes(op), given[len(nest.ins) :]
     is_own = all(out.op is not None and out.op.name != "tensor.extract_slice" for out in nest.outs)
     return LoopNest(sizes, [dim in static for dim in range(nest.rank)], reads, writes, may_alias=not is_own)
 

@@ -1,4 +1,4 @@
-"""Offers for a Reduce in one loop order or tile, with one layout of each operand, priced together."""
+"""Alternatives for a Reduce in one loop order or tile, with one layout of each operand, priced together."""
 
 from __future__ import annotations
 
@@ -6,8 +6,8 @@ import itertools
 from collections.abc import Iterator
 
 from egraph_ir.ir.affine import AffineMap
-from egraph_ir.pricing.kernel_offers import kernel_part, reduction, reduction_operation, stored
-from egraph_ir.pricing.offer import COMPUTING, Choice, Key, Kind, Mode, Offer
+from egraph_ir.pricing.alternative import COMPUTING, Alternative, Choice, Key, Kind, Mode
+from egraph_ir.pricing.kernel_alternatives import kernel_part, reduction, reduction_operation, stored
 from egraph_ir.pricing.sites import Sites
 from egraph_ir.pricing.tiles import Hint
 from egraph_ir.pricing.views import is_broadcast, reads_once, source_map
@@ -19,8 +19,8 @@ _MOST_LAYOUTS, _MOST_PARTS, _DEEPEST_VIEW = 4, 32, 4
 Layout = tuple[Choice, EClass, AffineMap]
 
 
-def ordered_kernels(sites: Sites, eclass: EClass, node: Node, runs: float) -> Iterator[Offer]:
-    """Such an offer holds its whole body. A reduction that reads nothing twice is left free to fuse."""
+def ordered_kernels(sites: Sites, eclass: EClass, node: Node, runs: float) -> Iterator[Alternative]:
+    """Such an alternative holds its whole body. A reduction that reads nothing twice is left free to fuse."""
     body, views = _body(sites, node[7], runs)
     if len(body) > _MOST_PARTS or all(reads_once(sites.nodes(view)[0]) for view in views):
         yield reduction(sites, eclass, node, runs)
@@ -31,8 +31,10 @@ def ordered_kernels(sites: Sites, eclass: EClass, node: Node, runs: float) -> It
         for view in views
     ]
     for layouts in itertools.islice(itertools.product(*choices), _MOST_LAYOUTS**2):
-        parts = body | {key: offer for chain, _, _ in layouts for key, offer in chain.items()}
-        if any(parts[key] is not offer for chain, _, _ in layouts for key, offer in chain.items()):
+        parts = body | {key: alternative for chain, _, _ in layouts for key, alternative in chain.items()}
+        if any(
+            parts[key] is not alternative for chain, _, _ in layouts for key, alternative in chain.items()
+        ):
             continue  # two operands read one view in different ways
         reads = [stored(sites, tensor, through) for _, tensor, through in layouts]
         values = [need for part in parts.values() for need in part.needs if need[1] is Mode.VALUE]
@@ -40,7 +42,7 @@ def ordered_kernels(sites: Sites, eclass: EClass, node: Node, runs: float) -> It
         operations = [operation for part in parts.values() for operation in part.operations]
         for tile in _tiles(sites, eclass, node):
             whole = reduction_operation(sites, eclass, node, runs, reads, tile)
-            yield Offer(Kind.KERNEL, node, tuple(values), (whole, *operations), parts, tile)
+            yield Alternative(Kind.KERNEL, node, tuple(values), (whole, *operations), parts, tile)
     if not node[3]:
         yield _as_last_resort(reduction(sites, eclass, node, runs))
 
@@ -54,9 +56,9 @@ def _tiles(sites: Sites, eclass: EClass, node: Node) -> list[Hint | None]:
     ]
 
 
-def _as_last_resort(offer: Offer) -> Offer:
-    """The open offer keeps the class computable. Its strides are unknown, so it is priced twice."""
-    return Offer(offer.kind, offer.node, offer.needs, offer.operations * 2)
+def _as_last_resort(alternative: Alternative) -> Alternative:
+    """The open alternative keeps the class computable. Its strides are unknown, so it is priced twice."""
+    return Alternative(alternative.kind, alternative.node, alternative.needs, alternative.operations * 2)
 
 
 def _body(sites: Sites, roots: tuple[EClass, ...], runs: float) -> tuple[Choice, list[EClass]]:
@@ -83,7 +85,7 @@ def _layouts(
     """A tensor from memory, or through a view from the memory of its source. No broadcast is stored."""
     eclass, nodes = key[0], sites.nodes(key[0])
     if not any(map(is_broadcast, nodes)) if path else all(map(reads_once, nodes)):
-        yield {key: Offer(Kind.LOAD, (), ((eclass, Mode.VALUE),))}, eclass, through
+        yield {key: Alternative(Kind.LOAD, (), ((eclass, Mode.VALUE),))}, eclass, through
     # Composed views are nodes of one class, so a View's source is only looked into if it is a reshape.
     for node in nodes if len(path) < _DEEPEST_VIEW else ():
         view, source = source_map(node, sites.graph), next(operands(node), None)

@@ -1,7 +1,7 @@
-"""Where in the skeleton each offer can be taken.
+"""Where in the skeleton each alternative can be taken.
 
-An offer needs its leaves to be defined. One that may trap, or that makes a tensor, is also confined to
-where the input computes it. Each key keeps only the offers that are good wherever the key is.
+An alternative needs its leaves to be defined. One that may trap, or that makes a tensor, is also confined to
+where the input computes it. Each key keeps only the alternatives that are good wherever the key is.
 """
 
 from __future__ import annotations
@@ -12,7 +12,7 @@ from collections.abc import Iterable
 
 from egraph_ir.ir.table import OPS
 from egraph_ir.ir.types import Tensor
-from egraph_ir.pricing.offer import ELEMENTWISE, Key, Kind, Mode, Offer
+from egraph_ir.pricing.alternative import ELEMENTWISE, Alternative, Key, Kind, Mode
 from egraph_ir.pricing.sites import Sites
 from egraph_ir.terms.graph import Node
 from egraph_ir.terms.spelling import read_op
@@ -52,16 +52,24 @@ def has_point(scope: Scope, point: int) -> bool:
 
 
 class Scopes:
-    """`of[key]` is where a key can be computed, and `offers[key]` are the offers that are good there."""
+    """`of[key]` is where a key can be computed, and `alternatives[key]` are those that are good there."""
 
-    def __init__(self, sites: Sites, offers: dict[Key, list[Offer]]) -> None:
+    def __init__(self, sites: Sites, alternatives: dict[Key, list[Alternative]]) -> None:
         self.sites, self.ends = sites, sites.encoded.ends
         self.everywhere: Scope = ((0, self.ends[0]),)
         self.of: dict[Key, Scope] = {}
-        own = {offer: self._own_scope(key, offer) for key, listed in offers.items() for offer in listed}
-        self._settle(offers, own)
-        self.offers = {
-            key: [offer for offer in offers[key] if meet(self._scope(offer, own[offer]), scope) == scope]
+        own = {
+            alternative: self._own_scope(key, alternative)
+            for key, listed in alternatives.items()
+            for alternative in listed
+        }
+        self._settle(alternatives, own)
+        self.alternatives = {
+            key: [
+                alternative
+                for alternative in alternatives[key]
+                if meet(self._scope(alternative, own[alternative]), scope) == scope
+            ]
             for key, scope in self.of.items()
         }
 
@@ -72,22 +80,25 @@ class Scopes:
                 ranges.append((point, self.ends[point]))
         return self.everywhere if ranges[0][0] == 0 else tuple(ranges)
 
-    def _settle(self, offers: dict[Key, list[Offer]], own: dict[Offer, Scope]) -> None:
-        """Widest first, so that a key's scope is final when its first offer becomes possible."""
+    def _settle(self, alternatives: dict[Key, list[Alternative]], own: dict[Alternative, Scope]) -> None:
+        """Widest first, so that a key's scope is final when its first alternative becomes possible."""
         listed = [
-            (key, offer) for key, some in offers.items() for offer in some if offer.kind is not Kind.REFINED
+            (key, alternative)
+            for key, some in alternatives.items()
+            for alternative in some
+            if alternative.kind is not Kind.REFINED
         ]
-        missing, users = [len(offer.needs) for _, offer in listed], defaultdict(list)
+        missing, users = [len(alternative.needs) for _, alternative in listed], defaultdict(list)
         ready: list[tuple[int, int, Scope]] = []
 
         def push(n: int) -> None:
             if listed[n][0] not in self.of and (scope := self._scope(listed[n][1], own[listed[n][1]])):
                 heapq.heappush(ready, (sum(start - end for start, end in scope), n, scope))
 
-        for n, (_, offer) in enumerate(listed):
-            for need in offer.needs:
+        for n, (_, alternative) in enumerate(listed):
+            for need in alternative.needs:
                 users[need].append(n)
-            if not offer.needs:
+            if not alternative.needs:
                 push(n)
         while ready:
             _, n, scope = heapq.heappop(ready)
@@ -98,19 +109,23 @@ class Scopes:
                     if not missing[user]:
                         push(user)
 
-    def _scope(self, offer: Offer, scope: Scope) -> Scope:
-        for need in offer.needs:
+    def _scope(self, alternative: Alternative, scope: Scope) -> Scope:
+        for need in alternative.needs:
             other = self.of.get(need, ())
             if other is not self.everywhere:
                 scope = other if scope is self.everywhere else meet(scope, other)
         return scope
 
-    def _own_scope(self, key: Key, offer: Offer) -> Scope:
-        (eclass, mode), node, sites = key, offer.node, self.sites
+    def _own_scope(self, key: Key, alternative: Alternative) -> Scope:
+        (eclass, mode), node, sites = key, alternative.node, self.sites
         head = node[0] if node else None
         if head in ("Leaf", "Within"):
             return self.dominated([sites.encoded.leaves[node[1]][1] if head == "Leaf" else node[1]])
-        if mode is Mode.SCRATCH or eclass not in sites.points or offer.kind in (Kind.REFINED, Kind.FOLDED):
+        if (
+            mode is Mode.SCRATCH
+            or eclass not in sites.points
+            or alternative.kind in (Kind.REFINED, Kind.FOLDED)
+        ):
             return self.everywhere
         if node and self._may_trap(node):
             return self.dominated(sites.node_points.get(node) or sites.points[eclass])

@@ -10,7 +10,7 @@ from collections.abc import Hashable, Sequence
 
 from egraph_ir.ir.affine import AffineMap, operator_count
 from egraph_ir.ir.types import Shape, Tensor
-from egraph_ir.pricing.offer import COMPUTING, Choice, Key, Kind, Mode, Offer
+from egraph_ir.pricing.alternative import COMPUTING, Alternative, Choice, Key, Kind, Mode
 from egraph_ir.pricing.sites import Sites
 from egraph_ir.pricing.views import source_map, without_unit_loops
 from egraph_ir.terms.graph import Node
@@ -33,32 +33,34 @@ def repeated_parts(choice: Choice, sites: Sites) -> list[Key]:
     depths: dict[Key, list[int]] = defaultdict(list)
     indices: dict[Key, Sequence[int]] = {}
     repeated = []
-    for key, offer in reversed(choice.items()):
-        if key[1] is Mode.SCRATCH or (offer.kind is Kind.LOAD and key[1] is not Mode.INLINE):
+    for key, alternative in reversed(choice.items()):
+        if key[1] is Mode.SCRATCH or (alternative.kind is Kind.LOAD and key[1] is not Mode.INLINE):
             continue
         of = sites.graph.types.get(key[0])
         own = sites.loops(key[0])
         home = own or homes[key]
-        for need in offer.needs:
+        for need in alternative.needs:
             homes[need] |= home
         if of is None or not isinstance(of.type, Tensor):
-            if _is_repeated_operator(key, offer, depths):
+            if _is_repeated_operator(key, alternative, depths):
                 repeated.append(key)
             continue
         given = list(uses.pop(key, ()))
-        through = source_map(offer.node, sites.graph) if offer.node else None
-        if _outgrows_map(key, offer, through, indices):
+        through = source_map(alternative.node, sites.graph) if alternative.node else None
+        if _outgrows_map(key, alternative, through, indices):
             repeated.append(key)
             given = [(key, of.type.shape, home, AffineMap.identity(len(of.sizes)))]
-        elif offer.kind is Kind.PART and offer.node[0] in COMPUTING and own:
+        elif alternative.kind is Kind.PART and alternative.node[0] in COMPUTING and own:
             moved = any(not around <= own for _, _, around, _ in given)
             if moved or len(given) > 1 or (key[0], Mode.VALUE) in choice:
                 repeated.append(key)
                 given = [(key, of.type.shape, home, AffineMap.identity(len(of.sizes)))]
-        elif offer.kind is Kind.KERNEL:
-            is_nest = offer.node[0] == "Reduce"
-            loops = tuple(map(sites.graph.constants.get, offer.node[5])) if is_nest else of.type.shape
-            given = [(nest_of(offer.node) if is_nest else key, loops, home, AffineMap.identity(len(loops)))]
+        elif alternative.kind is Kind.KERNEL:
+            is_nest = alternative.node[0] == "Reduce"
+            loops = tuple(map(sites.graph.constants.get, alternative.node[5])) if is_nest else of.type.shape
+            given = [
+                (nest_of(alternative.node) if is_nest else key, loops, home, AffineMap.identity(len(loops)))
+            ]
         for kernel, loops, around, indexed in given:
             use = (
                 kernel,
@@ -66,14 +68,14 @@ def repeated_parts(choice: Choice, sites: Sites) -> list[Key]:
                 around,
                 without_unit_loops(through.after(indexed) if through else indexed, loops),
             )
-            for need in offer.needs:
+            for need in alternative.needs:
                 if need[1] is Mode.INLINE:
                     uses[need][use] = None
     return repeated
 
 
 def _outgrows_map(
-    key: Key, offer: Offer, through: AffineMap | None, indices: dict[Key, Sequence[int]]
+    key: Key, alternative: Alternative, through: AffineMap | None, indices: dict[Key, Sequence[int]]
 ) -> bool:
     """`indices[key]` has, for each dimension of a part, the most operators that a kernel indexes it with."""
     outer = inner = indices.pop(key, ())
@@ -82,17 +84,17 @@ def _outgrows_map(
         inner = [operator_count(result, outer) for result in through.results]
         if sum(inner) > max(LARGEST_FUSED_MAP, sum(outer)) and any(outer):
             outgrows, inner = True, [operator_count(result) for result in through.results]
-    for need in offer.needs if any(inner) else ():
+    for need in alternative.needs if any(inner) else ():
         if need[1] in (Mode.INLINE, Mode.ACCESS):
             indices[need] = list(map(max, inner, indices.get(need, inner)))
     return outgrows
 
 
-def _is_repeated_operator(key: Key, offer: Offer, depths: dict[Key, list[int]]) -> bool:
+def _is_repeated_operator(key: Key, alternative: Alternative, depths: dict[Key, list[int]]) -> bool:
     """`depths[key]` has an entry for each use of a key in a map: how deep in the map it is."""
     given = depths.pop(key, [0]) if key[1] is not Mode.VALUE else [0]
-    has_work = offer.kind is Kind.PART and bool(offer.needs)
-    repeated = has_work and ((len(given) > 1 and bool(offer.operations)) or max(given) > _DEEPEST_MAP)
-    for need in offer.needs:
+    has_work = alternative.kind is Kind.PART and bool(alternative.needs)
+    repeated = has_work and ((len(given) > 1 and bool(alternative.operations)) or max(given) > _DEEPEST_MAP)
+    for need in alternative.needs:
         depths[need] += [1] if repeated else [depth + 1 for depth in given[:2]]
     return repeated

@@ -10,14 +10,14 @@ from egraph_ir.ir.nodes import Op
 from egraph_ir.ir.table import info
 from egraph_ir.ir.types import Tensor, element_bytes, element_of, shape_of
 from egraph_ir.pricing.folding import foldable
-from egraph_ir.pricing.sample import GUESS, Sample
+from egraph_ir.pricing.profile import GUESS, Profile
 from egraph_ir.terms.encode import Encoded
 from egraph_ir.terms.graph import EClass, EGraph, Node, Sized, operands
 
 
 class Sites:
-    def __init__(self, encoded: Encoded, graph: EGraph, sample: Sample) -> None:
-        self.encoded, self.graph, self.sample = encoded, graph, sample
+    def __init__(self, encoded: Encoded, graph: EGraph, profile: Profile) -> None:
+        self.encoded, self.graph, self.profile = encoded, graph, profile
         self.points: dict[EClass, list[int]] = defaultdict(list)
         self.node_points: dict[Node, list[int]] = defaultdict(list)
         self.first_node: dict[EClass, Node] = {}
@@ -36,10 +36,10 @@ class Sites:
             for term in terms:
                 self.ops[graph.class_of[term]].append(op)
         for value, term in encoded.lifter.of.items():
-            if value in sample.numbers:
-                self.numbers.setdefault(graph.class_of[term], sample.numbers[value])
+            if value in profile.numbers:
+                self.numbers.setdefault(graph.class_of[term], profile.numbers[value])
             elif isinstance(value.type, Tensor) and None in value.type.shape:
-                for size, guess in zip(encoded.terms.sizes[term], sample.shape(value)):
+                for size, guess in zip(encoded.terms.sizes[term], profile.shape(value)):
                     self.numbers.setdefault(graph.class_of[size], guess)
         self._loops = {op: loop for block, loop in encoded.loops.items() for op in block.ops}
         # Whether the input applies scalar ops to whole tensors. If it does not, neither does the output.
@@ -52,7 +52,7 @@ class Sites:
 
     def runs(self, eclass: EClass) -> float | None:
         points = self.points.get(eclass)
-        return self.sample.runs[self.encoded.blocks[points[0]]] if points else None
+        return self.profile.runs[self.encoded.blocks[points[0]]] if points else None
 
     def loops(self, eclass: EClass) -> frozenset[Hashable]:
         """The innermost loops around the input's ops for a class."""

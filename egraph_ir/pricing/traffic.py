@@ -15,14 +15,14 @@ from egraph_ir.ir.nodes import Op, Value, walk
 from egraph_ir.ir.table import info
 from egraph_ir.ir.types import Tensor, element_bytes, element_of
 from egraph_ir.pricing.costs import plain_operation
-from egraph_ir.pricing.sample import Sample
+from egraph_ir.pricing.profile import Profile
 
 _RESHAPES = ("tensor.expand_shape", "tensor.collapse_shape")
 
 
 class Traffic:
-    def __init__(self, function: Op, sample: Sample) -> None:
-        self.sample = sample
+    def __init__(self, function: Op, profile: Profile) -> None:
+        self.profile = profile
         self.allocated: dict[Op, int] = {}
         self.written: dict[Op, int] = {}
         # Everything below one op of the function's own blocks counts as one step.
@@ -44,7 +44,7 @@ class Traffic:
         self._reuse(steps, last)
 
     def _tensor_op(self, op: Op) -> None:
-        size, source = sum(map(self.sample.bytes, op.results)), None
+        size, source = sum(map(self.profile.bytes, op.results)), None
         if op.maps is not None:
             claimed, written, source = self._kernel(op)
         elif op.name in ("tensor.empty", "tensor.splat", "arith.constant") and self._is_made_by_users(
@@ -74,10 +74,10 @@ class Traffic:
         outs = parts.structured(op).outs
         remade = [out for out in outs if out.op and _is_splat(out.op) and self._is_made_by_users(out)]
         fresh = remade + [out for out in outs if out.op and out.op.name == "tensor.empty"]
-        written = self.sample.iterations(op) * sum(element_bytes(element_of(out.type)) for out in outs)
+        written = self.profile.iterations(op) * sum(element_bytes(element_of(out.type)) for out in outs)
         return (
-            sum(map(self.sample.bytes, fresh)),
-            written + sum(map(self.sample.bytes, remade)),
+            sum(map(self.profile.bytes, fresh)),
+            written + sum(map(self.profile.bytes, remade)),
             next(iter(outs), None),
         )
 

@@ -10,7 +10,7 @@ from egraph_ir.ir.builder import Builder
 from egraph_ir.ir.nodes import Op, Value
 from egraph_ir.ir.parts import Mixed, Slice, static_shape
 from egraph_ir.ir.types import I64, INDEX, Shape, Tensor, Type, element_of, shape_of
-from egraph_ir.pricing.offer import ELEMENTWISE, OP_NAMES, Choice, Key, Kind, Mode, Offer
+from egraph_ir.pricing.alternative import ELEMENTWISE, OP_NAMES, Alternative, Choice, Key, Kind, Mode
 from egraph_ir.pricing.views import source_map, without_unit_loops
 from egraph_ir.rebuild.emitter import Emitter
 from egraph_ir.rebuild.maps import affine_op
@@ -40,10 +40,10 @@ class Body:
     def accumulator(self, n: int, of: Type) -> Value:
         return self.accumulators.setdefault(n, Value(element_of(of), loc=self.e.loc))
 
-    def element(self, eclass: EClass, offer: Offer, through: AffineMap) -> Value:
-        """The element of an offer's tensor at `through`. Chains can be long, so this keeps its own stack."""
-        done: dict[tuple[Offer, AffineMap], Value] = {}
-        waiting = [(eclass, offer, through, root := without_unit_loops(through, self.loops))]
+    def element(self, eclass: EClass, alternative: Alternative, through: AffineMap) -> Value:
+        """The element of an alternative's tensor at `through`. Chains are too long to recurse along."""
+        done: dict[tuple[Alternative, AffineMap], Value] = {}
+        waiting = [(eclass, alternative, through, root := without_unit_loops(through, self.loops))]
         while waiting:
             eclass, current, through, same = waiting[-1]
             if (current, same) in done:
@@ -61,7 +61,7 @@ class Body:
             given = [done[part, inner_same] for _, part in parts]
             is_move = view or current.kind in (Kind.SAME, Kind.REFINED)
             done[current, same] = given[0] if is_move else self._part(eclass, current, given, through, same)
-        return done[offer, root]
+        return done[alternative, root]
 
     def _note_partial_loops(self, node: Node, view: AffineMap, outer: AffineMap, inner: AffineMap) -> None:
         """A loop may index a longer dimension if it runs over a slice, or is what remains of `d0 + d1`."""
@@ -76,10 +76,15 @@ class Body:
         return self.element(key[0], self.choice[key], through)
 
     def _part(
-        self, eclass: EClass, offer: Offer, given: list[Value], through: AffineMap, same: AffineMap
+        self,
+        eclass: EClass,
+        alternative: Alternative,
+        given: list[Value],
+        through: AffineMap,
+        same: AffineMap,
     ) -> Value:
-        e, node = self.e, offer.node
-        if offer.kind is Kind.LOAD:
+        e, node = self.e, alternative.node
+        if alternative.kind is Kind.LOAD:
             return self._load(e.of(eclass), through, same)
         origin = e.sites.origins.get(node)
         self.builder.loc = origin.loc if origin else e.loc

@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Callable
 
-from egraph_ir.ir.flow import Channel
+from egraph_ir.ir.flow import Phi
 from egraph_ir.ir.nodes import Op, clone
 from egraph_ir.rebuild.control import blocks, bounds, branches, hoisting, jumps, loops, repeats, retype
 from egraph_ir.rebuild.edits import Edits
@@ -56,12 +56,12 @@ class Decisions:
 
     def __init__(self, rows: list[tuple[str, int, int]], rebuilt: Rebuilder) -> None:
         self.rebuilt, self.edits = rebuilt, Edits(rebuilt.function)
-        self.rows: dict[str, dict[Op | Channel, list[int]]] = defaultdict(dict)
+        self.rows: dict[str, dict[Op | Phi, list[int]]] = defaultdict(dict)
         for action, subject, number in rows:
             self.rows[action].setdefault(rebuilt.encoded.subjects[subject], []).append(number)
 
     def carry_out(self) -> bool:
-        """True if anything changed. Channels come first, while they are where the input had them."""
+        """True if anything changed. Phis come first, while they are where the input had them."""
         changed = self._commit(
             [retype.make_static(self.edits, self.rebuilt, one) for one in self.rows["make-static"]]
         )
@@ -77,10 +77,10 @@ class Decisions:
             [blocks.return_early(self.edits, op) for op, _ in self._ops("return-early")]
         )
 
-    def venture(self) -> tuple[Op, Op | None]:
-        """The function, and its form with rank-0 channels as scalars, which may turn out to cost more."""
-        wanted = [one for one in self.rows["scalarize"] if isinstance(one, Channel)]
-        targets = {self.rebuilt.values[channel.targets[0]] for channel in wanted}
+    def speculate(self) -> tuple[Op, Op | None]:
+        """The function, and its form with rank-0 phis as scalars, which may turn out to cost more."""
+        wanted = [one for one in self.rows["scalarize"] if isinstance(one, Phi)]
+        targets = {self.rebuilt.values[phi.targets[0]] for phi in wanted}
         function = self.rebuilt.function
         kept = clone(function, {}) if targets else function
         return kept, function if self._commit([retype.scalarize(self.edits, targets)]) else None

@@ -9,14 +9,14 @@ from egraph_ir.ir.builder import Builder
 from egraph_ir.ir.nodes import Location, Op, Value
 from egraph_ir.ir.parts import Mixed, groups_of, is_lowerable_expansion
 from egraph_ir.ir.types import INDEX, Float, Int, Shape, Tensor, Type, Unranked, Vector, shape_of
-from egraph_ir.pricing.offer import Choice, Mode
+from egraph_ir.pricing.alternative import Choice, Mode
 from egraph_ir.pricing.sites import Sites
 from egraph_ir.rebuild.placement import Placement
 from egraph_ir.terms.graph import EClass, Node, Sized
 
 
 class Emitter(Builder):
-    """A builder for one offer at a time. `finish` moves what it built into the program."""
+    """A builder for one alternative at a time. `finish` moves what it built into the program."""
 
     def __init__(self, sites: Sites, choice: Choice) -> None:
         super().__init__([])
@@ -38,7 +38,7 @@ class Emitter(Builder):
         return origin.loc if origin else self.loc
 
     def of(self, eclass: EClass) -> Value:
-        """The value of a class that the current offer needs."""
+        """The value of a class that the current alternative needs."""
         if (value := self.placement.known.get((eclass, Mode.VALUE))) is None:
             value = self.constant(self.graph.types[eclass].type, [self.graph.constants[eclass]])
         return value

@@ -17,7 +17,7 @@ from egraph_ir.ir.info import Effects
 from egraph_ir.ir.nodes import Block, Module, Op, Value, walk
 from egraph_ir.ir.table import has_own_effect, info
 from egraph_ir.ir.types import Float, Int, Tensor, element_of, shape_of
-from egraph_ir.pricing.choose import ConstantMarket
+from egraph_ir.pricing.choose import ConstantProblem
 from egraph_ir.pricing.costs import memory
 from egraph_ir.pricing.sites import Sites
 from egraph_ir.rebuild.prune import prune
@@ -31,13 +31,13 @@ LOOP_STEPS = 200_000  # of the interpreter, for control flow on constants
 
 def fold_classes(sites: Sites, classes: Sequence[EClass], limits: Limits) -> dict[EClass, Constant]:
     """Extract a program for the classes alone, and run it."""
-    market = ConstantMarket(sites, classes)
-    choice = market.choose(memory, "greedy", limits)[0] if market.roots else None
+    problem = ConstantProblem(sites, classes)
+    choice = problem.choose(memory, "greedy", limits)[0] if problem.roots else None
     if not choice:
         return {}
     emitter, ops = ValueEmitter(sites, choice, {}), list[Op]()
     emitter.placement.enter(ops, [], repeats=False)
-    values = {root[0]: emitter.value(root, sites.encoded.function) for root in market.roots}
+    values = {root[0]: emitter.value(root, sites.encoded.function) for root in problem.roots}
     found = computed(ops, values.values())
     return {eclass: found[value] for eclass, value in values.items() if value in found}
 

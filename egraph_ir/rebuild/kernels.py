@@ -8,7 +8,7 @@ from egraph_ir.ir.affine import AffineMap
 from egraph_ir.ir.nodes import Block, Op, Value
 from egraph_ir.ir.parts import reduction_dims, static_shape
 from egraph_ir.ir.types import INDEX, element_of, shape_of
-from egraph_ir.pricing.offer import Kind, Mode, Offer
+from egraph_ir.pricing.alternative import Alternative, Kind, Mode
 from egraph_ir.pricing.sharing import nest_of
 from egraph_ir.pricing.tiles import HINT
 from egraph_ir.pricing.views import loop_order
@@ -26,28 +26,28 @@ class Kernels:
         # A Reduce that a rule made has no op of its own, and may take the name of any in the input.
         named = {op.name: op for op in e.sites.encoded.floating if _is_named(op) and reduction_dims(op)}
         self.reductions = list(named.values())
-        for offer in e.choice.values():
-            if offer.kind is Kind.KERNEL and offer.node[0] == "Reduce":
-                self.wanted.setdefault(nest_of(offer.node), set()).add(offer.node[4])
+        for alternative in e.choice.values():
+            if alternative.kind is Kind.KERNEL and alternative.node[0] == "Reduce":
+                self.wanted.setdefault(nest_of(alternative.node), set()).add(alternative.node[4])
 
-    def emit(self, eclass: EClass, offer: Offer) -> Value:
-        written = offer.node[2] if offer.node[0] == "Cast" else eclass
+    def emit(self, eclass: EClass, alternative: Alternative) -> Value:
+        written = alternative.node[2] if alternative.node[0] == "Cast" else eclass
         patterns = [op for op in self.e.sites.ops.get(written, ()) if op.regions]
-        if offer.node[0] != "Reduce":
-            return self._parallel(eclass, offer, patterns[:4])
-        nest, placement = nest_of(offer.node), self.e.placement
+        if alternative.node[0] != "Reduce":
+            return self._parallel(eclass, alternative, patterns[:4])
+        nest, placement = nest_of(alternative.node), self.e.placement
         if nest not in placement.known:
-            placement.remember(nest, self._updates(offer, patterns[:4] or self.reductions))
-        result: Value = placement.known[nest][offer.node[4]]
+            placement.remember(nest, self._updates(alternative, patterns[:4] or self.reductions))
+        result: Value = placement.known[nest][alternative.node[4]]
         return result
 
-    def _parallel(self, eclass: EClass, offer: Offer, patterns: list[Op]) -> Value:
+    def _parallel(self, eclass: EClass, alternative: Alternative, patterns: list[Op]) -> Value:
         e, of = self.e, self.e.graph.types[eclass]
-        out: Value = e.placement.known[offer.needs[-1]]
+        out: Value = e.placement.known[alternative.needs[-1]]
         body = Body(e, shape_of(of.type), lambda dim: e.size(out, dim))
         identity = AffineMap.identity(len(of.sizes))
-        value = body.element(eclass, offer, identity)
-        is_scratch = offer.needs[-1][1] is Mode.SCRATCH
+        value = body.element(eclass, alternative, identity)
+        is_scratch = alternative.needs[-1][1] is Mode.SCRATCH
         if is_scratch and not body.loads and any(op.name == "tensor.generate" for op in patterns):
             return _generate(e, body, value, out)
         if not body.ops:
@@ -80,13 +80,13 @@ class Kernels:
                 return out
         return None
 
-    def _updates(self, offer: Offer, patterns: list[Op]) -> dict[int, Value]:
+    def _updates(self, alternative: Alternative, patterns: list[Op]) -> dict[int, Value]:
         """A Reduce, with only the results that are used and those that they read."""
-        e, node = self.e, offer.node
+        e, node = self.e, alternative.node
         _, _, spelled, ordered, _, sizes, inits, bodies = node
         loops, (order, reordered) = read_loops(spelled), loop_order(node)
         sizes = [sizes[dim] for dim in order]
-        body = Body(e, static_shape(map(e.mixed, sizes)), lambda dim: e.of(sizes[dim]), offer.parts)
+        body = Body(e, static_shape(map(e.mixed, sizes)), lambda dim: e.of(sizes[dim]), alternative.parts)
         yielded: dict[int, Value] = {}
         while missing := (self.wanted[nest_of(node)] | body.accumulators.keys()) - yielded.keys():
             yielded[min(missing)] = body.part((bodies[min(missing)], Mode.INLINE), reordered)
@@ -104,8 +104,8 @@ class Kernels:
         if op is None:
             _bound_by_arguments(body, maps, sizes, patterns)
         op = op or _generic(body, yielded, outs, maps, sizes, [order.index(dim) for dim in loops.reductions])
-        if offer.tile:
-            op.attrs[HINT] = tuple(offer.tile)
+        if alternative.tile:
+            op.attrs[HINT] = tuple(alternative.tile)
         return dict(zip(yielded, op.results))
 
 

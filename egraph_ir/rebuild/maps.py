@@ -8,22 +8,22 @@ from egraph_ir.ir.affine import AffineMap, Apply, Expr, Var, combine, substitute
 from egraph_ir.ir.builder import Builder
 from egraph_ir.ir.nodes import Value
 from egraph_ir.ir.types import INDEX
-from egraph_ir.pricing.offer import Key, Kind, Offer
+from egraph_ir.pricing.alternative import Alternative, Key, Kind
 from egraph_ir.rebuild.emitter import Emitter
 from egraph_ir.terms.spelling import AFFINE
 
 
-def emit_map(e: Emitter, root: Offer) -> Value:
+def emit_map(e: Emitter, root: Alternative) -> Value:
     operands: dict[Value, int] = {}
 
-    def results(offer: Offer) -> list[Expr]:
-        if offer.kind is Kind.LOAD:
-            return [operand(e.of(offer.needs[0][0]))]
-        if offer.kind is not Kind.AFFINE and offer.kind is not Kind.PART:
-            return part(offer.needs[0])
-        if offer.node[0] == "Const":
-            return [offer.node[2]]
-        operator, (left, right) = AFFINE[offer.node[1]][0], map(part, offer.needs)
+    def results(alternative: Alternative) -> list[Expr]:
+        if alternative.kind is Kind.LOAD:
+            return [operand(e.of(alternative.needs[0][0]))]
+        if alternative.kind is not Kind.AFFINE and alternative.kind is not Kind.PART:
+            return part(alternative.needs[0])
+        if alternative.node[0] == "Const":
+            return [alternative.node[2]]
+        operator, (left, right) = AFFINE[alternative.node[1]][0], map(part, alternative.needs)
         if operator in ("min", "max"):
             return left + right
         if operator == "-":

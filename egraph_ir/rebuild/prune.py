@@ -6,39 +6,39 @@ import itertools
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 
-from egraph_ir.ir.flow import Channel, channels
+from egraph_ir.ir.flow import Phi, phis
 from egraph_ir.ir.nodes import Op, Value, walk
 from egraph_ir.ir.parts import SEGMENTS, has_implied_body
 from egraph_ir.ir.table import has_own_effect
 
 
 def prune(function: Op) -> bool:
-    """Prune in place. True if the skeleton lost a channel."""
+    """Prune in place. True if the skeleton lost a phi."""
     ops = list(walk(function))
-    all_channels = [channel for op in ops if op.regions and op.maps is None for channel in channels(op)]
-    live_ops, live_channels = _liveness(ops, all_channels)
-    dead = [channel for channel in all_channels if channel not in live_channels and channel.owner in live_ops]
-    drop_channels(dead)
+    all_phis = [phi for op in ops if op.regions and op.maps is None for phi in phis(op)]
+    live_ops, live_phis = _liveness(ops, all_phis)
+    dead = [phi for phi in all_phis if phi not in live_phis and phi.owner in live_ops]
+    drop_phis(dead)
     for op in live_ops:
         for block in (block for region in op.regions for block in region):
             block.ops = [inner for inner in block.ops if inner in live_ops]
     return bool(dead)
 
 
-def _liveness(ops: list[Op], all_channels: list[Channel]) -> tuple[set[Op], set[Channel]]:
+def _liveness(ops: list[Op], all_phis: list[Phi]) -> tuple[set[Op], set[Phi]]:
     parents = {inner: op for op in ops for region in op.regions for block in region for inner in block.ops}
-    channel_of = {target: channel for channel in all_channels for target in channel.targets}
-    passed = {source for channel in all_channels for source in channel.sources}
+    phi_of = {target: phi for phi in all_phis for target in phi.targets}
+    passed = {source for phi in all_phis for source in phi.sources}
     live_ops: set[Op] = set()
-    live_channels: set[Channel] = set()
+    live_phis: set[Phi] = set()
     waiting: list[Op | Value] = [op for op in ops if has_own_effect(op)]
     while waiting:
         item = waiting.pop()
         if isinstance(item, Value):
             waiting += [item.op] if item.op else []
-            if (channel := channel_of.get(item)) and channel not in live_channels:
-                live_channels.add(channel)
-                waiting += channel.incoming
+            if (phi := phi_of.get(item)) and phi not in live_phis:
+                live_phis.add(phi)
+                waiting += phi.incoming
         elif item not in live_ops:
             live_ops.add(item)
             waiting += [parents[item]] if item in parents else []
@@ -46,16 +46,16 @@ def _liveness(ops: list[Op], all_channels: list[Channel]) -> tuple[set[Op], set[
             keeps_all = item.name == "scf.forall.in_parallel" or has_implied_body(item)
             for block in (block for region in item.regions for block in region):
                 waiting += block.ops if keeps_all else block.ops[-1:]
-    return live_ops, live_channels
+    return live_ops, live_phis
 
 
-def drop_channels(dropped: Iterable[Channel]) -> None:
-    """Remove channels whose targets nothing uses."""
+def drop_phis(dropped: Iterable[Phi]) -> None:
+    """Remove phis whose targets nothing uses."""
     operands: dict[Op, set[int]] = defaultdict(set)
     targets: dict[Op, set[Value]] = defaultdict(set)
-    for channel in dropped:
-        targets[channel.owner].update(channel.targets)
-        for op, index in channel.sources:
+    for phi in dropped:
+        targets[phi.owner].update(phi.targets)
+        for op, index in phi.sources:
             operands[op].add(index)
     for op, indices in operands.items():
         drop_operands(op, indices)

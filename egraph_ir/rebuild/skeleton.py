@@ -9,7 +9,7 @@ from egraph_ir.ir.attributes import Constant, Number
 from egraph_ir.ir.flow import BRANCHES, in_dominance_order
 from egraph_ir.ir.nodes import Block, Op, Region, Value, clone_region
 from egraph_ir.ir.types import shape_of
-from egraph_ir.pricing.offer import Choice, Mode
+from egraph_ir.pricing.alternative import Choice, Mode
 from egraph_ir.pricing.scopes import Scopes, has_point
 from egraph_ir.rebuild.ops import slice_operands
 from egraph_ir.rebuild.packing import pack, unpack

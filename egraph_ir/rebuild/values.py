@@ -6,7 +6,7 @@ from collections.abc import Mapping
 
 from egraph_ir.ir.attributes import Constant
 from egraph_ir.ir.nodes import Op, Value
-from egraph_ir.pricing.offer import Choice, Key, Kind, Mode, Offer
+from egraph_ir.pricing.alternative import Alternative, Choice, Key, Kind, Mode
 from egraph_ir.pricing.sites import Sites
 from egraph_ir.rebuild.emitter import Emitter
 from egraph_ir.rebuild.kernels import Kernels
@@ -42,15 +42,15 @@ class ValueEmitter:
         value: Value = known[root]
         return value
 
-    def _emit(self, key: Key, offer: Offer) -> Value:
-        if offer.kind is Kind.KERNEL:
-            return self.kernels.emit(key[0], offer)
-        if offer.kind is Kind.FOLDED:
+    def _emit(self, key: Key, alternative: Alternative) -> Value:
+        if alternative.kind is Kind.KERNEL:
+            return self.kernels.emit(key[0], alternative)
+        if alternative.kind is Kind.FOLDED:
             constant = self.constants[key[0]]
             return self.e.value("arith.constant", [], constant.type, value=constant)
-        if offer.kind is Kind.AFFINE:
-            return emit_map(self.e, offer)
-        if offer.kind in (Kind.SAME, Kind.REFINED):
-            return self.e.of(offer.needs[0][0])
-        value: Value = EMITTERS[offer.node[0]](self.e, *offer.node[1:])
+        if alternative.kind is Kind.AFFINE:
+            return emit_map(self.e, alternative)
+        if alternative.kind in (Kind.SAME, Kind.REFINED):
+            return self.e.of(alternative.needs[0][0])
+        value: Value = EMITTERS[alternative.node[0]](self.e, *alternative.node[1:])
         return value

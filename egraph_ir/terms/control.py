@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING
 from egraph_ir.ir.flow import BRANCHES, JUMPS, LOOPS, affine_bounds, affine_condition, loop_ranges
 from egraph_ir.ir.nodes import Block, Op, Region, Value
 from egraph_ir.ir.types import I1, Float, Int
-from egraph_ir.terms.channels import state_channels
 from egraph_ir.terms.lift_scalars import expression
+from egraph_ir.terms.phis import state_phis
 from egraph_ir.terms.table import Term
 
 if TYPE_CHECKING:
@@ -45,7 +45,7 @@ def state_facts(encoded: Encoded, op: Op) -> None:
     if op.foreign is not None or op.maps is not None:
         return
     if op.regions:
-        state_channels(encoded, op)
+        state_phis(encoded, op)
     if any(len(region) > 1 for region in op.regions):
         encoded.terms.fact("control", "blocks", encoded.number(op))
     if op.name not in _CONTROL:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from egraph_ir.ir import parts
-from egraph_ir.ir.flow import BRANCHES, Channel, in_dominance_order
+from egraph_ir.ir.flow import BRANCHES, Phi, in_dominance_order
 from egraph_ir.ir.info import Access, Effects
 from egraph_ir.ir.nodes import Block, Op, Region, Value, walk
 from egraph_ir.ir.table import info
@@ -45,13 +45,13 @@ class Encoded:
     loops: dict[Block, Op | Block] = field(default_factory=dict)  # what repeats each block, innermost
     ends: list[int] = field(default_factory=list)
     leaves: list[tuple[Value, int]] = field(default_factory=list)  # each with the point that defines it
-    subjects: list[Op | Channel] = field(default_factory=list)  # what facts know by number
+    subjects: list[Op | Phi] = field(default_factory=list)  # what facts know by number
 
     @property
     def terms(self) -> Terms:
         return self.lifter.terms
 
-    def number(self, subject: Op | Channel) -> int:
+    def number(self, subject: Op | Phi) -> int:
         self.subjects.append(subject)
         return len(self.subjects) - 1
 

@@ -1,4 +1,4 @@
-"""An offer is one way to have a class in one mode. Offers are the nodes that extractors choose among."""
+"""An alternative is one way to have a class in one mode. Extractors choose among them."""
 
 from __future__ import annotations
 
@@ -36,7 +36,7 @@ Key = tuple[Any, Mode]
 
 
 @dataclass(eq=False, slots=True)
-class Offer:
+class Alternative:
     kind: Kind
     node: Node
     needs: tuple[Key, ...] = ()  # a parallel kernel's destination comes last
@@ -45,7 +45,7 @@ class Offer:
     tile: Hint | None = None
 
 
-Choice = dict[Key, Offer]  # each after those that it needs
+Choice = dict[Key, Alternative]  # each after those that it needs
 
 # The constructors that are one op, whose operands are values.
 OP_NAMES = {

@@ -11,7 +11,7 @@ from collections.abc import Callable, Sequence
 
 from egraph_ir.ir import parts
 from egraph_ir.ir.affine import evaluate
-from egraph_ir.ir.flow import channels, loop_ranges
+from egraph_ir.ir.flow import loop_ranges, phis
 from egraph_ir.ir.info import Access
 from egraph_ir.ir.nodes import Block, Op, Value
 from egraph_ir.ir.table import info
@@ -35,7 +35,7 @@ _ARITHMETIC: dict[str, Callable[..., int]] = {
 _AFFINE: dict[str, Callable[..., int]] = {"affine.apply": min, "affine.min": min, "affine.max": max}
 
 
-class Sample:
+class Profile:
     def __init__(self, function: Op) -> None:
         self.numbers: dict[Value, int] = {}
         self.runs: dict[Block, float] = {}
@@ -104,12 +104,7 @@ class Sample:
         elif op.name == "scf.forall" and op.results:
             outs = op.operands[-len(op.results) :]
             self._like(zip(op.results + op.body.args[-len(outs) :], outs + outs))
-        passed = [
-            (target, channel.incoming[0])
-            for channel in channels(op)
-            for target in channel.targets
-            if channel.sources
-        ]
+        passed = [(target, phi.incoming[0]) for phi in phis(op) for target in phi.targets if phi.sources]
         self._like(passed)
         self._regions(op, min(runs, 1e30))
         self._like(passed)

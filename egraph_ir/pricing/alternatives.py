@@ -5,40 +5,48 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 
 from egraph_ir.ir.types import Tensor
-from egraph_ir.pricing import kernel_offers, op_offers
+from egraph_ir.pricing import kernel_alternatives, op_alternatives
+from egraph_ir.pricing.alternative import COMPUTING, ELEMENTWISE, Alternative, Key, Kind, Mode
 from egraph_ir.pricing.costs import Operation
-from egraph_ir.pricing.offer import COMPUTING, ELEMENTWISE, Key, Kind, Mode, Offer
 from egraph_ir.pricing.orders import ordered_kernels
 from egraph_ir.pricing.sites import Sites
 from egraph_ir.terms.graph import EClass, Node
 from egraph_ir.terms.spelling import AFFINE
 
 
-def find_offers(sites: Sites, roots: Iterable[Key], *, reorders: bool) -> dict[Key, list[Offer]]:
+def find_alternatives(sites: Sites, roots: Iterable[Key], *, reorders: bool) -> dict[Key, list[Alternative]]:
     """`reorders` adds other loop orders, which only a cost that looks at loops can tell apart."""
-    found: dict[Key, list[Offer]] = {}
+    found: dict[Key, list[Alternative]] = {}
     waiting = [(root, 1.0) for root in roots][::-1]
     while waiting:
         key, runs = waiting.pop()
         if key in found:
             continue
         if key[1] is Mode.SCRATCH:
-            offers = [op_offers.scratch(sites, key[0], runs)]
+            alternatives = [op_alternatives.scratch(sites, key[0], runs)]
         else:
             runs = sites.runs(key[0]) or runs
-            offers = [offer for offer in _offers(sites, *key, runs, reorders) if key not in offer.needs]
-        found[key] = offers
-        waiting += [(need, runs) for offer in offers for need in offer.needs if need not in found]
+            alternatives = [
+                alternative
+                for alternative in _alternatives(sites, *key, runs, reorders)
+                if key not in alternative.needs
+            ]
+        found[key] = alternatives
+        waiting += [
+            (need, runs) for alternative in alternatives for need in alternative.needs if need not in found
+        ]
     return found
 
 
-def _offers(sites: Sites, eclass: EClass, mode: Mode, runs: float, reorders: bool) -> Iterator[Offer]:
+def _alternatives(
+    sites: Sites, eclass: EClass, mode: Mode, runs: float, reorders: bool
+) -> Iterator[Alternative]:
     of, bits = sites.graph.types.get(eclass), sites.graph.constants.get(eclass)
     is_tensor, is_closed = of is not None and isinstance(of.type, Tensor), eclass not in sites.open
-    part_of = kernel_offers.kernel_part if is_tensor else op_offers.affine_part
+    part_of = kernel_alternatives.kernel_part if is_tensor else op_alternatives.affine_part
     for node in sites.nodes(eclass):
         if node[0] in ("Within", "Factor"):
-            yield Offer(Kind.SAME, node, ((node[2], mode),))
+            yield Alternative(Kind.SAME, node, ((node[2], mode),))
         elif mode is not Mode.VALUE:
             yield from filter(None, [part_of(sites, node, mode, runs)])
         elif node[0] == "Reduce" and reorders:
@@ -47,37 +55,37 @@ def _offers(sites: Sites, eclass: EClass, mode: Mode, runs: float, reorders: boo
         elif is_closed:
             yield from _values(sites, eclass, node, runs, is_tensor)
     if mode is Mode.VALUE and eclass in sites.foldable and of:
-        yield Offer(Kind.FOLDED, (), (), (Operation("arith.constant", (), (of.type,)),))
-    is_literal = bits is not None and (is_tensor or abs(bits) < op_offers.LARGEST_IN_MAP)
+        yield Alternative(Kind.FOLDED, (), (), (Operation("arith.constant", (), (of.type,)),))
+    is_literal = bits is not None and (is_tensor or abs(bits) < op_alternatives.LARGEST_IN_MAP)
     if mode in (Mode.MIN, Mode.MAX):
-        yield Offer(Kind.SAME, (), ((eclass, Mode.INLINE),))
+        yield Alternative(Kind.SAME, (), ((eclass, Mode.INLINE),))
     elif mode is not Mode.VALUE and is_closed and not is_literal:
-        yield Offer(Kind.LOAD, (), ((eclass, Mode.VALUE),))
+        yield Alternative(Kind.LOAD, (), ((eclass, Mode.VALUE),))
     for new in sites.graph.refinements.get(eclass, ()) if bits is None else ():
-        yield Offer(Kind.REFINED, (), ((new, mode),))
+        yield Alternative(Kind.REFINED, (), ((new, mode),))
 
 
-def _values(sites: Sites, eclass: EClass, node: Node, runs: float, is_tensor: bool) -> list[Offer]:
+def _values(sites: Sites, eclass: EClass, node: Node, runs: float, is_tensor: bool) -> list[Alternative]:
     head, ops = node[0], sites.ops.get(eclass, ())
     if head == "Leaf":
-        return [Offer(Kind.OP, node)]
+        return [Alternative(Kind.OP, node)]
     if head == "Reduce":
-        return [] if node[3] else [kernel_offers.reduction(sites, eclass, node, runs)]
+        return [] if node[3] else [kernel_alternatives.reduction(sites, eclass, node, runs)]
     if head == "Product":
-        return [kernel_offers.product(sites, node, runs)]
+        return [kernel_alternatives.product(sites, node, runs)]
     if head == "Binary" and node[1] in AFFINE:
-        return [op_offers.affine_map(sites, node, runs)]
+        return [op_alternatives.affine_map(sites, node, runs)]
     if head == "Cast" and _sharpens_kernel(sites, node):
-        kernels = list(kernel_offers.parallel_kernels(sites, eclass, node, runs))
-        return [op_offers.one_op(sites, eclass, node, runs), *kernels]
-    if not is_tensor or head not in (*COMPUTING, *kernel_offers.SOURCES, "View"):
-        return [op_offers.one_op(sites, eclass, node, runs)]
+        kernels = list(kernel_alternatives.parallel_kernels(sites, eclass, node, runs))
+        return [op_alternatives.one_op(sites, eclass, node, runs), *kernels]
+    if not is_tensor or head not in (*COMPUTING, *kernel_alternatives.SOURCES, "View"):
+        return [op_alternatives.one_op(sites, eclass, node, runs)]
     # What the input wrote in linalg stays there, apart from a splat. A constant does not become a fill.
     in_linalg = any(op.regions for op in ops)
     is_constant = head == "Const" and not in_linalg and any(op.name == "arith.constant" for op in ops)
-    kernels = [] if is_constant else list(kernel_offers.parallel_kernels(sites, eclass, node, runs))
+    kernels = [] if is_constant else list(kernel_alternatives.parallel_kernels(sites, eclass, node, runs))
     has_op = head in ("Const", "Splat") or (head in ELEMENTWISE and not in_linalg and sites.uses_tensor_ops)
-    single = [op_offers.one_op(sites, eclass, node, runs)] if has_op else []
+    single = [op_alternatives.one_op(sites, eclass, node, runs)] if has_op else []
     return kernels + single if in_linalg or not ops else single + kernels
 
 
@@ -89,7 +97,7 @@ def _sharpens_kernel(sites: Sites, cast: Node) -> bool:
         isinstance(of.type, Tensor)
         and isinstance(given, Tensor)
         and not (of.type.encoding or given.encoding)
-        and op_offers.adds_knowledge(given, of.type)
+        and op_alternatives.adds_knowledge(given, of.type)
         and any(op.regions for op in sites.ops.get(source, ()))
         and any(node[0] in COMPUTING for node in sites.nodes(source))
     )

@@ -1,10 +1,10 @@
-"""Offers for nodes that come back as one op, and for the operators of affine maps."""
+"""Alternatives for nodes that come back as one op, and for the operators of affine maps."""
 
 from __future__ import annotations
 
 from egraph_ir.ir.types import INDEX, Tensor, Type, element_of
+from egraph_ir.pricing.alternative import ELEMENTWISE, OP_NAMES, Alternative, Kind, Mode
 from egraph_ir.pricing.costs import Operation, affine_operator, plain_operation
-from egraph_ir.pricing.offer import ELEMENTWISE, OP_NAMES, Kind, Mode, Offer
 from egraph_ir.pricing.sites import Sites
 from egraph_ir.terms.graph import EClass, Node, Sized, operands
 from egraph_ir.terms.spelling import AFFINE, read_op
@@ -16,21 +16,23 @@ _SIZED = ("Const", "Empty", "Splat", "Expand")  # the ops that take their result
 _STATIC_FROM = {"ExtractSlice": 1, "InsertSlice": 2, "Pad": 1, "KeptPad": 1, "Pack": 2, "Unpack": 2}
 
 
-def one_op(sites: Sites, eclass: EClass, node: Node, runs: float) -> Offer:
+def one_op(sites: Sites, eclass: EClass, node: Node, runs: float) -> Alternative:
     head, types, given = node[0], sites.graph.types, _dynamic_operands(sites, node)
     of, needs = types[eclass], tuple((operand, Mode.VALUE) for operand in given)
     if head == "Cast" and not adds_knowledge(types[given[0]].type, node[1].type):
-        return Offer(Kind.OP, node, needs)
+        return Alternative(Kind.OP, node, needs)
     signature, size = (tuple(types[x].type for x in given if x in types), (of.type,)), sites.bytes(of)
     if head == "Const" and given:
         scalar = Operation("arith.constant", (), (element_of(of.type),))
-        return Offer(Kind.OP, node, needs, (plain_operation("tensor.splat", *signature, runs, size), scalar))
+        return Alternative(
+            Kind.OP, node, needs, (plain_operation("tensor.splat", *signature, runs, size), scalar)
+        )
     operation = plain_operation(_name(sites, node), *signature, runs if size or given else 1, size)
     if head in ("Const", "Copy", "Pack", "Unpack"):
         operation = operation._replace(allocated=size, written=size)
     elif head in ("Expand", "Collapse") and sites.is_unset(eclass):
         operation = operation._replace(allocated=size)  # two writers cannot share all of one buffer
-    return Offer(Kind.OP, node, needs, (operation,))
+    return Alternative(Kind.OP, node, needs, (operation,))
 
 
 def _name(sites: Sites, node: Node) -> str:
@@ -58,25 +60,25 @@ def adds_knowledge(source: Type, result: Type) -> bool:
     return any(given is None and size is not None for given, size in zip(source.shape, result.shape))
 
 
-def scratch(sites: Sites, of: Sized, runs: float) -> Offer:
+def scratch(sites: Sites, of: Sized, runs: float) -> Alternative:
     """An empty tensor as a destination. Each kernel that writes it pays for its bytes."""
     needs = tuple((size, Mode.VALUE) for size in sites.dynamic(of.sizes))
-    return Offer(Kind.SCRATCH, ("Empty", of), needs, (Operation("tensor.empty", (), (of.type,), runs),))
+    return Alternative(Kind.SCRATCH, ("Empty", of), needs, (Operation("tensor.empty", (), (of.type,), runs),))
 
 
-def affine_map(sites: Sites, node: Node, runs: float) -> Offer:
+def affine_map(sites: Sites, node: Node, runs: float) -> Alternative:
     """An affine operator at the root of its own map."""
     part = affine_part(sites, node, _LISTS.get(node[1], Mode.INLINE), runs)
     assert part is not None
     whole = Operation(node[1] if node[1] in _LISTS else "affine.apply", (), (INDEX,), runs)
-    return Offer(Kind.AFFINE, node, part.needs, (whole, *part.operations))
+    return Alternative(Kind.AFFINE, node, part.needs, (whole, *part.operations))
 
 
-def affine_part(sites: Sites, node: Node, mode: Mode, runs: float) -> Offer | None:
+def affine_part(sites: Sites, node: Node, mode: Mode, runs: float) -> Alternative | None:
     if node[0] == "Const" and mode is Mode.INLINE and abs(node[2]) < LARGEST_IN_MAP:
-        return Offer(Kind.PART, node)
+        return Alternative(Kind.PART, node)
     if node[0] != "Binary" or node[1] not in AFFINE or _LISTS.get(node[1], Mode.INLINE) is not mode:
         return None
     is_sign = node[1] == "affine.mul" and sites.graph.constants.get(node[5]) == -1
     operations = () if is_sign else (affine_operator(AFFINE[node[1]][1], runs),)
-    return Offer(Kind.PART, node, ((node[4], mode), (node[5], mode)), operations)
+    return Alternative(Kind.PART, node, ((node[4], mode), (node[5], mode)), operations)

@@ -1,4 +1,4 @@
-"""Offers for kernels, and for the parts of their bodies."""
+"""Alternatives for kernels, and for the parts of their bodies."""
 
 from __future__ import annotations
 
@@ -6,9 +6,9 @@ from collections.abc import Iterator
 
 from egraph_ir.ir.affine import AffineMap, Apply
 from egraph_ir.ir.types import Vector, element_bytes, element_of
+from egraph_ir.pricing.alternative import COMPUTING, ELEMENTWISE, OP_NAMES, Alternative, Key, Kind, Mode
 from egraph_ir.pricing.costs import Operation, affine_operator
 from egraph_ir.pricing.loops import LoopNest, Operand
-from egraph_ir.pricing.offer import COMPUTING, ELEMENTWISE, OP_NAMES, Key, Kind, Mode, Offer
 from egraph_ir.pricing.sites import Sites
 from egraph_ir.pricing.tiles import Hint
 from egraph_ir.pricing.views import loop_order, reads_once, source_map
@@ -19,7 +19,7 @@ SOURCES = ("Const", "Splat", "Iota", "Acc")  # the parts of a kernel that need n
 _MOST_DESTINATIONS, _DEEPEST_VIEW = 4, 3
 
 
-def kernel_part(sites: Sites, node: Node, mode: Mode, runs: float) -> Offer | None:
+def kernel_part(sites: Sites, node: Node, mode: Mode, runs: float) -> Alternative | None:
     head, types = node[0], sites.graph.types
     if head in SOURCES:
         return _source(sites, node, runs)
@@ -37,32 +37,32 @@ def kernel_part(sites: Sites, node: Node, mode: Mode, runs: float) -> Offer | No
         tuple(element_of(types[x].type) for x in given),
     )
     operation = Operation(name, elements, (element_of(of.type),), runs * sites.count(of.sizes))
-    return Offer(Kind.PART, node, needs, (operation,))
+    return Alternative(Kind.PART, node, needs, (operation,))
 
 
-def _source(sites: Sites, node: Node, runs: float) -> Offer:
+def _source(sites: Sites, node: Node, runs: float) -> Alternative:
     results = (element_of(node[1].type),)
     if node[0] == "Const":
-        return Offer(Kind.PART, node, (), (Operation("arith.constant", (), results),))
+        return Alternative(Kind.PART, node, (), (Operation("arith.constant", (), results),))
     if node[0] == "Iota":
-        return Offer(
+        return Alternative(
             Kind.PART, node, (), (Operation("linalg.index", (), results, runs * sites.count(node[1].sizes)),)
         )
-    return Offer(Kind.PART, node, ((node[2], Mode.VALUE),) if node[0] == "Splat" else ())
+    return Alternative(Kind.PART, node, ((node[2], Mode.VALUE),) if node[0] == "Splat" else ())
 
 
-def _view(sites: Sites, node: Node, through: AffineMap, mode: Mode, runs: float) -> Offer:
+def _view(sites: Sites, node: Node, through: AffineMap, mode: Mode, runs: float) -> Alternative:
     needs = ((next(operands(node)), mode if reads_once(node) else Mode.ACCESS),)
     if node[0] in ("View", "Cast"):
-        return Offer(Kind.PART, node, needs)
+        return Alternative(Kind.PART, node, needs)
     # A reshape or a slice in a map hides which op the kernel was, so it must save more than that op.
     operations = [affine_operator("arith.addi", runs)] * 2
     if work := sum(isinstance(result, Apply) for result in through.results):
         operations.append(affine_operator("arith.muli", runs * work * sites.count(node[1].sizes) / 8))
-    return Offer(Kind.PART, node, needs, tuple(operations))
+    return Alternative(Kind.PART, node, needs, tuple(operations))
 
 
-def parallel_kernels(sites: Sites, eclass: EClass, node: Node, runs: float) -> Iterator[Offer]:
+def parallel_kernels(sites: Sites, eclass: EClass, node: Node, runs: float) -> Iterator[Alternative]:
     """The node at the root of a kernel that writes each destination that the input has, or a new one."""
     if part := kernel_part(sites, node, Mode.INLINE, runs):
         of = sites.graph.types[eclass]
@@ -73,7 +73,7 @@ def parallel_kernels(sites: Sites, eclass: EClass, node: Node, runs: float) -> I
         nest = LoopNest(shape, [size in sites.graph.constants for size in of.sizes], reads, [out])
         for dest in (*_destinations(sites, eclass), (of, Mode.SCRATCH)):
             whole = Operation(name, (), (of.type,), runs, size * (dest[1] is Mode.SCRATCH), size, nest)
-            yield Offer(Kind.KERNEL, node, (*part.needs, dest), (whole, *part.operations))
+            yield Alternative(Kind.KERNEL, node, (*part.needs, dest), (whole, *part.operations))
 
 
 def _viewed(sites: Sites, node: Node) -> list[Operand]:
@@ -109,7 +109,7 @@ def _kernel_name(sites: Sites, eclass: EClass) -> str:
     return next((op.name for op in sites.ops.get(eclass, ()) if op.maps is not None), "linalg.generic")
 
 
-def reduction(sites: Sites, eclass: EClass, node: Node, runs: float) -> Offer:
+def reduction(sites: Sites, eclass: EClass, node: Node, runs: float) -> Alternative:
     """A Reduce, whose body is chosen apart from it. Its operands are priced as one tensor of its loops."""
     sizes, inits, bodies = node[5:]
     needs = [
@@ -119,7 +119,7 @@ def reduction(sites: Sites, eclass: EClass, node: Node, runs: float) -> Offer:
     whole = reduction_operation(
         sites, eclass, node, runs, [Operand(AffineMap.identity(len(sizes)), sites.shape(sizes))]
     )
-    return Offer(Kind.KERNEL, node, tuple(needs), (whole,))
+    return Alternative(Kind.KERNEL, node, tuple(needs), (whole,))
 
 
 def reduction_operation(
@@ -143,7 +143,7 @@ def reduction_operation(
     )
 
 
-def product(sites: Sites, node: Node, runs: float) -> Offer:
+def product(sites: Sites, node: Node, runs: float) -> Alternative:
     """A matrix product, priced by its arithmetic. The next round chooses its loops."""
     _, of, left, right = node
     types, element = sites.graph.types, element_of(of.type)
@@ -153,4 +153,4 @@ def product(sites: Sites, node: Node, runs: float) -> Offer:
     )
     body = (Operation(name, (element, element), (element,), steps) for name in ("arith.mulf", "arith.addf"))
     needs = tuple((x, Mode.VALUE) for x in (left, right, *sites.dynamic(of.sizes)))
-    return Offer(Kind.OP, node, needs, (whole, *body))
+    return Alternative(Kind.OP, node, needs, (whole, *body))

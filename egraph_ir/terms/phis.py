@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from typing import TYPE_CHECKING, NamedTuple
 
-from egraph_ir.ir.flow import Channel, channels
+from egraph_ir.ir.flow import Phi, phis
 from egraph_ir.ir.nodes import Op, Value
 from egraph_ir.ir.types import Tensor
 from egraph_ir.terms.table import Term
@@ -15,15 +15,15 @@ if TYPE_CHECKING:
 
 
 class Lane(NamedTuple):
-    """A channel's value, or one of its dynamic sizes. Each target comes with the point that defines it."""
+    """A phi's value, or one of its dynamic sizes. Each target comes with the point that defines it."""
 
     targets: dict[Term, int]
     sources: list[Term]
-    channel: Channel
+    phi: Phi
 
 
-def state_channels(encoded: Encoded, op: Op) -> None:
-    lanes = [lane for channel in channels(op) for lane in _lanes(encoded, channel)]
+def state_phis(encoded: Encoded, op: Op) -> None:
+    lanes = [lane for phi in phis(op) for lane in _lanes(encoded, phi)]
     terms, origins = encoded.terms, _only_origins(lanes)
     for lane in lanes:
         for target, point in lane.targets.items():
@@ -31,7 +31,7 @@ def state_channels(encoded: Encoded, op: Op) -> None:
                 terms.fact("joins", point, target, terms.list(lane.sources))
             if (origin := origins.get(target)) is not None and _precedes(encoded, origin, point):
                 terms.fact("passes-on", target, origin)
-    _state_carried(encoded, [lane for lane in lanes if lane.channel.sources[0][0] is op])
+    _state_carried(encoded, [lane for lane in lanes if lane.phi.sources[0][0] is op])
     if op.name == "scf.while":
         _state_passed_through(encoded, op, lanes)
     elif op.name == "scf.forall":
@@ -49,23 +49,23 @@ def _dynamic_dims(value: Value) -> list[int]:
     return [dim for dim, size in enumerate(shape) if size is None]
 
 
-def _lanes(encoded: Encoded, channel: Channel) -> list[Lane]:
-    """State the channel itself, and give its lanes."""
-    terms, of, number = encoded.terms, encoded.lifter.of, encoded.number(channel)
-    sources = [encoded.roots[user][index] for user, index in channel.sources]
-    targets = {of[target]: encoded.leaves[terms.rows[of[target]][1]][1] for target in channel.targets}
+def _lanes(encoded: Encoded, phi: Phi) -> list[Lane]:
+    """State the phi itself, and give its lanes."""
+    terms, of, number = encoded.terms, encoded.lifter.of, encoded.number(phi)
+    sources = [encoded.roots[user][index] for user, index in phi.sources]
+    targets = {of[target]: encoded.leaves[terms.rows[of[target]][1]][1] for target in phi.targets}
     for target in targets:
         terms.fact("channel", number, target, terms.list(sources))
-    state_sizes(encoded, number, channel.targets[0])
+    state_sizes(encoded, number, phi.targets[0])
     sizes = [
         Lane(
             {terms.sizes[target][dim]: point for target, point in targets.items()},
             [terms.sizes[source][dim] for source in sources],
-            channel,
+            phi,
         )
-        for dim in _dynamic_dims(channel.targets[0])
+        for dim in _dynamic_dims(phi.targets[0])
     ]
-    return [Lane(targets, sources, channel), *sizes] if sources else []
+    return [Lane(targets, sources, phi), *sizes] if sources else []
 
 
 def _state_carried(encoded: Encoded, lanes: list[Lane]) -> None:
@@ -75,7 +75,7 @@ def _state_carried(encoded: Encoded, lanes: list[Lane]) -> None:
 
 def _state_passed_through(encoded: Encoded, loop: Op, lanes: list[Lane]) -> None:
     """What the condition of an `scf.while` hands on as it came is carried by the second region too."""
-    entering = {next(iter(lane.targets)): lane for lane in lanes if lane.channel.sources[0][0] is loop}
+    entering = {next(iter(lane.targets)): lane for lane in lanes if lane.phi.sources[0][0] is loop}
     for lane in lanes:
         if len(lane.sources) == 1 and (first := entering.get(lane.sources[0])):
             (init, yielded), targets = first.sources, list(lane.targets)
