@@ -12,7 +12,18 @@ from egraph_ir.ir.nodes import Module, Op, Value
 from egraph_ir.ir.table import destinations
 from egraph_ir.ir.types import is_tensor
 
-ReadOnly = dict[int, frozenset[int]]  # a function's position in `Module.functions`, and its arguments'
+Key = tuple[int, str]  # a module's position, and a function's name: inlining drops functions, but no module
+ReadOnly = dict[Key, frozenset[int]]  # the positions of each function's arguments
+
+
+def keyed_functions(module: Module) -> Iterator[tuple[Key, Op]]:
+    scopes, functions = [module.op], set(module.functions())
+    for position, scope in enumerate(scopes):
+        for op in scope.body.ops if scope.regions else ():
+            if op.name == "builtin.module":
+                scopes.append(op)
+            elif op in functions and op.foreign is None:
+                yield (position, op.attrs["sym_name"]), op
 
 
 def read_only_arguments(module: Module) -> ReadOnly:
@@ -26,13 +37,12 @@ def read_only_arguments(module: Module) -> ReadOnly:
         written |= written_values(functions.values(), functions)
     roles.forget()
     return {
-        position: frozenset(
+        key: frozenset(
             index
             for index, of in enumerate(function.attrs["function_type"].inputs)
             if is_tensor(of) and not _may_write(function, index, written)
         )
-        for position, function in enumerate(module.functions())
-        if function.foreign is None
+        for key, function in keyed_functions(module)
     }
 
 

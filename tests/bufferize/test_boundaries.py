@@ -18,11 +18,11 @@ def test_arguments_are_read_only_unless_they_reach_a_destination():
         %r = call @update(%a, %b) : ({T}, {T}) -> {T}
         %s = call @update(%d, %r) : ({T}, {T}) -> {T}
         return %s : {T} }}""")
-    assert read_only_arguments(module) == {0: {1}, 1: {1, 3}}
+    assert list(read_only_arguments(module).values()) == [{1}, {1, 3}]
 
 
 def test_what_was_read_only_before_optimizing_stays_so():
-    reasons = bufferize(read(UPDATE), read_only={0: frozenset({0, 1})}).reasons
+    reasons = bufferize(read(UPDATE), read_only={(0, "main"): frozenset({0, 1})}).reasons
     assert [one.reason for one in reasons if one.kind == "copy"] == ["its buffer is read-only"]
 
 

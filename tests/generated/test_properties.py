@@ -130,3 +130,19 @@ def test_a_slice_that_overlaps_itself_keeps_the_last_element_written():
       %r = tensor.insert_slice %x into %y[1] [2] [0] : tensor<2xf32> into tensor<3xf32>
       return %r : tensor<3xf32> }"""
     assert check_native(source) == PASSED
+
+
+def test_an_argument_stays_read_only_when_inlining_drops_a_function_before_it():
+    source = """func.func private @f(%x: f32) -> f32 { return %x : f32 }
+    func.func @main(%x: tensor<4xf32>, %v: f32) -> (tensor<4xf32>, f32) {
+      %w = call @f(%v) : (f32) -> f32
+      %r = arith.mulf %x, %x : tensor<4xf32>
+      return %r, %w : tensor<4xf32>, f32 }"""
+    assert check(source, inline=True) == PASSED
+
+
+def test_a_slice_that_steps_along_a_unit_dimension_compiles():
+    source = """func.func @main(%x: tensor<1x1x1xf64>) -> tensor<1xf64> {
+      %r = tensor.extract_slice %x[0, 0, 0] [1, 1, 1] [2, 1, 1] : tensor<1x1x1xf64> to tensor<1xf64>
+      return %r : tensor<1xf64> }"""
+    assert check_native(source) == PASSED

@@ -136,6 +136,8 @@ class Subview(NamedTuple):
         is_extract = op.name == "tensor.extract_slice"
         whole, piece = (op.operands[0], op.result) if is_extract else (op.operands[1], op.operands[0])
         part, shape = slice_of(op), shape_of(piece.type)
+        # MLIR cannot tell which unit dimensions a subview drops if it steps along them.
+        part = part._replace(strides=[1 if size == 1 else x for size, x in zip(part.sizes, part.strides)])
         offsets, sizes, strides = map(indices.forms, part)
         box = Box(offsets, sizes, strides, tuple(kept_dims(part.sizes, shape)))
         return Subview(part, shape_of(whole.type), shape, box)

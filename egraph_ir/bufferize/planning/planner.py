@@ -155,8 +155,10 @@ def _insert(p: Placer, op: Op) -> None:
     (piece, into), window, run = op.operands[:2], p.memory.window(op), p.targets.chain_start[op]
     source = p.source(piece)
     place = (p.chain_place(run) if is_undefined(into) else None) or p.source(into)
-    part, check = place.window(window), p.obstacle if place.may_overlap_itself else p.hazard
-    if not source.equals(part) and (cause := check(part, (0, 1))):
+    part = place.window(window)
+    if not source.equals(part) and (
+        cause := p.obstacle(place) if place.may_overlap_itself else p.hazard(part, (0, 1))
+    ):
         if part is place and piece.type == op.result.type:
             p.chain_places[run] = p.assign(op.result, source)
             return
