@@ -11,7 +11,7 @@ import egraph_ir
 from egraph_ir.ir.reader import read
 from egraph_ir.ir.types import shape_of
 from egraph_ir.pricing.measure import operations
-from egraph_ir.pricing.profile import Sample
+from egraph_ir.pricing.profile import Profile
 
 FLOOR = 64  # bytes added to both sides, so that zero has a ratio
 
@@ -23,7 +23,7 @@ def main() -> None:
         if any(None in shape_of(arg.type) for arg in next(read(path).functions()).body.args):
             continue
         function = next(egraph_ir.optimize(path).module.functions())
-        priced = list(operations(function, Sample(function)))
+        priced = list(operations(function, Profile(function)))
         allocated, written = sum(op.allocated for op in priced), sum(op.written * op.runs for op in priced)
         run = counts(egraph_ir.optimize(path, bufferize=True).module)
         pairs = (

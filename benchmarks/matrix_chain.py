@@ -11,7 +11,7 @@ from collections.abc import Iterator, Sequence
 
 import egraph_ir
 from egraph_ir.ir.nodes import walk
-from egraph_ir.pricing.profile import Sample
+from egraph_ir.pricing.profile import Profile
 
 
 def chain(sizes: Sequence[int]) -> Iterator[str]:
@@ -41,7 +41,7 @@ def main() -> None:
         sizes = tuple(random.Random(length).choices(range(2, 101), k=length + 1))
         result = egraph_ir.optimize("\n".join(chain(sizes)), cost="speed", fast_math=True)
         function = next(result.module.functions())
-        sample = Sample(function)
+        sample = Profile(function)
         done = sum(sample.iterations(op) for op in walk(function) if op.maps and op.maps[0].dims == 3)
         print(f"| {length} | {result.stop_reason} | {result.nodes} | {done / fewest(sizes):.3f} |")
 
