@@ -38,10 +38,7 @@ def _optimized(source, **options):
 
 
 def _bufferized(original, module, results):
-    # Inlining drops functions, so their positions are found again by name.
-    names = [[op.attrs["sym_name"] for op in one.functions()] for one in (original, module)]
-    known = {names[0][at]: arguments for at, arguments in read_only_arguments(original).items()}
-    lowered = bufferize(module, results=results, read_only=dict(enumerate(map(known.get, names[1]))))
+    lowered = bufferize(module, results=results, read_only=read_only_arguments(original))
     if any(is_tensor(value.type) for op in walk(lowered.module.op) for value in op.results):
         raise Broken("a tensor is left", write(lowered.module))
     return lowered.module
