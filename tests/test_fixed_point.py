@@ -10,6 +10,7 @@ BENCHMARKS = PROGRAMS.parents[1] / "benchmarks" / "programs"
 SOURCES = [
     *sorted((PROGRAMS / "core").glob("*.mlir")),
     *(BENCHMARKS / "tiled" / f"{name}.mlir" for name in ("mm_bias_relu_dyn_forall", "softmax_fuse")),
+    BENCHMARKS / "models" / "rope_gqa.mlir",
 ]
 
 

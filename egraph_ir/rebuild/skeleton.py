@@ -19,6 +19,10 @@ from egraph_ir.terms.graph import EClass, Range
 from egraph_ir.terms.lift_packing import is_on_tensors, packing_parts
 
 
+def _is_scalar_constant(op: Op) -> bool:
+    return op.name == "arith.constant" and not op.tags and isinstance(op.attrs.get("value"), Number)
+
+
 class Rebuilder(ValueEmitter):
     """`function` is the result. `ops`, `blocks` and `values` map the input's skeleton to its copy."""
 
@@ -32,6 +36,8 @@ class Rebuilder(ValueEmitter):
         self.blocks: dict[Block, Block] = {}
         old = self.encoded.function
         self.function = self.ops[old] = old.like([], [], [self._region(old.regions[0], repeats=False)])
+        # Scalar constants come first and keep their order, or each run would move those that kernels ask for.
+        self.function.body.ops.sort(key=lambda op: not _is_scalar_constant(op))
 
     def _region(self, region: Region, *, repeats: bool) -> Region:
         for block in region:
@@ -63,9 +69,8 @@ class Rebuilder(ValueEmitter):
                 key = (self.class_of[term], Mode.VALUE)
                 if key in self.choice and has_point(self.scopes[key], point):
                     self.value(key, op)
-                elif op.name == "arith.constant" and isinstance(number := op.attrs["value"], Number):
-                    # A kernel may yet ask for it. It keeps its place, or each run would move it.
-                    self.e.loc = op.loc
+                elif _is_scalar_constant(op):  # a kernel may yet ask for it
+                    self.e.loc, number = op.loc, op.attrs["value"]
                     self.e.constant(number.type, [number.bits])
 
     def _skeleton_op(self, op: Op) -> Op:
