@@ -14,13 +14,14 @@ test: $(VENV)/.dev
 soak: $(VENV)/.dev
 	PYTHONPATH=tests $(BIN)/python -m generated.soak $(SOAK)
 
-# mypy does not follow package-dir, so it sees the installed layout as a tree of links.
+# mypy and import-linter do not follow package-dir, so they see the installed layout as a tree of links.
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	rm -rf build/typed && mkdir -p build/typed
 	cp -rs "$(CURDIR)/egraph_ir" build/typed/
 	cp -rs "$(CURDIR)/rules" "$(CURDIR)/extract" build/typed/egraph_ir/
+	cd build/typed && PYTHONPATH=../../tests "$(abspath $(BIN))/lint-imports" ../../pyproject.toml --no-cache --no-logo
 	cd build/typed && "$(abspath $(BIN))/mypy" --config-file ../../pyproject.toml --cache-dir ../mypy egraph_ir
 
 $(BIN)/python:

@@ -3,16 +3,17 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
+from egraph_ir.displayed import Displayed as _Displayed
 from egraph_ir.errors import Error
 
 if TYPE_CHECKING:
     from egraph_ir.api import equivalent, follows, jit, optimize, saturate
     from egraph_ir.explore.equivalence import Verdict
-    from egraph_ir.explore.rule import Rule
     from egraph_ir.explore.saturation import EGraph
     from egraph_ir.native import Model
     from egraph_ir.pipeline import Result
     from egraph_ir.pricing.costs import Operation
+    from egraph_ir.rulebook.rule import Rule
 
 __all__ = [
     "EGraph",
@@ -37,7 +38,7 @@ _HOMES = {
     "follows": "api",
     "saturate": "api",
     "EGraph": "explore.saturation",
-    "Rule": "explore.rule",
+    "Rule": "rulebook.rule",
     "Verdict": "explore.equivalence",
     "Model": "native",
     "Result": "pipeline",
@@ -53,3 +54,12 @@ def __getattr__(name: str) -> Any:
 
 def __dir__() -> list[str]:
     return __all__
+
+
+def _render(shown: _Displayed) -> str:
+    from egraph_ir.display import render
+
+    return render(shown)
+
+
+_Displayed._render = _render

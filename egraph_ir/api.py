@@ -18,9 +18,9 @@ from egraph_ir.rules.library import built_in
 if TYPE_CHECKING:
     from egraph_ir.explore.derivation import Findings
     from egraph_ir.explore.equivalence import Verdict
-    from egraph_ir.explore.rule import Rule
     from egraph_ir.explore.saturation import EGraph
     from egraph_ir.native import Model
+    from egraph_ir.rulebook.rule import Rule
 
     Rules = Rule | str | Path | Iterable[Rule | str | Path]
 
@@ -153,7 +153,7 @@ def _loaded(rules: Rules) -> tuple[RuleFile | Rule, ...]:
 
 
 def _rule_source(given: Rule | str | Path) -> RuleFile | Rule:
-    from egraph_ir.explore.rule import Rule
+    from egraph_ir.rulebook.rule import Rule
 
     if isinstance(given, Rule):
         return given

@@ -4,12 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from egraph_ir.errors import Error
-
-if TYPE_CHECKING:
-    from egraph_ir.explore.rule import Rule
 
 COSTS = ("memory", "ops", "speed")
 TARGETS = ("host", "x86-64-v3", "x86-64-v4", "aarch64")
@@ -66,7 +63,7 @@ class Options:
     inline: bool = False
     fold_weights: bool = False
     target: str | None = None  # implies the three above and `bufferize`
-    rules: tuple[RuleFile | Rule, ...] = ()
+    rules: tuple[Any, ...] = ()  # each a `RuleFile` or a `Rule`
     disable: tuple[str, ...] = ()  # globs over `family/rule`, `family` and `rule`
     functions: tuple[str, ...] = ()  # empty for all of them
     node_limit: int = 1_000_000

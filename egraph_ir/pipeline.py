@@ -11,6 +11,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
+from egraph_ir.displayed import Displayed
 from egraph_ir.errors import Error, Mismatch
 from egraph_ir.inlining import inline
 from egraph_ir.ir import frontends
@@ -32,7 +33,7 @@ if TYPE_CHECKING:
 
 
 @dataclass
-class Result:
+class Result(Displayed):
     """An optimized program, and how it was reached."""
 
     module: Module = field(repr=False)
@@ -49,11 +50,6 @@ class Result:
     @functools.cached_property
     def text(self) -> str:
         return write(self.module)
-
-    def _repr_html_(self) -> str:
-        from egraph_ir.explore import display
-
-        return display.result(self)
 
 
 @contextlib.contextmanager

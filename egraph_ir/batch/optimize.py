@@ -94,7 +94,7 @@ class Optimize:
     def _run_lightened(self, job: Job) -> Outcome | None:
         """Text to text, with the weights set aside. None if there are none, or if MLIR has to see them."""
         from egraph_ir.ir import weights
-        from egraph_ir.ir.parse import load
+        from egraph_ir.ir.source import load
 
         needs_data = self.options.verify or self.options.to_linalg or self.options.fold_weights
         if self.bytecode or needs_data or job.source.stat().st_size < weights.SMALLEST:
@@ -112,7 +112,7 @@ class Optimize:
 
     def _run_pieces(self, job: Job) -> Outcome:
         """Each piece's faults are told, and one of them fails the file."""
-        from egraph_ir.ir.parse import load
+        from egraph_ir.ir.source import load
 
         outcomes, texts, line = [], [], 0
         for piece in _MARKER_LINE.split(load(job.source, job.name)):

@@ -38,7 +38,7 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     _check_call(args)
-    from egraph_ir.explore import display
+    from egraph_ir import display
     from egraph_ir.explore.picture import MOST_CLASSES
     from egraph_ir.explore.saturation import EGraph
 

@@ -68,7 +68,7 @@ def _code(text: str) -> str:
 
 
 def _check(options: Options, only: Sequence[str]) -> int:
-    from egraph_ir.explore.rule import Check, require_z3, rules_in, unchecked_command
+    from egraph_ir.rulebook.rule import Check, require_z3, rules_in, unchecked_command
 
     require_z3()
     from egraph_ir.check.rules import Report, check_rules

@@ -9,13 +9,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from egraph_ir.displayed import Displayed
 from egraph_ir.errors import Error
-from egraph_ir.explore import display
 from egraph_ir.explore.equivalence import decide
-from egraph_ir.explore.rule import Rule, require_z3, rules_in, sides, unchecked_command
 from egraph_ir.explore.selective import SelectiveEngine
 from egraph_ir.options import Options, RuleFile
 from egraph_ir.rulebook import commands_for, user_commands
+from egraph_ir.rulebook.rule import Rule, require_z3, rules_in, sides, unchecked_command
 from egraph_ir.rules.library import SUPPORT, USER, Command, selected
 from egraph_ir.terms.budget import Limits
 from egraph_ir.terms.schema import nested
@@ -36,7 +36,7 @@ class Finding:
         return self.status in ("proved", "tested")
 
 
-class Findings(list[Finding]):
+class Findings(list[Finding], Displayed):
     """A list that is true if every rule follows."""
 
     def __bool__(self) -> bool:
@@ -44,9 +44,6 @@ class Findings(list[Finding]):
 
     def __repr__(self) -> str:
         return "\n".join(f"{one.rule}: {one.status} ({one.reason})" for one in self)
-
-    def _repr_html_(self) -> str:
-        return display.findings(self)
 
 
 def derive(goals: Sequence[Rule | RuleFile | str], options: Options) -> Findings:

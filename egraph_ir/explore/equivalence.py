@@ -10,6 +10,7 @@ from typing import Any
 
 from egraph_ir.check.compare import Counterexample
 from egraph_ir.check.verify import counterexample, differs_on, verify
+from egraph_ir.displayed import Displayed
 from egraph_ir.errors import Error
 from egraph_ir.explore.matching import description
 from egraph_ir.explore.proof import Proof, Side, Step
@@ -35,7 +36,7 @@ _RELATIONS = {
 
 
 @dataclass
-class Verdict:
+class Verdict(Displayed):
     """`status` is `proved`, `refuted` or `unknown`."""
 
     status: str
@@ -77,11 +78,6 @@ class Verdict:
     def __getstate__(self) -> dict[str, Any]:
         """The steps are worked out first, since the proofs hold MLIR's objects."""
         return {"steps": self.steps, **vars(self), "_more_defined": self._refined(), "_proofs": ()}
-
-    def _repr_html_(self) -> str:
-        from egraph_ir.explore import display
-
-        return display.verdict(self)
 
     def __bool__(self) -> bool:
         return self.status == "proved"

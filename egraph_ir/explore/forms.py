@@ -10,6 +10,7 @@ import textwrap
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 
+from egraph_ir.displayed import Displayed
 from egraph_ir.errors import Error
 from egraph_ir.explore.names import NAME
 from egraph_ir.extract import extract
@@ -41,16 +42,11 @@ class Form:
         return f"{title}\n{self.text}"
 
 
-class Forms(list[Form]):
+class Forms(list[Form], Displayed):
     """A list that prints as MLIR, and is a table in a notebook."""
 
     def __repr__(self) -> str:
         return "\n\n".join(map(str, self))
-
-    def _repr_html_(self) -> str:
-        from egraph_ir.explore import display
-
-        return display.forms(self)
 
 
 class FormFinder:

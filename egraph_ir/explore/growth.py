@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from egraph_ir.displayed import Displayed
 from egraph_ir.rules.library import SUPPORT, USER, Command
 from egraph_ir.terms.engine import Engine
 
@@ -28,7 +29,7 @@ class Iteration:
         return ", ".join(rules[:MOST_SHOWN] + more) or ("no rule" if self.number else "the input")
 
 
-class Growth(list[Iteration]):
+class Growth(list[Iteration], Displayed):
     """A list that prints as a table."""
 
     @property
@@ -37,11 +38,6 @@ class Growth(list[Iteration]):
 
     def __repr__(self) -> str:
         return "\n".join(f"@{one.function} {one.number}: {one.nodes} nodes; {one.summary()}" for one in self)
-
-    def _repr_html_(self) -> str:
-        from egraph_ir.explore import display
-
-        return display.growth(self)
 
 
 class Recorder:

@@ -10,8 +10,8 @@ from collections import defaultdict, deque
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
+from egraph_ir.displayed import Displayed
 from egraph_ir.errors import Error
-from egraph_ir.explore import display
 from egraph_ir.explore.held import Held
 from egraph_ir.explore.labels import describe
 from egraph_ir.ir.nodes import Op, Value
@@ -36,7 +36,7 @@ _CHOSEN_NODE, _CHOSEN_EDGE = (
 
 
 @dataclass(frozen=True)
-class Picture:
+class Picture(Displayed):
     dot: str
     caption: str
 
@@ -59,12 +59,6 @@ class Picture:
 
     def __repr__(self) -> str:
         return "<Picture: see .dot and .svg>"
-
-    def _repr_html_(self) -> str:
-        try:
-            return display.figure(self.svg, self.caption)
-        except Error as error:
-            return display.note(error.message)
 
 
 def draw(

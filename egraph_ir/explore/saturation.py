@@ -9,8 +9,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from egraph_ir.displayed import Displayed
 from egraph_ir.errors import Error
-from egraph_ir.explore import display
 from egraph_ir.explore.exchange import joined
 from egraph_ir.explore.forms import FormFinder, Forms
 from egraph_ir.explore.growth import Growth
@@ -20,8 +20,8 @@ from egraph_ir.explore.picture import MOST_CLASSES, Picture, draw
 from egraph_ir.extract.serialize import graph_to_json
 from egraph_ir.ir.bindings import place
 from egraph_ir.ir.nodes import Value
-from egraph_ir.ir.parse import Source, load
 from egraph_ir.ir.reader import read
+from egraph_ir.ir.source import Source, load
 from egraph_ir.optimizer import Optimizer
 from egraph_ir.options import Options
 from egraph_ir.pipeline import Result, chosen_functions, finish
@@ -38,7 +38,7 @@ if TYPE_CHECKING:
 Extractor = str | Callable[..., Any]
 
 
-class EGraph:
+class EGraph(Displayed):
     """The e-graphs of a program's functions. `egraph_ir.saturate` makes one."""
 
     def __init__(self, source: Source, options: Options, name: str | None = None) -> None:
@@ -131,9 +131,6 @@ class EGraph:
 
     def __repr__(self) -> str:
         return f"<EGraph of {self._module.name}: {self.nodes} nodes, {self.stop_reason}>"
-
-    def _repr_html_(self) -> str:
-        return display.note(f"{self.nodes} nodes ({self.stop_reason})") + self.picture()._repr_html_()
 
     @functools.cached_property
     def _names(self) -> dict[Value, str]:

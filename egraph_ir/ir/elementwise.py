@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, Any
 from egraph_ir.ir.info import OpInfo
 
 if TYPE_CHECKING:
-    from egraph_ir.ir.scalar import Evaluation
+    from egraph_ir.ir.elements import Evaluation
 
 Function = Callable[..., Any]
 

@@ -101,13 +101,6 @@ class Module:
     source: Any
     name: str
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        """MLIR's objects do not pickle, so a module travels as bytecode."""
-        from egraph_ir.ir.reader import read
-        from egraph_ir.ir.writer import write_bytecode
-
-        return read, (write_bytecode(self), self.name)
-
     def with_op(self, op: Op) -> Module:
         return Module(op, self.source, self.name)
 

@@ -1,29 +1,19 @@
 """From a user's text or bytecode to a verified MLIR module."""
 
 import bisect
-import functools
-import io
 import itertools
 import mmap
 import re
 import tempfile
-from collections.abc import Iterable, Iterator
-from pathlib import Path
 from typing import Any
-
-import webencodings
 
 from egraph_ir.errors import Error
 from egraph_ir.ir import hints, isolation, limits
 from egraph_ir.ir.bindings import ir, place, position
-from egraph_ir.options import ONNX, has_suffix
-
-Source = str | bytes | Path
 
 BYTECODE = b"ML\xefR"
 # The bindings do not take this type as a transform handle, as MLIR 22 does. `any_op` means the same there.
 _PDL_HANDLE = b"!pdl.operation"
-_BLOCK = 1 << 20  # text is decoded in blocks, so that its weights are in memory only once
 # An op's or an argument's `loc(...)`, but not an alias's. Deeper ones than this are printed as aliases.
 _LOCATION = re.compile(
     rb"(?<!= )\bloc\(" + rb'(?:"(?:[^"\\]|\\.)*+"|[^"()]|\(' * 4 + rb"[^()]*+" + rb"\))*+" * 4 + rb"\)"
@@ -56,29 +46,6 @@ def parse_here(data: bytes, name: str) -> Any:
         if _PDL_HANDLE in data and "TransformHandleTypeInterface" in first.message:
             return parse(data.replace(_PDL_HANDLE, b"!transform.any_op"), name)
         raise _text_error(first, data, name) from None
-
-
-def load(source: Source, name: str) -> bytes:
-    """Bytecode as it is, text as UTF-8 with any stray bytes kept, and an ONNX file as bytecode."""
-    try:
-        if isinstance(source, str):
-            return _encoded([source.removeprefix("\ufeff")])
-        limits.check_size(len(source) if isinstance(source, bytes) else source.stat().st_size, name)
-        if isinstance(source, Path) and has_suffix(source, ONNX):
-            from egraph_ir.ir.frontends import from_onnx
-
-            return from_onnx(source, name)
-        with io.BytesIO(source) if isinstance(source, bytes) else source.open("rb") as stream:
-            start = stream.read(len(BYTECODE))
-            if start == BYTECODE:
-                return start + stream.read()
-            blocks: Iterator[bytes] = iter(functools.partial(stream.read, _BLOCK), b"")
-            text, _ = webencodings.iter_decode(itertools.chain([start], blocks), "utf-8", "surrogateescape")
-            return _encoded(text)
-    except OSError as error:
-        raise Error(f"cannot be read: {error.strerror}", name) from None
-    except UnicodeError as error:
-        raise Error(f"this is not text, or it is cut off: {error}", f"{name}:1:1") from None
 
 
 def without_locations(text: bytes) -> bytes:
@@ -120,12 +87,6 @@ def _crashing_line(text: bytes) -> str | None:
     at = starts[after - 1]
     line, column = text.count(b"\n", 0, at) + 1, at - text.rfind(b"\n", 0, at)
     return f"{line}:{column}"
-
-
-def _encoded(text: Iterable[str]) -> bytes:
-    buffer = io.BytesIO()
-    buffer.writelines(block.encode("utf-8", "surrogateescape") for block in text)
-    return buffer.getvalue()
 
 
 def _parse(data: bytes) -> Any:

@@ -15,8 +15,9 @@ from egraph_ir.ir.decode import Decoder
 from egraph_ir.ir.info import OpInfo
 from egraph_ir.ir.limits import allow_deep_recursion
 from egraph_ir.ir.nodes import Block, Module, Op, Region, Value, reachable_in_order
-from egraph_ir.ir.parse import Source, load, parse, parse_here
+from egraph_ir.ir.parse import parse, parse_here
 from egraph_ir.ir.parts import SEGMENTS
+from egraph_ir.ir.source import Source, load
 from egraph_ir.ir.table import OPS, STRUCTURED
 from egraph_ir.ir.types import Type
 

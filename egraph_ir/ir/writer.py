@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copyreg
 import io
 from typing import Any, BinaryIO
 
@@ -9,7 +10,7 @@ from egraph_ir.ir.attributes import DYNAMIC, Array, Handle, Symbol, Weights
 from egraph_ir.ir.bindings import ir, nested_ops, outer_uses, place, position
 from egraph_ir.ir.nodes import Block, Location, Module, Op, Region, Value, walk
 from egraph_ir.ir.parts import SEGMENTS, passed_values
-from egraph_ir.ir.reader import I32_ARRAYS
+from egraph_ir.ir.reader import I32_ARRAYS, read
 from egraph_ir.ir.types import Type
 
 
@@ -45,6 +46,10 @@ def write_bytecode(module: Module) -> bytes:
     stream = io.BytesIO()
     write_bytecode_to(stream, module)
     return stream.getvalue()
+
+
+# MLIR's objects do not pickle, so a module travels as bytecode.
+copyreg.pickle(Module, lambda module: (read, (write_bytecode(module), module.name)))
 
 
 def write_bytecode_to(file: BinaryIO | str, module: Module) -> None:

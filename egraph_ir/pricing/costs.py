@@ -5,30 +5,16 @@ from __future__ import annotations
 import math
 import os
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from types import ModuleType
-from typing import NamedTuple
 
 from egraph_ir.errors import Error
 from egraph_ir.ir.table import OPS
 from egraph_ir.ir.types import INDEX, Type
 from egraph_ir.options import CostFile, Options
-from egraph_ir.pricing.loops import Loop
+from egraph_ir.pricing.loops import Operation
 from egraph_ir.pricing.speed import KernelSpeed, speed
 from egraph_ir.targets import target_named
-
-
-class Operation(NamedTuple):
-    """What a cost function sees. An op in a linalg body and an operator in an affine map are each one."""
-
-    name: str
-    operands: tuple[Type, ...]
-    results: tuple[Type, ...]
-    runs: float = 1  # how often it runs in one call, by estimate
-    allocated: int = 0  # bytes, which later runs use again
-    written: int = 0  # bytes, each time that it runs
-    loops: Sequence[Loop] = ()  # of a linalg op
-
 
 Cost = Callable[[Operation], float]
 

@@ -1,4 +1,4 @@
-"""How a kernel's loops walk through its operands."""
+"""How a kernel's loops walk through its operands, and the operation that a cost sees."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from egraph_ir.ir.affine import AffineMap, Apply, Expr, evaluate, variables
+from egraph_ir.ir.types import Type
 from egraph_ir.pricing.nests import Access, Extent, Nest, normalized, row_major
 from egraph_ir.pricing.tiles import Hint
 
@@ -98,3 +99,15 @@ def _divides(expr: Expr, dim: int) -> bool:
     if expr.operator not in "+*":
         return dim in variables(expr)
     return _divides(expr.left, dim) or _divides(expr.right, dim)
+
+
+class Operation(NamedTuple):
+    """What a cost function sees. An op in a linalg body and an operator in an affine map are each one."""
+
+    name: str
+    operands: tuple[Type, ...]
+    results: tuple[Type, ...]
+    runs: float = 1  # how often it runs in one call, by estimate
+    allocated: int = 0  # bytes, which later runs use again
+    written: int = 0  # bytes, each time that it runs
+    loops: Sequence[Loop] = ()  # of a linalg op

@@ -11,7 +11,7 @@ from egraph_ir.ir.table import info
 from egraph_ir.ir.types import Tensor, element_bytes, element_of, shape_of
 from egraph_ir.pricing.folding import foldable
 from egraph_ir.pricing.profile import GUESS, Profile
-from egraph_ir.terms.encode import Encoded
+from egraph_ir.terms.encoded import Encoded
 from egraph_ir.terms.graph import EClass, EGraph, Node, Sized, operands
 
 

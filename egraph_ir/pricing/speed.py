@@ -6,15 +6,11 @@ import itertools
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from egraph_ir.ir.types import F64, INDEX, Int, Type, element_bytes, element_of
-from egraph_ir.pricing.loops import Loop, LoopNest
+from egraph_ir.pricing.loops import Loop, LoopNest, Operation
 from egraph_ir.pricing.tiles import best_tile
 from egraph_ir.targets import Target
-
-if TYPE_CHECKING:
-    from egraph_ir.pricing.costs import Operation
 
 _LANES = 8
 _LATENCY = 3.5  # of an add that waits for the one before it

@@ -5,17 +5,14 @@ from __future__ import annotations
 import functools
 from collections import Counter
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from egraph_ir.ir.flow import BRANCHES, JUMPS, LOOPS, affine_bounds, affine_condition, loop_ranges
 from egraph_ir.ir.nodes import Block, Op, Region, Value
 from egraph_ir.ir.types import I1, Float, Int
+from egraph_ir.terms.encoded import Encoded
 from egraph_ir.terms.lift_scalars import expression
 from egraph_ir.terms.phis import state_phis
 from egraph_ir.terms.table import Term
-
-if TYPE_CHECKING:
-    from egraph_ir.terms.encode import Encoded
 
 _SELECTING = ("scf.if", "scf.index_switch", "cf.cond_br", "cf.switch", "cf.assert")
 _MAPPING = tuple(f"affine.{name}" for name in ("load", "store", "vector_load", "vector_store", "prefetch"))

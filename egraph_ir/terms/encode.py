@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 
 from egraph_ir.ir import parts
-from egraph_ir.ir.flow import BRANCHES, Phi, in_dominance_order
+from egraph_ir.ir.flow import BRANCHES, in_dominance_order
 from egraph_ir.ir.info import Access, Effects
 from egraph_ir.ir.nodes import Block, Op, Region, Value, walk
 from egraph_ir.ir.table import info
 from egraph_ir.ir.types import Tensor
 from egraph_ir.terms import control, lift_digits, lift_linalg, lift_packing, lift_scalars, lift_tensors
 from egraph_ir.terms.chains import state_shallow
+from egraph_ir.terms.encoded import Encoded
 from egraph_ir.terms.guards import has_guarded_access
 from egraph_ir.terms.lifting import Lift, Lifter
 from egraph_ir.terms.memory import pinned_by_memory
@@ -25,35 +25,6 @@ LIFTS: dict[str, Lift] = (
     | lift_packing.LIFTS
     | {"tensor.generate": lift_linalg.generate}
 )
-
-
-@dataclass
-class Encoded:
-    """A function as terms.
-
-    A point is a stretch of a block with no skeleton op in it. Points are numbered so that point `p`
-    dominates exactly those from `p` up to `ends[p]`.
-    """
-
-    function: Op
-    lifter: Lifter
-    floating: dict[Op, Sequence[Term]] = field(default_factory=dict)  # with the terms of their results
-    roots: dict[Op, list[Term]] = field(default_factory=dict)  # the operands of each skeleton op
-    points: dict[Op | Block, int] = field(default_factory=dict)  # before a skeleton op; at a block's start
-    after: dict[Op, int] = field(default_factory=dict)  # the point that follows a skeleton op
-    blocks: list[Block] = field(default_factory=list)  # of each point
-    loops: dict[Block, Op | Block] = field(default_factory=dict)  # what repeats each block, innermost
-    ends: list[int] = field(default_factory=list)
-    leaves: list[tuple[Value, int]] = field(default_factory=list)  # each with the point that defines it
-    subjects: list[Op | Phi] = field(default_factory=list)  # what facts know by number
-
-    @property
-    def terms(self) -> Terms:
-        return self.lifter.terms
-
-    def number(self, subject: Op | Phi) -> int:
-        self.subjects.append(subject)
-        return len(self.subjects) - 1
 
 
 def encode(function: Op, terms: Terms | None = None) -> Encoded:

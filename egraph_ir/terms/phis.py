@@ -3,15 +3,13 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from egraph_ir.ir.flow import Phi, phis
 from egraph_ir.ir.nodes import Op, Value
 from egraph_ir.ir.types import Tensor
+from egraph_ir.terms.encoded import Encoded
 from egraph_ir.terms.table import Term
-
-if TYPE_CHECKING:
-    from egraph_ir.terms.encode import Encoded
 
 
 class Lane(NamedTuple):

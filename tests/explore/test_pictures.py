@@ -11,7 +11,7 @@ import pytest
 
 import egraph_ir
 from egraph_ir.cli import main
-from egraph_ir.explore.display import diff
+from egraph_ir.display import diff
 
 needs_graphviz = pytest.mark.skipif(not shutil.which("dot"), reason="Graphviz is not installed")
 PROGRAM = r"""

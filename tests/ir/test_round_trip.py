@@ -4,8 +4,9 @@ import pytest
 
 from egraph_ir.ir.attributes import FLOAT_DTYPES
 from egraph_ir.ir.nodes import Op, walk
-from egraph_ir.ir.parse import load, parse
+from egraph_ir.ir.parse import parse
 from egraph_ir.ir.reader import read
+from egraph_ir.ir.source import load
 from egraph_ir.ir.writer import InvalidOutput, write, write_bytecode
 
 KEPT = {

@@ -6,14 +6,14 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from egraph_ir import pipeline
 from egraph_ir.check.rules.audit import first_fault
 from egraph_ir.check.rules.instances import Program, function_of
 from egraph_ir.check.rules.samples import TAME, Batch, Instance
 from egraph_ir.check.rules.valuation import World
 from egraph_ir.check.verify import verify
-from egraph_ir.optimizer import Optimized, Optimizer, Stopwatch
-from egraph_ir.options import Options
+from egraph_ir.ir.writer import InvalidOutput, materialize, write
+from egraph_ir.optimizer import Optimized, Optimizer
+from egraph_ir.options import Options, limit_warnings
 from egraph_ir.pricing.costs import cost_model
 from egraph_ir.terms.budget import Limits
 from egraph_ir.terms.engine import Engine
@@ -80,10 +80,16 @@ def run_program(program: Program, engine: CountingEngine) -> Run:
         optimized = _optimized(program, Optimizer(engine, options))
     except engine.failure as error:
         return Run(engine.fired, f"{_stopped(error)}\nin {program}")
-    result = pipeline.finish(program.module, {function: optimized}, options, Stopwatch())
-    if result.warnings:
-        return Run(engine.fired, f"{result.warnings[0]}\nin {program}")
-    verification = verify(program.module, result.module, trials=INPUTS, steps=STEPS)
+    result = program.module.with_functions({function: optimized.function})
+    try:
+        materialize(result)
+    except InvalidOutput as error:
+        return Run(engine.fired, f"its new form is invalid: {error}\nin {program}")
+    if warnings := limit_warnings(result.name, optimized.stop_reason):
+        return Run(engine.fired, f"{warnings[0]}\nin {program}")
+    verification = verify(program.module, result, trials=INPUTS, steps=STEPS)
     if verification.counterexample:
-        return Run(engine.fired, f"{verification.counterexample}\nin {program}\nwhich becomes\n{result.text}")
+        return Run(
+            engine.fired, f"{verification.counterexample}\nin {program}\nwhich becomes\n{write(result)}"
+        )
     return Run(engine.fired if verification.status == "passed" else Counter(), None)

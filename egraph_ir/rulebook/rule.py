@@ -11,13 +11,13 @@ from pathlib import Path, PurePath
 
 from egraph_ir.check.compare import Counterexample
 from egraph_ir.check.verify import counterexample, verify
+from egraph_ir.displayed import Displayed
 from egraph_ir.errors import Error
-from egraph_ir.explore.patterns import Pattern, function_of
 from egraph_ir.ir.bindings import place
 from egraph_ir.ir.nodes import Block, Module, Op, clone
 from egraph_ir.ir.reader import Source, read
-from egraph_ir.ir.writer import write
 from egraph_ir.options import RuleFile
+from egraph_ir.rulebook.patterns import Pattern, function_of
 from egraph_ir.rules.library import USER, Command, built_in
 
 _CHECKING = threading.RLock()  # Z3's context serves one thread at a time
@@ -42,7 +42,7 @@ class Check:
         return f"{self.rule}: {self.status} {self.reason}{kind}{detail}"
 
 
-class Rule:
+class Rule(Displayed):
     """Wherever a program computes `before`, it may compute `after`. Make one with `Rule.from_mlir`."""
 
     def __init__(self, before: Module, after: Module, name: str) -> None:
@@ -100,11 +100,6 @@ class Rule:
 
     def __repr__(self) -> str:
         return f"<Rule {self.name!r}: {' -> '.join(_outline(function_of(side)) for side in self._sides)}>"
-
-    def _repr_html_(self) -> str:
-        from egraph_ir.explore import display
-
-        return display.rule(self.name, *map(write, self._sides))
 
 
 def sides(rule: Rule) -> tuple[Module, Module]:

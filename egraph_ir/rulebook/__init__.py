@@ -13,7 +13,7 @@ from egraph_ir.options import RuleFile
 from egraph_ir.rules.library import USER, Command, built_in, read_commands, without
 
 if TYPE_CHECKING:
-    from egraph_ir.explore.rule import Rule
+    from egraph_ir.rulebook.rule import Rule
 
 # These would run the engine, read or write files, or change its state from under it.
 _REFUSED = {"include", "input", "output", "push", "pop", "run", "run-schedule", "fail", "check", "extract"}
@@ -35,7 +35,7 @@ def user_commands(given: RuleFile | Rule) -> list[Command]:
     """A rule that is written in MLIR is checked here, and refused if it is wrong."""
     if isinstance(given, RuleFile) and not given.is_mlir:
         return _egglog_commands(given)
-    from egraph_ir.explore.rule import checked_command, rules_in
+    from egraph_ir.rulebook.rule import checked_command, rules_in
 
     return list(map(checked_command, rules_in(given) if isinstance(given, RuleFile) else [given]))
 

@@ -5,13 +5,13 @@ from __future__ import annotations
 import copy
 
 from egraph_ir.errors import Error
-from egraph_ir.explore.sizes import SharedSizes
 from egraph_ir.ir.bindings import place
 from egraph_ir.ir.nodes import Module, Op, clone
 from egraph_ir.ir.table import OPS
 from egraph_ir.ir.types import INDEX, element_of
 from egraph_ir.pricing.alternative import ELEMENTWISE
 from egraph_ir.rebuild.prune import prune
+from egraph_ir.rulebook.sizes import SharedSizes
 from egraph_ir.terms.encode import encode
 from egraph_ir.terms.schema import heads
 from egraph_ir.terms.spelling import read_op

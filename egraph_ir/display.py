@@ -3,22 +3,24 @@
 from __future__ import annotations
 
 import difflib
+import functools
 import html
 import itertools
 import re
 import textwrap
 from collections.abc import Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING
 
+from egraph_ir.errors import Error
+from egraph_ir.explore.derivation import Findings
+from egraph_ir.explore.equivalence import Verdict
+from egraph_ir.explore.forms import Forms
+from egraph_ir.explore.growth import Growth
+from egraph_ir.explore.picture import Picture
+from egraph_ir.explore.saturation import EGraph
 from egraph_ir.ir.nodes import Module
-from egraph_ir.ir.writer import materialize
-
-if TYPE_CHECKING:
-    from egraph_ir.explore.derivation import Finding
-    from egraph_ir.explore.equivalence import Verdict
-    from egraph_ir.explore.forms import Form
-    from egraph_ir.explore.growth import Iteration
-    from egraph_ir.pipeline import Result
+from egraph_ir.ir.writer import materialize, write
+from egraph_ir.pipeline import Result
+from egraph_ir.rulebook.rule import Rule, sides
 
 MOST_LINES = 1000  # of each side of a diff
 # Styles are inline, since an untrusted notebook loses its style sheets. The tints suit dark themes too.
@@ -39,18 +41,33 @@ def note(text: str, title: str = "") -> str:
     return f"<p><b>{escape(title)}</b> {escape(text)}</p>"
 
 
-def figure(svg: str, caption: str) -> str:
-    fitted = svg.replace("<svg ", '<svg style="max-width:100%;height:auto" ', 1)
-    return f'<div>{fitted}</div><p style="font-size:12px;opacity:.75">{escape(caption)}</p>'
-
-
 def page(title: str, parts: Iterable[str]) -> str:
     head = f'<meta charset="utf-8"><title>{html.escape(title.encode(errors="replace").decode())}</title>'
     body = f'<body style="font-family:sans-serif;margin:2em"><h1>{escape(title)}</h1>{"".join(parts)}</body>'
     return f'<!DOCTYPE html>\n<html lang="en"><head>{head}</head>{body}</html>\n'
 
 
-def result(shown: Result) -> str:
+@functools.singledispatch
+def render(shown: object) -> str:
+    return _code(shown)
+
+
+@render.register
+def _egraph(shown: EGraph) -> str:
+    return note(f"{shown.nodes} nodes ({shown.stop_reason})") + render(shown.picture())
+
+
+@render.register
+def _picture(shown: Picture) -> str:
+    try:
+        fitted = shown.svg.replace("<svg ", '<svg style="max-width:100%;height:auto" ', 1)
+    except Error as error:
+        return note(error.message)
+    return f'<div>{fitted}</div><p style="font-size:12px;opacity:.75">{escape(shown.caption)}</p>'
+
+
+@render.register
+def _result(shown: Result) -> str:
     facts = f"({shown.stop_reason}, {shown.nodes} nodes)" + f"; verification {shown.verified}" * bool(
         shown.verified
     )
@@ -59,7 +76,8 @@ def result(shown: Result) -> str:
     return note(facts, title) + notes + diff(_printed(shown.original), _printed(shown.module))
 
 
-def verdict(shown: Verdict) -> str:
+@render.register
+def _verdict(shown: Verdict) -> str:
     if shown.counterexample:
         return note("the programs differ on this input", "refuted:") + _code(shown.counterexample)
     parts = [note(shown.reason, f"{shown.status}:"), *(note(part, "Unmatched:") for part in shown.unmatched)]
@@ -69,11 +87,13 @@ def verdict(shown: Verdict) -> str:
     return "".join(parts)
 
 
-def rule(name: str, before: str, after: str) -> str:
-    return note(name, "Rule") + diff(before, after)
+@render.register
+def _rule(shown: Rule) -> str:
+    return note(shown.name, "Rule") + diff(*map(write, sides(shown)))
 
 
-def forms(shown: Sequence[Form]) -> str:
+@render.register
+def _forms(shown: Forms) -> str:
     rows = (
         [_code(one.text) + "<i>a refinement</i>" * one.refines, f"{one.cost:.10g}", f"{one.total:.10g}"]
         for one in shown
@@ -81,28 +101,30 @@ def forms(shown: Sequence[Form]) -> str:
     return _table(["Form", "Cost", "With its operands"], rows)
 
 
-def findings(shown: Sequence[Finding]) -> str:
+@render.register
+def _findings(shown: Findings) -> str:
     return _table(["Rule", "Status", "Why"], (map(escape, (x.rule, x.status, x.reason)) for x in shown))
 
 
-def growth(shown: Sequence[Iteration]) -> str:
+@render.register
+def _growth(shown: Growth) -> str:
     rows = ([escape(f"@{one.function}"), one.number, one.nodes, escape(one.summary())] for one in shown)
     return _table(["Function", "Iteration", "Nodes", "Fired (matches)"], rows)
 
 
 def diff(before: str, after: str) -> str:
     """Side by side. Lines that differ only in the numbering of values count as the same."""
-    sides = [_body(text) for text in (before, after)]
+    bodies = [_body(text) for text in (before, after)]
     rows = [
         "<tr style='background:none'>"
         + _line(old, _REMOVED * changed)
         + _line(new, _ADDED * changed)
         + "</tr>"
-        for old, new, changed in _aligned(*(side[:MOST_LINES] for side in sides))
+        for old, new, changed in _aligned(*(side[:MOST_LINES] for side in bodies))
     ]
     head = "".join(f'<th style="{_CELL}">{title}</th>' for title in ("Before", "After"))
     style = "width:100%;table-layout:fixed;border-collapse:collapse;margin:0 0 1em"
-    cut = note(f"Only the first {MOST_LINES} lines are shown.") * (max(map(len, sides)) > MOST_LINES)
+    cut = note(f"Only the first {MOST_LINES} lines are shown.") * (max(map(len, bodies)) > MOST_LINES)
     return f'<table style="{style}"><thead><tr>{head}</tr></thead><tbody>{"".join(rows)}</tbody></table>{cut}'
 
 
