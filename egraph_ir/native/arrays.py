@@ -31,6 +31,12 @@ def aligned(shape: Sequence[Any], dtype: np.dtype) -> np.ndarray:
     return np.ndarray(shape, dtype, block, -address(block) % ALIGNMENT)
 
 
+def without_spare_bits(array: np.ndarray, of: Type) -> np.ndarray:
+    """LLVM takes the bits above an integer's width to be clear in memory."""
+    is_whole = not isinstance(of, Int) or of == I1 or of.width == 8 * array.itemsize
+    return array if is_whole else np.asarray(array & ((1 << of.width) - 1))  # type: ignore[union-attr]
+
+
 def address(array: np.ndarray) -> int:
     return array.ctypes.data
 
@@ -76,6 +82,8 @@ class Port:
         if array.shape != self.shape and not self._fits(array.shape):
             wanted = ", ".join("?" if size is None else str(size) for size in self.shape)
             raise self.fault(f"has the shape {list(array.shape)}, but must have [{wanted}]")
+        if self.spare_bits:
+            array = without_spare_bits(array, element_of(self.type))
         if self.fixes_strides:
             return self._strided(array)
         if copy or not (array.flags.c_contiguous and array.flags.aligned):

@@ -14,7 +14,7 @@ from egraph_ir.ir.data import array_of, storage_dtype
 from egraph_ir.ir.nodes import Block, Module, Op, walk
 from egraph_ir.ir.types import Float
 from egraph_ir.native import machine
-from egraph_ir.native.arrays import ALIGNMENT, address, aligned
+from egraph_ir.native.arrays import ALIGNMENT, address, aligned, without_spare_bits
 
 
 @dataclass
@@ -108,6 +108,7 @@ def _contents(op: Op, where: str) -> np.ndarray:
     data = np.zeros((), dtype) if value == UNIT else array_of(value, of)
     if data is None:
         raise Error("this constant or global has no data to run on: it is elided or external", where)
+    data = without_spare_bits(data, of.element)
     is_ready = data.shape == of.shape and data.flags.c_contiguous and not address(data) % ALIGNMENT
     if is_ready and "constant" in op.attrs:
         return data

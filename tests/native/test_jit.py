@@ -251,3 +251,8 @@ def test_a_long_compile_shows_progress_on_a_terminal_only(monkeypatch):
         monkeypatch.setattr("sys.stderr", stream)
         egraph_ir.jit(MATMUL, cost=slow)
         assert ("egraph-ir: optimizing [" in stream.getvalue()) == is_terminal
+
+
+def test_a_negative_integer_of_odd_width_has_no_stray_bits():
+    source = "func.func @main(%x: i4) -> i4 { %c = arith.constant 1 : i4 %y = arith.shrui %x, %c : i4 return %y : i4 }"
+    assert egraph_ir.jit(source)(np.int8(-3)) == 6
