@@ -13,6 +13,8 @@ from egraph_ir.errors import Error
 
 SUPPORT = "support"  # the family that the others need
 USER = "user"  # the family of the user's rules
+ASK = "ask-"  # before a request's name: the relation that asks it
+_REQUEST = re.compile(r"\(request\s+(\S+)\s+\(([^()]*)\)\s+\(([^()]*)\)\)")
 _FIRST = ("terms", SUPPORT)
 _RULES = ("rule", "rewrite", "birewrite")
 _TOKEN = re.compile(r'"(?:[^"\\]|\\.)*"|;[^\n]*|[()]|[^\s()";]+|"')
@@ -78,7 +80,11 @@ def read_commands(text: str, file: str, family: str) -> Iterator[Command]:
             raise Error(f"expected '(' and found {token}", place)
         if (end := form_end(text, start)) < 0:
             raise Error("this '(' is never closed", place)
-        yield _command(text[start:end], place, family, comments)
+        if family != USER and (request := _REQUEST.fullmatch(text, start, end)):
+            yield Command(request.expand(rf"(relation {ASK}\1 (\2))"), place, family)
+            yield Command(request.expand(r"(relation \1 (\2 \3))"), place, family)
+        else:
+            yield _command(text[start:end], place, family, comments)
         comments = []
 
 

@@ -6,7 +6,6 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from egraph_ir.ir.affine import parse_map
 from egraph_ir.ir.attributes import FLOAT_DTYPES, Number, float_dtype
 from egraph_ir.ir.types import Float, Int, element_of
 from egraph_ir.pricing.alternative import ELEMENTWISE, OP_NAMES
@@ -54,7 +53,7 @@ def _label(sites: Sites, node: Node) -> str:
     if head == "Splat" and (origin := sites.origins.get(node)) and origin.name == "linalg.fill":
         return origin.name
     if head == "View":
-        return f"read through\n{str(parse_map(node[2])).removeprefix('affine_map<').removesuffix('>')}"
+        return f"read through\n{str(node[2]).removeprefix('affine_map<').removesuffix('>')}"
     return f"linalg.index {node[2]}" if head == "Iota" else str(_PLAIN.get(head, head))
 
 

@@ -23,13 +23,13 @@ class SelectiveEngine(SharedEngine):
         self.rules = [command for command in commands if command.name and command.family != SUPPORT]
         self.active: Sequence[Command] = self.rules
         self.fired: Counter[Command] = Counter()  # matches, in the order of each rule's first
-        self._rulesets = {rule: f"rule-{n}" for n, rule in enumerate(self.rules)}
+        self._own_rulesets = {rule: f"rule-{n}" for n, rule in enumerate(self.rules)}
         self._named = {rule.name: rule for rule in self.rules}
         self._combined: dict[tuple[Command, ...], str] = {}
         super().__init__([self._in_own_ruleset(command) for command in commands])
 
     def _in_own_ruleset(self, command: Command) -> Command:
-        if (ruleset := self._rulesets.get(command)) is None:
+        if (ruleset := self._own_rulesets.get(command)) is None:
             return command
         return dataclasses.replace(
             command, text=f"(ruleset {ruleset}) {command.text[:-1]} :ruleset {ruleset})"
@@ -55,7 +55,7 @@ class SelectiveEngine(SharedEngine):
             return changed, rows, report
         if active not in self._combined:
             self._combined[active] = f"chosen-{len(self._combined)}"
-            members = " ".join(map(self._rulesets.__getitem__, active))
+            members = " ".join(map(self._own_rulesets.__getitem__, active))
             self.run(f"(unstable-combined-ruleset {self._combined[active]} {members})")
         more, rows, report = super().step(self._combined[active])
         for name, count in sorted(report.num_matches_per_rule.items()):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 
-from egraph_ir.ir.affine import parse_map, variables
+from egraph_ir.ir.affine import variables
 from egraph_ir.ir.types import Float, Int, Tensor, element_of, shape_of
 from egraph_ir.terms.graph import EClass, EGraph, Node, operands
 
@@ -77,7 +77,7 @@ def _varying(graph: EGraph, eclass: EClass, node: Node, varying: dict[EClass, se
     if head == "Iota":
         return {node[2]}
     if head == "View":
-        results = parse_map(node[2]).results
+        results = node[2].results
         return {dim for source in varying[node[3]] for dim in variables(results[source])}
     if head in _ELEMENTWISE or head == "Extract":
         return set().union(*(varying[x] for x in given[head == "Extract" :]))

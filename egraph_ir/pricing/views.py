@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from egraph_ir.ir.affine import AffineMap, Expr, Var, combine, parse_map, variables
+from egraph_ir.ir.affine import AffineMap, Expr, Var, combine, variables
 from egraph_ir.ir.types import Shape, Tensor, shape_of
 from egraph_ir.terms.graph import EGraph, Node, operands
 from egraph_ir.terms.spelling import read_groups, read_numbers
@@ -16,7 +16,8 @@ def source_map(node: Node, graph: EGraph) -> AffineMap | None:
     if not isinstance(own, Tensor) or not isinstance(source, Tensor) or own.encoding or source.encoding:
         return None
     if node[0] == "View":
-        return parse_map(node[2])
+        through: AffineMap = node[2]
+        return through
     if node[0] == "ExtractSlice":
         return _slicing(node, graph)
     if node[0] == "Cast":
@@ -76,7 +77,7 @@ def reads_once(node: Node) -> bool:
     """Whether a view reads no element of its source twice."""
     if node[0] != "View":
         return True
-    shape, positions = shape_of(node[1].type), parse_map(node[2]).positions
+    shape, positions = shape_of(node[1].type), node[2].positions
     return all(size == 1 or dim in positions for dim, size in enumerate(shape))
 
 
@@ -84,7 +85,7 @@ def is_broadcast(node: Node) -> bool:
     """Whether a view repeats its source along some dimension."""
     if node[0] != "View":
         return False
-    used = {dim for result in parse_map(node[2]).results for dim in variables(result)}
+    used = {dim for result in node[2].results for dim in variables(result)}
     return any(size != 1 and dim not in used for dim, size in enumerate(shape_of(node[1].type)))
 
 

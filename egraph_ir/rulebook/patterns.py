@@ -13,7 +13,8 @@ from egraph_ir.pricing.alternative import ELEMENTWISE
 from egraph_ir.rebuild.prune import prune
 from egraph_ir.rulebook.sizes import SharedSizes
 from egraph_ir.terms.encode import encode
-from egraph_ir.terms.schema import heads
+from egraph_ir.terms.requests import to_egglog
+from egraph_ir.terms.schema import SORTS, heads
 from egraph_ir.terms.spelling import read_op
 from egraph_ir.terms.table import Term, Terms
 
@@ -75,7 +76,7 @@ class Pattern:
 
     def _parts(self, term: Term) -> list[Term]:
         head, *args = self.terms.rows[term]
-        return [arg for sort, arg in zip(heads()[head].args, args) if sort not in ("i64", "String")]
+        return [arg for sort, arg in zip(heads()[head].args, args) if sort in SORTS]
 
     def _check_bound(self, function: Op, name: str) -> None:
         for term in (term for term in self.made if term not in self.matched):
@@ -142,7 +143,7 @@ class Pattern:
     def _call(self, term: Term) -> str:
         head, *args = self.terms.rows[term]
         words = [
-            str(arg) if sort == "i64" else f'"{arg}"' if sort == "String" else self._spelled(arg)
+            self._spelled(arg) if sort in SORTS else to_egglog(sort, arg)
             for sort, arg in zip(heads()[head].args, args)
         ]
         return f"({' '.join([head, *words])})"

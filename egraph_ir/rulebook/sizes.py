@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
-from egraph_ir.ir.affine import parse_map
 from egraph_ir.terms.table import Term, Terms
 
 Size = tuple[int, int]  # an argument and a dimension
@@ -44,6 +43,6 @@ def _size(terms: Terms, row: tuple[Any, ...]) -> Size | None:
 
 def _agreeing(terms: Terms) -> Iterator[tuple[Term, Term]]:
     for term, row in enumerate(terms.rows):
-        is_cast = row[0] == "Cast" or (row[0] == "View" and parse_map(row[2]).is_identity)
+        is_cast = row[0] == "Cast" or (row[0] == "View" and row[2].is_identity)
         if is_cast and terms.rows[row[-1]][0] == "Leaf":
             yield from zip(terms.sizes[term], terms.sizes[row[-1]])

@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from egraph_ir.ir.affine import parse_map, plain_variable
+from egraph_ir.ir.affine import AffineMap, operator_count, plain_variable
 from egraph_ir.ir.attributes import Number
 from egraph_ir.ir.table import OPS
 from egraph_ir.ir.types import I1
 from egraph_ir.terms import answers_data, answers_floats, answers_shapes
 from egraph_ir.terms.answers_floats import lane
+from egraph_ir.terms.requests import answers
 from egraph_ir.terms.spelling import (
     read_loops,
     read_numbers,
@@ -46,28 +47,33 @@ def _fold(named: Named, spelled: str, element: str, *literals: str) -> Answer:
     return spell_elements(found)
 
 
-def _compose(named: Named, inner: str, outer: str) -> Answer:
-    """compose|inner|outer: the map that applies `outer` and then `inner`."""
-    first = parse_map(inner)
-    through = first.after(parse_map(outer))
+@answers
+def compose(inner: AffineMap, outer: AffineMap) -> AffineMap | None:
+    """The map that applies `outer` and then `inner`."""
+    through = inner.after(outer)
     # A plain loop says that its dimension is just as long, where `d0 + d1` only said that it is long enough.
     if any(
-        old is None and plain_variable(new) is not None for old, new in zip(first.positions, through.results)
+        old is None and plain_variable(new) is not None for old, new in zip(inner.positions, through.results)
     ):
         return None
-    composed = through.spelling()
     # A splat is a View of itself, so without a bound its maps would compose for ever.
     nests = _operators(inner) and _operators(outer)
-    return None if nests and _operators(composed) > MOST_NESTED_OPERATORS else composed
+    return None if nests and _operators(through) > MOST_NESTED_OPERATORS else through
 
 
-def _operators(spelled: str) -> int:
-    return spelled.count("(") - 2
+def _operators(of: AffineMap) -> int:
+    return sum(map(operator_count, of.results))
 
 
-def _is_identity(named: Named, spelled: str) -> Answer:
-    """is-identity|map: 1 or 0."""
-    return int(parse_map(spelled).is_identity)
+@answers
+def is_identity(of: AffineMap) -> bool:
+    return of.is_identity
+
+
+@answers
+def loop_of(through: AffineMap, result: int) -> int | None:
+    """The loop that this result of the map is."""
+    return through.positions[result]
 
 
 def _loop_order(named: Named, maps: str, reductions: str, position: str) -> Answer:
@@ -86,8 +92,6 @@ def _loop_order(named: Named, maps: str, reductions: str, position: str) -> Answ
 
 KINDS: dict[str, Callable[..., Answer]] = {
     "fold": _fold,
-    "compose": _compose,
-    "is-identity": _is_identity,
     "loop-order": _loop_order,
     **answers_data.KINDS,
     **answers_floats.KINDS,

@@ -119,11 +119,6 @@ def _packs_to(named: object, layout: str, shape: str, tiles: str, packed: str) -
     )
 
 
-def _loop_of(named: object, spelled: str, result: str) -> int | None:
-    """loop-of|map|n: the loop that result n of the map is."""
-    return parse_map(spelled).positions[int(result)]
-
-
 def _map(named: object, loops: str, results: str) -> str:
     """map|shape|results: the map from those loops."""
     dims = ", ".join(f"d{dim}" for dim in range(len(read_shape(loops))))
@@ -134,6 +129,5 @@ KINDS: dict[str, Callable[..., Any]] = {
     "regroup": _regroup,
     "tiles-divide": _tiles_divide,
     "packs-to": _packs_to,
-    "loop-of": _loop_of,
     "map": _map,
 }

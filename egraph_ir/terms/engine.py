@@ -6,6 +6,7 @@ import contextlib
 import functools
 import importlib.util
 import os
+import re
 import sys
 import tempfile
 import time
@@ -14,13 +15,16 @@ from importlib.machinery import PathFinder
 from typing import Any
 
 from egraph_ir.errors import Error
-from egraph_ir.rules.library import Command
+from egraph_ir.rules.library import ASK, Command
 from egraph_ir.terms.answers import answer
 from egraph_ir.terms.budget import Limits
-from egraph_ir.terms.schema import SORTS, Head, heads
+from egraph_ir.terms.requests import rows_for, spell_opaque
+from egraph_ir.terms.schema import SORTS, Head, heads, opaque_sorts, requests
 from egraph_ir.terms.table import Terms
 
-_NUMBERS, _STRINGS = 7, 2  # the columns of a loaded row, beside its head
+_NUMBERS, _STRINGS = 7, 3  # the columns of a loaded row, beside its head
+_ANSWER_NUMBERS, _ANSWER_STRINGS = 16, 7  # and of an answer's
+_LITERAL = re.compile(r'("[^"]*"|(?<= )-?\d+)')
 _SMALL = 1000  # rows or nodes, up to which growth foretells nothing
 
 
@@ -45,7 +49,9 @@ class Engine:
         os.environ["RAYON_NUM_THREADS"] = "1"  # threads would make the order of rows vary
         self.graph = _bindings().EGraph()
         self.failure = _bindings().EggSmolError
-        self.asked, self.terms = 0, Terms()
+        self.terms = Terms()
+        self._asked: dict[str, int] = {}  # how many rows of each request have been answered
+        self._rulesets: dict[str | tuple[str, ...], str] = {}
         self.sizes: dict[str, int] = {}  # of each table, after the latest step
         self._stale: dict[str, int] = {}  # the rows of each table that an earlier function left
         self.declare(commands)
@@ -75,9 +81,10 @@ class Engine:
             yield
         finally:
             self.run("(pop)")
+            self._rulesets = {}
 
     def load(self, terms: Terms) -> None:
-        self.asked, self.terms = 0, terms
+        self._asked, self.terms = {}, terms
         self._input("loaded-row", _lines(terms))
         self.make_terms()
 
@@ -91,16 +98,19 @@ class Engine:
 
     @property
     def rows(self) -> int:
-        return sum(self.sizes.values()) - self.sizes["loaded-row"] - sum(self._stale.values())
+        loaded = self.sizes["loaded-row"] + self.sizes["answered-row"]
+        return sum(self.sizes.values()) - loaded - sum(self._stale.values())
 
     def step(self, ruleset: str = "") -> tuple[bool, int, Any]:
         """Run one iteration and answer its questions. Gives: changed anything, rows, egglog's report."""
         outcome, sizes = self.run(f"(run {ruleset} 1) (print-size)")
         self.sizes, report = dict(sizes.sizes), outcome.report
         changed = report.updated
-        if self.sizes["ask"] > self.asked:
-            self._answer(self.sizes["ask"])
+        if questions := self._new_rows("ask"):
+            self._answer(questions)
             changed = True
+        asked = [(name, row) for name in requests() for row in self._new_rows(ASK + name)]
+        self._add_rows(row for name, question in asked for row in rows_for(name, question, self.terms.named))
         return changed, self.rows, report
 
     def saturate(self, limits: Limits, watch: Callable[[Any], None] = lambda report: None) -> str:
@@ -124,12 +134,49 @@ class Engine:
             seconds, next_nodes = (time.monotonic() - started) * growth**2, nodes * _growth(old_nodes, nodes)
         return "iteration_limit"
 
-    def _answer(self, count: int) -> None:
-        printed = self.run(f"(print-function ask {count})")[0]
+    def _new_rows(self, table: str) -> list[str]:
+        if (count := self.sizes[table]) <= (seen := self._asked.get(table, 0)):
+            return []
+        self._asked[table], printed = count, self.run(f"(print-function {table} {count})")[0]
         terms = printed.termdag  # each access copies it
-        questions = [terms.to_string(call)[6:-2] for call, _ in printed.terms[self.asked :]]
-        answers = [(question, answer(question, self.terms.named)) for question in questions]
-        self.asked = count
+        return [terms.to_string(call) for call, _ in printed.terms[seen:]]
+
+    def _add_rows(self, rows: Iterable[str]) -> None:
+        """Parsing a row is slow, so rows that differ only in their literals share a rule that makes them."""
+        lines, rules = [], set()
+        for row in rows:
+            parts = _LITERAL.split(row)
+            strings = [part[1:-1] for part in parts[1::2] if part[0] == '"']
+            numbers = [part for part in parts[1::2] if part[0] != '"']
+            if len(strings) > _ANSWER_STRINGS or len(numbers) > _ANSWER_NUMBERS:
+                self.run(row)
+                self.sizes[row[1:].partition(" ")[0]] += 1
+                continue
+            parts[1::2] = ["$" if part[0] == '"' else "%" for part in parts[1::2]]
+            rules.add(_answering_rule(form := "".join(parts)))
+            strings += [""] * (_ANSWER_STRINGS - len(strings))
+            lines.append(
+                "\t".join([form, *strings, *numbers, *"0" * (_ANSWER_NUMBERS - len(numbers))]) + "\n"
+            )
+        if rules:
+            self._input("answered-row", lines)
+            self._run_once(sorted(rules))
+
+    def _ruleset(self, rules: Iterable[str]) -> str:
+        """The name of a ruleset with just these rules."""
+        if (key := tuple(rules)) not in self._rulesets:
+            for text in (text for text in key if text not in self._rulesets):
+                name = self._rulesets[text] = f"set-{len(self._rulesets)}"
+                self.run(f"(ruleset {name}) {text[:-1]} :ruleset {name})")
+            name = self._rulesets[key] = f"set-{len(self._rulesets)}"
+            self.run(f"(unstable-combined-ruleset {name} {' '.join(self._rulesets[text] for text in key)})")
+        return self._rulesets[key]
+
+    def _run_once(self, rules: Iterable[str]) -> None:
+        self.sizes = dict(self.run(f"(run {self._ruleset(rules)} 1) (print-size)")[1].sizes)
+
+    def _answer(self, rows: list[str]) -> None:
+        answers = [(row[6:-2], answer(row[6:-2], self.terms.named)) for row in rows]
         for table, kind in (("number", int), ("answer", str)):
             if lines := [f"{question}\t{found}\n" for question, found in answers if isinstance(found, kind)]:
                 self._input(table, lines)
@@ -156,24 +203,30 @@ def _templates() -> dict[str, str]:
     """For each head, the line of a row: its numbers and its strings each fill their columns in order."""
     templates = {}
     for head in heads().values():
-        numbers = [f"{{{n + 2}}}" for n, sort in enumerate(head.args) if sort != "String"]
-        strings = [f"{{{n + 2}}}" for n, sort in enumerate(head.args) if sort == "String"]
+        numbers = [f"{{{n + 2}}}" for n, sort in enumerate(head.args) if not _is_text(sort)]
+        strings = [f"{{{n + 2}}}" for n, sort in enumerate(head.args) if _is_text(sort)]
         columns = [head.name, *strings, *[""] * (_STRINGS - len(strings)), "{0}", *numbers]
         templates[head.name] = "\t".join(columns + ["0"] * (_NUMBERS - 1 - len(numbers))) + "\n"
     return templates
 
 
+def _is_text(sort: str) -> bool:
+    return sort == "String" or sort in opaque_sorts()
+
+
 def _lines(terms: Terms) -> Iterator[str]:
-    templates = _templates()
-    for term, row in enumerate(terms.rows):
+    templates, opaque = _templates(), opaque_sorts().keys()
+    spelled = {name: ("", *head.args) for name, head in heads().items() if opaque & head.args}
+    for term, row in (*enumerate(terms.rows), *((0, fact) for fact in terms.facts)):
+        if sorts := spelled.get(row[0]):
+            row = tuple(spell_opaque(sort, arg) if sort in opaque else arg for sort, arg in zip(sorts, row))
         yield templates[row[0]].format(term, *row)
-    for row in terms.facts:
-        yield templates[row[0]].format(0, *row)
 
 
 def loading_tables() -> Iterator[str]:
     """Rows of one table become terms, which is far quicker than parsing them."""
     yield f"(ruleset load) (relation loaded-row (String{' String' * _STRINGS}{' i64' * _NUMBERS}))"
+    yield f"(relation answered-row (String{' String' * _ANSWER_STRINGS}{' i64' * _ANSWER_NUMBERS}))"
     yield from (f"(constructor Loaded{sort} (i64) {sort})" for sort in SORTS)
 
 
@@ -195,8 +248,18 @@ def loading_rule(head: Head) -> str:
         else numbers.pop(0)
         if sort == "i64"
         else f"(Loaded{sort} {numbers.pop(0)})"
+        if sort in SORTS
+        else f"({opaque_sorts()[sort]} {strings.pop(0)})"
         for sort in head.args
     ]
     made = f"({head.name} {' '.join(args)})"
     action = f"(union (Loaded{head.sort} {own}) {made})" if head.sort else made
     return f"(rule ({row}) ({action}))"
+
+
+@functools.lru_cache(maxsize=4096)
+def _answering_rule(form: str) -> str:
+    """The rule that makes rows of this form, in which `$` stands for a string and `%` for a number."""
+    columns = {"$": [f"s{n}" for n in range(_ANSWER_STRINGS)], "%": [f"n{n}" for n in range(_ANSWER_NUMBERS)]}
+    row = f'(answered-row "{form}" {" ".join(columns["$"] + columns["%"])})'
+    return f"(rule ({row}) ({re.sub('[$%]', lambda hole: columns[hole[0]].pop(0), form)}))"

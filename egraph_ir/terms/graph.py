@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 from egraph_ir.ir.types import INDEX, Tensor, Type, shape_of
 from egraph_ir.terms.engine import Engine
 from egraph_ir.terms.ordering import Ordering
-from egraph_ir.terms.schema import heads
+from egraph_ir.terms.requests import read_opaque
+from egraph_ir.terms.schema import SORTS, heads, opaque_sorts
 from egraph_ir.terms.spelling import element_named
 from egraph_ir.terms.table import Term
 
@@ -72,6 +73,15 @@ def read_back(engine: Engine) -> EGraph:
         reader.readers.clear()  # a cycle, which would leave egglog's graph for any thread to free
 
 
+def literal_readers(engine: Engine, tables: Any) -> dict[str, Callable[[Any], Any]]:
+    """For each sort of literal, the function from egglog's value to Python's."""
+    text = engine.graph.value_to_string
+    return {"i64": engine.graph.value_to_i64, "String": text} | {
+        sort: {row.output: read_opaque(sort, text(row.inputs[0])) for row in tables[name].rows}.__getitem__
+        for sort, name in opaque_sorts().items()
+    }
+
+
 class _Unfinished(Exception):
     """A helper constructor never came to a list, a slice or a type."""
 
@@ -85,11 +95,10 @@ class _Reader:
         self.done: dict[str, dict[Any, Any]] = {sort: {} for sort in self.parts}
         self.readers: dict[str, Callable[[Any], Any]] = {
             "Value": self.eclass,
-            "i64": engine.graph.value_to_i64,
-            "String": engine.graph.value_to_string,
             "Type": self.type,
             "List": lambda value: self.chain("List", value),
             "Slice": lambda value: self.chain("Slice", value),
+            **literal_readers(engine, self.tables),
         }
 
     def read(self) -> EGraph:
@@ -113,7 +122,7 @@ class _Reader:
         for term in graph.class_of:
             name, *args = self.engine.terms.rows[term]
             read = [
-                arg if sort in ("i64", "String") else self.readers[sort](loaded[arg])
+                self.readers[sort](loaded[arg]) if sort in SORTS else arg
                 for sort, arg in zip(heads()[name].args, args)
             ]
             graph.node_of[term] = (name, *read)

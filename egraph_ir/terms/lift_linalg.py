@@ -150,7 +150,7 @@ class _Body:
             through = AffineMap(through.dims, tuple(results))
         if through.is_identity and given == self.sizes:
             return self.lifter.of[source]
-        return self.typed("View", like, through.spelling(), self.lifter.of[source])
+        return self.typed("View", like, through, self.lifter.of[source])
 
     def lift(self, owner: Op) -> list[Term]:
         # The body of a named op is not in the text, so it has no locations of its own.

@@ -10,6 +10,9 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from egraph_ir.terms.requests import to_egglog
+from egraph_ir.terms.schema import SORTS
+
 
 def classes_in(arg: Any) -> Iterator[int]:
     """The classes in an argument that is no literal: a class, or tuples of them beside types and None."""
@@ -18,6 +21,10 @@ def classes_in(arg: Any) -> Iterator[int]:
     elif isinstance(arg, tuple):
         for item in arg:
             yield from classes_in(item)
+
+
+def _literal_key(sort: str, literal: Any) -> Any:
+    return literal if sort in ("i64", "String") else to_egglog(sort, literal)
 
 
 class Ordering:
@@ -50,11 +57,11 @@ class Ordering:
 
     def _classes(self, node: tuple[Any, ...]) -> Iterator[int]:
         for sort, arg in zip(self._sorts[node[0]], node[1:]):
-            yield from classes_in(arg) if sort != "i64" else ()
+            yield from classes_in(arg) if sort in SORTS else ()
 
     def key(self, node: tuple[Any, ...]) -> tuple[Any, ...]:
         args = zip(self._sorts[node[0]], node[1:])
-        return (node[0], *(arg if sort in ("i64", "String") else self.of(arg) for sort, arg in args))
+        return (node[0], *(self.of(arg) if sort in SORTS else _literal_key(sort, arg) for sort, arg in args))
 
     def of(self, arg: Any) -> Any:
         """What to sort a class, a list, a slice or a type by."""

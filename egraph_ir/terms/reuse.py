@@ -96,7 +96,7 @@ class ReusedEngine(SharedEngine):
         self.graph = type(self.graph)()
         for text in (*self._declarations, *loading_tables(), "(relation started ())"):
             self.run(text)
-        self._rulesets: dict[str | tuple[str, ...], str] = {}
+        self._rulesets = {}
         self._stale = {}
         self._loaded = self._steps = 0
 
@@ -105,19 +105,6 @@ class ReusedEngine(SharedEngine):
 
     def _filled(self) -> list[str]:
         return [name for name, size in self.sizes.items() if size > self._stale.get(name, 0)]
-
-    def _ruleset(self, rules: Iterable[str]) -> str:
-        """The name of a ruleset with just these rules."""
-        if (key := tuple(rules)) not in self._rulesets:
-            for text in (text for text in key if text not in self._rulesets):
-                name = self._rulesets[text] = f"set-{len(self._rulesets)}"
-                self.run(f"(ruleset {name}) {text[:-1]} :ruleset {name})")
-            name = self._rulesets[key] = f"set-{len(self._rulesets)}"
-            self.run(f"(unstable-combined-ruleset {name} {' '.join(self._rulesets[text] for text in key)})")
-        return self._rulesets[key]
-
-    def _run_once(self, rules: Iterable[str]) -> None:
-        self.sizes = dict(self.run(f"(run {self._ruleset(rules)} 1) (print-size)")[1].sizes)
 
     @contextlib.contextmanager
     def _holding(self, terms: Terms) -> Iterator[None]:

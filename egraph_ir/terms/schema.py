@@ -1,13 +1,13 @@
-"""The constructors and relations that `.egg` files declare, with the sort of each argument."""
+"""The sorts, constructors and relations that `.egg` files declare, with the sort of each argument."""
 
 from __future__ import annotations
 
 import functools
 from dataclasses import dataclass
 
-from egraph_ir.rules.library import built_in, tokens
+from egraph_ir.rules.library import ASK, built_in, tokens
 
-SORTS = ("Value", "Type", "List", "Slice")
+SORTS = ("Value", "Type", "List", "Slice")  # of terms. Any other argument is a literal
 
 
 @dataclass(frozen=True)
@@ -18,17 +18,41 @@ class Head:
 
 
 @functools.cache
-def heads() -> dict[str, Head]:
-    """The term language, and every relation of `terms.egg`: what the encoder may write."""
+def _declared(family: str | None = None) -> dict[str, Head]:
     found = {}
     for command in built_in():
-        if command.family == "terms" and command.keyword in ("datatype*", "relation"):
+        if command.keyword in ("datatype*", "datatype", "relation") and family in (None, command.family):
             keyword, *rest = nested(command.text)
             if keyword == "relation":
                 found[rest[0]] = Head(rest[0], tuple(rest[1]))
-            for sort, *variants in rest if keyword == "datatype*" else ():
+            for sort, *variants in {"datatype*": rest, "datatype": [rest]}.get(keyword, ()):
                 found |= {name: Head(name, tuple(args), sort) for name, *args in variants}
     return found
+
+
+@functools.cache
+def heads() -> dict[str, Head]:
+    """The term language, and every relation of `terms.egg`: what the encoder may write."""
+    return {name: head for name, head in _declared("terms").items() if head.sort in ("", *SORTS)}
+
+
+def variant(name: str) -> Head:
+    return _declared()[name]
+
+
+@functools.cache
+def opaque_sorts() -> dict[str, str]:
+    """The sorts whose one constructor wraps a string that only Python reads, each with that constructor."""
+    sorts = [head.sort for head in _declared().values()]
+    wrappers = (head for head in _declared().values() if head.sort and head.args == ("String",))
+    return {head.sort: head.name for head in wrappers if sorts.count(head.sort) == 1}
+
+
+@functools.cache
+def requests() -> dict[str, tuple[str, ...]]:
+    """The sorts of each request's results."""
+    asking = {name.removeprefix(ASK): head for name, head in _declared().items() if name.startswith(ASK)}
+    return {name: _declared()[name].args[len(head.args) :] for name, head in asking.items()}
 
 
 def nested(text: str) -> list:

@@ -18,6 +18,7 @@ from egraph_ir.check.rules.valuation import Graph, Node, Valuation, World, graph
 from egraph_ir.ir.elements import Undefined
 from egraph_ir.ir.types import Float, Int, element_of
 from egraph_ir.terms.engine import Engine
+from egraph_ir.terms.graph import literal_readers
 from egraph_ir.terms.schema import SORTS, heads
 
 # For each function from a value to a number: what it says of every element, in words and as a test.
@@ -32,6 +33,7 @@ class Snapshot:
 
     def __init__(self, engine: Engine) -> None:
         self.engine, self.tables = engine, engine.graph.freeze().functions
+        self.readers = literal_readers(engine, self.tables)
         self.classes: dict[tuple[str, Any], int] = {}
         self.class_of = {term: eclass for sort in SORTS for term, eclass in self.rows(f"Loaded{sort}")}
         loaded = [
@@ -63,9 +65,8 @@ class Snapshot:
                 yield list(map(self._read, sorts, (*row.inputs, row.output)))
 
     def _read(self, sort: str, value: Any) -> Any:
-        if sort in ("i64", "String"):
-            graph = self.engine.graph
-            return graph.value_to_i64(value) if sort == "i64" else graph.value_to_string(value)
+        if sort in self.readers:
+            return self.readers[sort](value)
         return self.classes.setdefault((sort, value), len(self.classes))
 
     def below(self, classes: Iterable[int]) -> set[int]:

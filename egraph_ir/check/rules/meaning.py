@@ -377,7 +377,7 @@ MEANINGS: dict[str, Callable[..., Any]] = {
     "Bitcast": lambda of, x: elementwise("arith.bitcast", 0, of, x),
     "Pack": _pack,
     "Unpack": _unpack,
-    "View": lambda of, spelled, x: view(of, affine.parse_map(spelled), x),
+    "View": view,
     "Iota": _iota,
     "Factor": _exact,
     "Product": _product,

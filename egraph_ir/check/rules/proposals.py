@@ -310,7 +310,7 @@ def _concat(rng: random.Random, of: Tree, take: Take) -> None:
 def _view(rng: random.Random, of: Tree, take: Take) -> None:
     of, shape = _ranked(rng, of, take)
     picked = rng.sample(range(len(shape)), max(len(shape) - (rng.random() < 0.3), 0))
-    through = affine.parse_map(take(1, affine.AffineMap.picking(len(shape), picked).spelling()))
+    through = take(1, affine.AffineMap.picking(len(shape), picked))
     if through.dims != len(shape):
         raise Unbuildable
     last = [_meant(size) - 1 for size in shape]

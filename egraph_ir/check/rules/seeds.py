@@ -30,7 +30,8 @@ from egraph_ir.check.rules.proposals import (
 from egraph_ir.check.rules.signatures import ELEMENTS
 from egraph_ir.check.rules.syntax import Expr, Var, subterms
 from egraph_ir.ir.types import Int
-from egraph_ir.terms.schema import SORTS, heads
+from egraph_ir.terms.requests import read_opaque, spell_opaque
+from egraph_ir.terms.schema import SORTS, heads, opaque_sorts
 from egraph_ir.terms.spelling import spell_numbers
 from egraph_ir.terms.table import Term, Terms
 
@@ -86,6 +87,8 @@ class Filler:
             return self.computed(head, [self.fill(arg, self.rng.choice(_NUMBERS)) for arg in args])
         if head in PROPOSALS:
             return self.value(head, args, default)
+        for sort in (sort for sort, wrapper in opaque_sorts().items() if wrapper == head):
+            return read_opaque(sort, self.fill(args[0], spell_opaque(sort, default)))
         if not _is_term(pattern, ("Type", "List", "Slice")):
             raise Unbuildable
         return (head, *map(self.fill, args, self.part_defaults(head, default)))
@@ -188,7 +191,7 @@ def _loaded(roots: list[Tree]) -> tuple[Terms, dict[Term, int]]:
                 terms.fact("has-type", leaves[tree], of)
                 hints.update({} if tree.hint is None else {leaves[tree]: tree.hint})
             return leaves[tree]
-        if not isinstance(tree, tuple):
+        if type(tree) is not tuple:
             return tree
         if tree[0] in ("Scalar", "Tensor"):
             terms.type(named_type(tree))  # states the facts about its element
