@@ -2,13 +2,16 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint rule-table soak
+.PHONY: demo test expected lint rule-table soak
 
 demo: $(VENV)/.base
 	$(BIN)/python benchmarks/demo.py
 
 test: $(VENV)/.dev
 	$(BIN)/pytest -q -n 2
+
+expected: $(VENV)/.dev
+	RENEW_EXPECTED=1 $(BIN)/pytest -q tests/rules/test_expected.py tests/bufferize/test_expected.py
 
 # For example: make soak SOAK="--count 2000 --seed 7 --jobs 4"
 soak: $(VENV)/.dev

@@ -1,6 +1,3 @@
-// The comment above each function says how often some text is left once it is optimized.
-
-// leaves: 0 cf.
 func.func @constant_jumps(%x: i32, %y: i32) -> i32 {
   %false = arith.constant false
   %flag = arith.constant -1 : i8
@@ -14,7 +11,6 @@ func.func @constant_jumps(%x: i32, %y: i32) -> i32 {
   return %r : i32
 }
 
-// leaves: 0 cf., 1 arith.select
 func.func @forwarding_to_one_block(%c: i1, %x: i32, %y: i32) -> i32 {
   cf.cond_br %c, ^left(%x : i32), ^right
 ^left(%a: i32):
@@ -26,7 +22,6 @@ func.func @forwarding_to_one_block(%c: i1, %x: i32, %y: i32) -> i32 {
   return %r : i32
 }
 
-// leaves: 0 arith.xori, 0 cf.br, 2 return
 func.func @negated_and_returning(%c: i1, %x: i32, %y: i32) -> i32 {
   %true = arith.constant true
   %not = arith.xori %c, %true : i1
@@ -41,7 +36,6 @@ func.func @negated_and_returning(%c: i1, %x: i32, %y: i32) -> i32 {
   return %r : i32
 }
 
-// leaves: 0 cf.cond_br, 1 cf.assert
 func.func @identical_blocks(%c: i1, %d: i1) -> i1 {
   cf.cond_br %c, ^left, ^right
 ^left:
@@ -52,7 +46,6 @@ func.func @identical_blocks(%c: i1, %d: i1) -> i1 {
   return %d : i1
 }
 
-// leaves: 1 : index):, 0 index, index
 func.func @argument_that_only_goes_round(%n: index, %x: index) -> index {
   cf.br ^head(%x, %n : index, index)
 ^head(%i: index, %limit: index):
@@ -66,7 +59,6 @@ func.func @argument_that_only_goes_round(%n: index, %x: index) -> index {
   return %i : index
 }
 
-// leaves: 2 cf.switch, 0 3: ^, 1 1: ^, 1 2: ^, 1 4: ^
 func.func @switch_after_switch(%flag: i8, %x: i32, %y: i32) -> i32 {
   cf.switch %flag : i8, [default: ^other, 1: ^one, 2: ^end(%y : i32)]
 ^one:
@@ -79,7 +71,6 @@ func.func @switch_after_switch(%flag: i8, %x: i32, %y: i32) -> i32 {
   return %r : i32
 }
 
-// leaves: 2 cf.switch
 func.func @switch_after_two_cases_stays(%flag: i8, %x: i32, %y: i32) -> i32 {
   cf.switch %flag : i8, [default: ^end(%y : i32), 1: ^both, 2: ^both]
 ^both:
@@ -89,7 +80,6 @@ func.func @switch_after_two_cases_stays(%flag: i8, %x: i32, %y: i32) -> i32 {
   return %r : i32
 }
 
-// leaves: 0 scf., 1 cf.cond_br
 func.func @region_of_several_blocks(%c: i1, %x: i32, %y: i32) -> i32 {
   %r = scf.execute_region -> i32 {
     cf.cond_br %c, ^left, ^right

@@ -1,4 +1,3 @@
-// leaves:
 func.func @index_of_unit_loop() -> tensor<3x1xindex> {
   %0 = tensor.generate {
   ^bb0(%g0: index, %g1: index):
@@ -8,7 +7,6 @@ func.func @index_of_unit_loop() -> tensor<3x1xindex> {
   return %0 : tensor<3x1xindex>
 }
 
-// leaves: empty generic
 func.func @transposed_index() -> tensor<3x2xindex> {
   %0 = tensor.generate {
   ^bb0(%i: index, %j: index):
@@ -19,7 +17,6 @@ func.func @transposed_index() -> tensor<3x2xindex> {
   return %2 : tensor<3x2xindex>
 }
 
-// leaves:
 func.func @gather_in_order(%x: tensor<2x3xf32>) -> tensor<2x3xf32> {
   %0 = tensor.generate {
   ^bb0(%g0: index, %g1: index):
@@ -29,7 +26,6 @@ func.func @gather_in_order(%x: tensor<2x3xf32>) -> tensor<2x3xf32> {
   return %0 : tensor<2x3xf32>
 }
 
-// leaves: empty generic
 func.func @gather_of_a_row(%x: tensor<2x3xf32>) -> tensor<3xf32> {
   %c1 = arith.constant 1 : index
   %0 = tensor.generate {
@@ -40,7 +36,6 @@ func.func @gather_of_a_row(%x: tensor<2x3xf32>) -> tensor<3xf32> {
   return %0 : tensor<3xf32>
 }
 
-// leaves: generate extract
 func.func @gather_of_the_start(%x: tensor<4xf32>) -> tensor<3xf32> {
   %0 = tensor.generate {
   ^bb0(%g0: index):
@@ -50,7 +45,6 @@ func.func @gather_of_the_start(%x: tensor<4xf32>) -> tensor<3xf32> {
   return %0 : tensor<3xf32>
 }
 
-// leaves:
 func.func @reduction_keeps_init(%x: tensor<2x3xf32>, %d: tensor<2xf32>) -> tensor<2xf32> {
   %0 = linalg.generic {indexing_maps = [affine_map<(d0, d1) -> (d0, d1)>, affine_map<(d0, d1) -> (d0)>], iterator_types = ["parallel", "reduction"]}
       ins(%x : tensor<2x3xf32>) outs(%d : tensor<2xf32>) {
@@ -60,7 +54,6 @@ func.func @reduction_keeps_init(%x: tensor<2x3xf32>, %d: tensor<2xf32>) -> tenso
   return %0 : tensor<2xf32>
 }
 
-// leaves:
 func.func @reduction_of_nothing(%x: tensor<2x0xf32>, %d: tensor<2xf32>) -> tensor<2xf32> {
   %0 = linalg.generic {indexing_maps = [affine_map<(d0, d1) -> (d0, d1)>, affine_map<(d0, d1) -> (d0)>], iterator_types = ["parallel", "reduction"]}
       ins(%x : tensor<2x0xf32>) outs(%d : tensor<2xf32>) {
@@ -71,7 +64,6 @@ func.func @reduction_of_nothing(%x: tensor<2x0xf32>, %d: tensor<2xf32>) -> tenso
   return %0 : tensor<2xf32>
 }
 
-// leaves: empty broadcast
 func.func @cast_of_broadcast(%x: tensor<2xf32>, %i: index) -> tensor<3x2xf32> {
   %0 = tensor.empty(%i) : tensor<?x2xf32>
   %1 = linalg.broadcast ins(%x : tensor<2xf32>) outs(%0 : tensor<?x2xf32>) dimensions = [0]
@@ -79,7 +71,6 @@ func.func @cast_of_broadcast(%x: tensor<2xf32>, %i: index) -> tensor<3x2xf32> {
   return %2 : tensor<3x2xf32>
 }
 
-// leaves: generic
 func.func @view_of_cast(%x: tensor<?x3xf32>, %d: tensor<3x2xf32>) -> tensor<3x2xf32> {
   %0 = tensor.cast %x : tensor<?x3xf32> to tensor<2x3xf32>
   %1 = linalg.generic {indexing_maps = [affine_map<(d0, d1) -> (d1, d0)>, affine_map<(d0, d1) -> (d0, d1)>], iterator_types = ["parallel", "parallel"]}
@@ -91,7 +82,6 @@ func.func @view_of_cast(%x: tensor<?x3xf32>, %d: tensor<3x2xf32>) -> tensor<3x2x
   return %1 : tensor<3x2xf32>
 }
 
-// leaves: matvec splat
 func.func @cast_of_reduction(%a: tensor<?x?xf32>, %x: tensor<?xf32>, %c: f32, %n: index) -> tensor<2xf32> {
   %d = tensor.splat %c[%n] : tensor<?xf32>
   %y = linalg.matvec ins(%a, %x : tensor<?x?xf32>, tensor<?xf32>) outs(%d : tensor<?xf32>) -> tensor<?xf32>

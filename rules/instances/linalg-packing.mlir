@@ -1,4 +1,3 @@
-// leaves:
 func.func @unpack_of_pack(%x: tensor<5x4xf32>, %f: f32) -> tensor<5x4xf32> {
   %0 = tensor.empty() : tensor<2x3x2x2xf32>
   %1 = linalg.pack %x padding_value(%f : f32) outer_dims_perm = [1, 0] inner_dims_pos = [0, 1] inner_tiles = [2, 2] into %0 : tensor<5x4xf32> -> tensor<2x3x2x2xf32>
@@ -7,7 +6,6 @@ func.func @unpack_of_pack(%x: tensor<5x4xf32>, %f: f32) -> tensor<5x4xf32> {
   return %3 : tensor<5x4xf32>
 }
 
-// leaves: empty pack empty unpack
 func.func @unpack_in_another_order(%x: tensor<4x4xf32>) -> tensor<4x4xf32> {
   %0 = tensor.empty() : tensor<2x2x2x2xf32>
   %1 = linalg.pack %x inner_dims_pos = [0, 1] inner_tiles = [2, 2] into %0 : tensor<4x4xf32> -> tensor<2x2x2x2xf32>
@@ -16,7 +14,6 @@ func.func @unpack_in_another_order(%x: tensor<4x4xf32>) -> tensor<4x4xf32> {
   return %3 : tensor<4x4xf32>
 }
 
-// leaves: extract_slice
 func.func @shorter_unpack_of_pack(%x: tensor<6xf32>) -> tensor<5xf32> {
   %0 = tensor.empty() : tensor<2x3xf32>
   %1 = linalg.pack %x inner_dims_pos = [0] inner_tiles = [3] into %0 : tensor<6xf32> -> tensor<2x3xf32>
@@ -25,7 +22,6 @@ func.func @shorter_unpack_of_pack(%x: tensor<6xf32>) -> tensor<5xf32> {
   return %3 : tensor<5xf32>
 }
 
-// leaves:
 func.func @pack_of_unpack(%x: tensor<2x3xf32>, %f: f32) -> tensor<2x3xf32> {
   %0 = tensor.empty() : tensor<6xf32>
   %1 = linalg.unpack %x inner_dims_pos = [0] inner_tiles = [3] into %0 : tensor<2x3xf32> -> tensor<6xf32>
@@ -34,7 +30,6 @@ func.func @pack_of_unpack(%x: tensor<2x3xf32>, %f: f32) -> tensor<2x3xf32> {
   return %3 : tensor<2x3xf32>
 }
 
-// leaves: empty unpack empty pack
 func.func @padded_pack_of_unpack(%x: tensor<2x3xf32>, %f: f32) -> tensor<2x3xf32> {
   %0 = tensor.empty() : tensor<5xf32>
   %1 = linalg.unpack %x inner_dims_pos = [0] inner_tiles = [3] into %0 : tensor<2x3xf32> -> tensor<5xf32>
@@ -43,7 +38,6 @@ func.func @padded_pack_of_unpack(%x: tensor<2x3xf32>, %f: f32) -> tensor<2x3xf32
   return %3 : tensor<2x3xf32>
 }
 
-// leaves: splat
 func.func @pack_of_splat(%f: f32) -> tensor<2x3xf32> {
   %0 = tensor.splat %f : tensor<5xf32>
   %1 = tensor.empty() : tensor<2x3xf32>
@@ -51,42 +45,36 @@ func.func @pack_of_splat(%f: f32) -> tensor<2x3xf32> {
   return %2 : tensor<2x3xf32>
 }
 
-// leaves: splat pack
 func.func @pack_with_another_padding(%f: f32, %d: tensor<2x3xf32>, %g: f32) -> tensor<2x3xf32> {
   %0 = tensor.splat %f : tensor<5xf32>
   %1 = linalg.pack %0 padding_value(%g : f32) inner_dims_pos = [0] inner_tiles = [3] into %d : tensor<5xf32> -> tensor<2x3xf32>
   return %1 : tensor<2x3xf32>
 }
 
-// leaves:
 func.func @unpack_of_constant(%d: tensor<5xf32>) -> tensor<5xf32> {
   %0 = arith.constant dense<1.0> : tensor<2x3xf32>
   %1 = linalg.unpack %0 inner_dims_pos = [0] inner_tiles = [3] into %d : tensor<2x3xf32> -> tensor<5xf32>
   return %1 : tensor<5xf32>
 }
 
-// leaves:
 func.func @pack_of_empty(%d: tensor<2x3xf32>) -> tensor<2x3xf32> {
   %0 = tensor.empty() : tensor<6xf32>
   %1 = linalg.pack %0 inner_dims_pos = [0] inner_tiles = [3] into %d : tensor<6xf32> -> tensor<2x3xf32>
   return %1 : tensor<2x3xf32>
 }
 
-// leaves:
 func.func @unpack_of_empty(%d: tensor<6xf32>) -> tensor<6xf32> {
   %0 = tensor.empty() : tensor<2x3xf32>
   %1 = linalg.unpack %0 inner_dims_pos = [0] inner_tiles = [3] into %d : tensor<2x3xf32> -> tensor<6xf32>
   return %1 : tensor<6xf32>
 }
 
-// leaves: unpack
 func.func @unpack_over_fill(%x: tensor<2x3xf32>, %f: f32, %d: tensor<6xf32>) -> tensor<6xf32> {
   %0 = linalg.fill ins(%f : f32) outs(%d : tensor<6xf32>) -> tensor<6xf32>
   %1 = linalg.unpack %x inner_dims_pos = [0] inner_tiles = [3] into %0 : tensor<2x3xf32> -> tensor<6xf32>
   return %1 : tensor<6xf32>
 }
 
-// leaves: empty unpack
 func.func @slice_of_unpack(%x: tensor<2x3xf32>) -> tensor<4xf32> {
   %0 = tensor.empty() : tensor<6xf32>
   %1 = linalg.unpack %x inner_dims_pos = [0] inner_tiles = [3] into %0 : tensor<2x3xf32> -> tensor<6xf32>
@@ -94,7 +82,6 @@ func.func @slice_of_unpack(%x: tensor<2x3xf32>) -> tensor<4xf32> {
   return %2 : tensor<4xf32>
 }
 
-// leaves: empty unpack extract_slice
 func.func @slice_that_drops_a_tile(%x: tensor<2x3xf32>) -> tensor<3xf32> {
   %0 = tensor.empty() : tensor<6xf32>
   %1 = linalg.unpack %x inner_dims_pos = [0] inner_tiles = [3] into %0 : tensor<2x3xf32> -> tensor<6xf32>
@@ -103,7 +90,6 @@ func.func @slice_that_drops_a_tile(%x: tensor<2x3xf32>) -> tensor<3xf32> {
 }
 
 // The size that becomes 4 must not make the other tensors of size 4 look dynamic.
-// leaves: empty unpack extract_slice cast
 func.func @slice_of_unpack_beside_a_late_size(%x: tensor<2x3xf32>, %y: tensor<?xf32>, %p: index) -> (tensor<4xf32>, tensor<?xf32>) {
   %0 = tensor.empty() : tensor<6xf32>
   %1 = linalg.unpack %x inner_dims_pos = [0] inner_tiles = [3] into %0 : tensor<2x3xf32> -> tensor<6xf32>
@@ -114,21 +100,18 @@ func.func @slice_of_unpack_beside_a_late_size(%x: tensor<2x3xf32>, %y: tensor<?x
   return %2, %3 : tensor<4xf32>, tensor<?xf32>
 }
 
-// leaves: fill
 func.func @dynamic_pack_of_fill(%e: tensor<?xf32>, %d: tensor<?x2xf32>, %c: f32) -> tensor<?x2xf32> {
   %a = linalg.fill ins(%c : f32) outs(%e : tensor<?xf32>) -> tensor<?xf32>
   %b = linalg.pack %a padding_value(%c : f32) inner_dims_pos = [0] inner_tiles = [2] into %d : tensor<?xf32> -> tensor<?x2xf32>
   return %b : tensor<?x2xf32>
 }
 
-// leaves: fill
 func.func @dynamic_unpack_of_fill(%e: tensor<?x2xf32>, %d: tensor<?xf32>, %c: f32) -> tensor<?xf32> {
   %a = linalg.fill ins(%c : f32) outs(%e : tensor<?x2xf32>) -> tensor<?x2xf32>
   %b = linalg.unpack %a inner_dims_pos = [0] inner_tiles = [2] into %d : tensor<?x2xf32> -> tensor<?xf32>
   return %b : tensor<?xf32>
 }
 
-// leaves: empty pack
 func.func @cast_of_pack(%x: tensor<6xf32>, %n: index) -> tensor<3x2xf32> {
   %d = tensor.empty(%n) : tensor<?x2xf32>
   %a = linalg.pack %x inner_dims_pos = [0] inner_tiles = [2] into %d : tensor<6xf32> -> tensor<?x2xf32>
@@ -136,7 +119,6 @@ func.func @cast_of_pack(%x: tensor<6xf32>, %n: index) -> tensor<3x2xf32> {
   return %b : tensor<3x2xf32>
 }
 
-// leaves: empty unpack
 func.func @cast_of_unpack(%x: tensor<3x2xf32>, %n: index) -> tensor<5xf32> {
   %d = tensor.empty(%n) : tensor<?xf32>
   %a = linalg.unpack %x inner_dims_pos = [0] inner_tiles = [2] into %d : tensor<3x2xf32> -> tensor<?xf32>
@@ -144,7 +126,6 @@ func.func @cast_of_unpack(%x: tensor<3x2xf32>, %n: index) -> tensor<5xf32> {
   return %b : tensor<5xf32>
 }
 
-// leaves: pack
 func.func @tagged_pack_takes_static_operands(%x: tensor<6xf32>, %d: tensor<3x2xf32>) -> tensor<3x2xf32> {
   %c2 = arith.constant 2 : index
   %e = tensor.cast %d : tensor<3x2xf32> to tensor<3x?xf32>

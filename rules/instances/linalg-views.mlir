@@ -10,14 +10,12 @@ func.func @rotated_twice(%x: tensor<2x3x4xi32>, %a: tensor<3x4x2xi32>, %b: tenso
   return %1 : tensor<3x2x4xi32>
 }
 
-// leaves:
 func.func @copy_over_a_fill(%x: tensor<4xf32>, %f: f32, %d: tensor<4xf32>) -> tensor<4xf32> {
   %0 = linalg.fill ins(%f : f32) outs(%d : tensor<4xf32>) -> tensor<4xf32>
   %1 = linalg.copy ins(%x : tensor<4xf32>) outs(%0 : tensor<4xf32>) -> tensor<4xf32>
   return %1 : tensor<4xf32>
 }
 
-// leaves: empty exp
 func.func @cast_of_parallel_kernel(%x: tensor<?xf32>) -> tensor<2xf32> {
   %c0 = arith.constant 0 : index
   %n = tensor.dim %x, %c0 : tensor<?xf32>

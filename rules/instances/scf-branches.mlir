@@ -1,6 +1,3 @@
-// The comment above each function says how often some text is left once it is optimized.
-
-// leaves: 0 scf., 0 cf.assert
 func.func @constant_conditions(%x: i32) -> (i32, i32) {
   %true = arith.constant true
   %false = arith.constant false
@@ -26,7 +23,6 @@ func.func @constant_conditions(%x: i32) -> (i32, i32) {
   return %s, %e : i32, i32
 }
 
-// leaves: 0 scf.if, 1 arith.select, 0 arith.xori
 func.func @negated_to_select(%c: i1, %x: f32, %y: f32) -> f32 {
   %true = arith.constant true
   %not = arith.xori %c, %true : i1
@@ -34,7 +30,6 @@ func.func @negated_to_select(%c: i1, %x: f32, %y: f32) -> f32 {
   return %r : f32
 }
 
-// leaves: 1 scf.if
 func.func @guarded_division_stays(%x: i32, %y: i32) -> i32 {
   %c0 = arith.constant 0 : i32
   %c = arith.cmpi ne, %y, %c0 : i32
@@ -47,7 +42,6 @@ func.func @guarded_division_stays(%x: i32, %y: i32) -> i32 {
   return %r : i32
 }
 
-// leaves: 1 scf.if, 0 arith.xori
 func.func @adjacent(%c: i1, %x: i32, %y: i32) -> (i32, i32) {
   %true = arith.constant true
   %a = scf.if %c -> i32 {
@@ -67,7 +61,6 @@ func.func @adjacent(%c: i1, %x: i32, %y: i32) -> (i32, i32) {
   return %a, %b : i32, i32
 }
 
-// leaves: 1 scf.if, 2 arith.andi, 0 else
 func.func @nested(%c: i1, %d: i1, %e: i1, %f: i1) -> i1 {
   scf.if %c {
     scf.if %d {
@@ -80,7 +73,6 @@ func.func @nested(%c: i1, %d: i1, %e: i1, %f: i1) -> i1 {
   return %f : i1
 }
 
-// leaves: 2 scf.if
 func.func @nested_on_possible_poison_stays(%c: i1, %x: i8, %f: i1) -> i1 {
   %sum = arith.muli %x, %x overflow<nsw> : i8
   %d = arith.cmpi eq, %sum, %x : i8
@@ -92,21 +84,18 @@ func.func @nested_on_possible_poison_stays(%c: i1, %x: i8, %f: i1) -> i1 {
   return %f : i1
 }
 
-// leaves: 0 scf.if, 1 cf.assert
 func.func @equal_branches_and_asserts(%c: i1, %d: i1) -> i1 {
   scf.if %c { cf.assert %d, "first" } else { cf.assert %d, "first" }
   cf.assert %d, "second"
   return %d : i1
 }
 
-// leaves: 2 cf.assert
 func.func @assert_after_guarded_assert_stays(%c: i1, %d: i1) -> i1 {
   scf.if %c { cf.assert %d, "first" }
   cf.assert %d, "second"
   return %d : i1
 }
 
-// leaves: 3 scf.for, 1 {keep}
 func.func @equal_loops(%n: index, %x: index) -> (index, index, index, index) {
   %c1 = arith.constant 1 : index
   %a = scf.for %i = %c1 to %n step %c1 iter_args(%p = %x) -> index {
@@ -128,7 +117,6 @@ func.func @equal_loops(%n: index, %x: index) -> (index, index, index, index) {
   return %a, %same, %other, %tagged : index, index, index, index
 }
 
-// leaves: 2 scf.if
 func.func @equal_loads_around_a_store_stay(%c: i1, %x: i32, %y: i32) -> (i32, i32) {
   %cell = memref.alloca() : memref<i32>
   memref.store %x, %cell[] : memref<i32>
@@ -148,7 +136,6 @@ func.func @equal_loads_around_a_store_stay(%c: i1, %x: i32, %y: i32) -> (i32, i3
   return %a, %b : i32, i32
 }
 
-// leaves: 0 affine.apply, 0 arith.constant, 1 affine.if
 func.func @affine_operands(%n: index, %x: index) -> index {
   %c2 = arith.constant 2 : index
   %hi = affine.apply affine_map<()[s0, s1] -> (s0 * 2 + s1)>()[%n, %c2]
@@ -165,7 +152,6 @@ func.func @affine_operands(%n: index, %x: index) -> index {
   return %r : index
 }
 
-// leaves: 0 affine.if
 func.func @affine_condition_by_range(%x: index) -> index {
   %r = affine.for %i = 0 to 4 iter_args(%a = %x) -> index {
     %b = affine.if affine_set<(d0) : (d0 >= 0, 3 - d0 >= 0)>(%i) -> index {
@@ -179,7 +165,6 @@ func.func @affine_condition_by_range(%x: index) -> index {
   return %r : index
 }
 
-// leaves: 1 scf.if, 1 arith.cmpi, 0 cf.assert
 func.func @condition_computed_again(%x: i32, %y: i32) -> i32 {
   %c = arith.cmpi slt, %x, %y : i32
   %r = scf.if %c -> i32 {
@@ -193,7 +178,6 @@ func.func @condition_computed_again(%x: i32, %y: i32) -> i32 {
   return %r : i32
 }
 
-// leaves: 1 arith.extui, 0 arith.constant
 func.func @flag_beside_an_effect(%c: i1, %d: i1) -> i32 {
   %c0 = arith.constant 0 : i32
   %c1 = arith.constant 1 : i32
@@ -206,7 +190,6 @@ func.func @flag_beside_an_effect(%c: i1, %d: i1) -> i32 {
   return %r : i32
 }
 
-// leaves: 0 scf.if, 1 constant 3, 1 constant 5
 func.func @untaken_constant_stays_apart() -> (i32, i32) {
   %false = arith.constant false
   %c3 = arith.constant 3 : i32

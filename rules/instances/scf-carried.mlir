@@ -1,6 +1,3 @@
-// The comment above each function says how often some text is left once it is optimized.
-
-// leaves: 0 scf.for
 func.func @unchanged_and_reset(%lo: index, %hi: index, %x: i32, %y: i32) -> (i32, i32) {
   %c1 = arith.constant 1 : index
   %r:2 = scf.for %i = %lo to %hi step %c1 iter_args(%a = %x, %b = %y) -> (i32, i32) {
@@ -9,7 +6,6 @@ func.func @unchanged_and_reset(%lo: index, %hi: index, %x: i32, %y: i32) -> (i32
   return %r#0, %r#1 : i32, i32
 }
 
-// leaves: 0 scf.for
 func.func @swapped_equals(%lo: index, %hi: index, %x: i32) -> (i32, i32) {
   %c1 = arith.constant 1 : index
   %r:2 = scf.for %i = %lo to %hi step %c1 iter_args(%a = %x, %b = %x) -> (i32, i32) {
@@ -18,7 +14,6 @@ func.func @swapped_equals(%lo: index, %hi: index, %x: i32) -> (i32, i32) {
   return %r#0, %r#1 : i32, i32
 }
 
-// leaves: 1 :2 = scf.for
 func.func @swapped_unequals_stay(%lo: index, %hi: index, %x: i32, %y: i32) -> (i32, i32) {
   %c1 = arith.constant 1 : index
   %r:2 = scf.for %i = %lo to %hi step %c1 iter_args(%a = %x, %b = %y) -> (i32, i32) {
@@ -27,7 +22,6 @@ func.func @swapped_unequals_stay(%lo: index, %hi: index, %x: i32, %y: i32) -> (i
   return %r#0, %r#1 : i32, i32
 }
 
-// leaves: 1 :2 = scf.for
 func.func @repeated_only_with_one_start(%lo: index, %hi: index, %x: i32, %y: i32) -> (i32, i32, i32) {
   %c1 = arith.constant 1 : index
   %r:3 = scf.for %i = %lo to %hi step %c1 iter_args(%a = %x, %b = %x, %c = %y) -> (i32, i32, i32) {
@@ -37,7 +31,6 @@ func.func @repeated_only_with_one_start(%lo: index, %hi: index, %x: i32, %y: i32
   return %r#0, %r#1, %r#2 : i32, i32, i32
 }
 
-// leaves: 1 :2 = scf.while, 0 i64, i64
 func.func @unchanged_in_while(%n: index, %x: i64, %y: i32) -> (index, i64, i32) {
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index
@@ -53,7 +46,6 @@ func.func @unchanged_in_while(%n: index, %x: i64, %y: i32) -> (index, i64, i32) 
   return %r#0, %r#1, %r#2 : index, i64, i32
 }
 
-// leaves: 0 scf.if, 0 arith.select, 1 arith.addi
 func.func @computed_in_both_branches(%c: i1, %x: i32, %y: i32) -> (i32, i32) {
   %r:2 = scf.if %c -> (i32, i32) {
     %s = arith.addi %x, %y : i32
@@ -67,7 +59,6 @@ func.func @computed_in_both_branches(%c: i1, %x: i32, %y: i32) -> (i32, i32) {
   return %r#0, %r#1 : i32, i32
 }
 
-// leaves: 0 scf.for, 1 tensor.dim
 func.func @size_kept_through_branch_and_loop(%t: tensor<?xf32>, %n: index, %c: i1, %x: f32) -> index {
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index
@@ -87,7 +78,6 @@ func.func @size_kept_through_branch_and_loop(%t: tensor<?xf32>, %n: index, %c: i
   return %size : index
 }
 
-// leaves: 1 scf.for
 func.func @growing_size_stays(%t: tensor<?xf32>, %u: tensor<1xf32>, %n: index) -> index {
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index
@@ -99,7 +89,6 @@ func.func @growing_size_stays(%t: tensor<?xf32>, %u: tensor<1xf32>, %n: index) -
   return %size : index
 }
 
-// leaves: 0 tensor.cast, 0 ?
 func.func @casts_around_for(%t: tensor<8xf32>, %n: index, %x: f32) -> tensor<8xf32> {
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index
@@ -112,7 +101,6 @@ func.func @casts_around_for(%t: tensor<8xf32>, %n: index, %x: f32) -> tensor<8xf
   return %closed : tensor<8xf32>
 }
 
-// leaves: 0 tensor.cast, 0 ?, 0 arith.constant
 func.func @casts_around_forall(%t: tensor<8xf32>, %u: tensor<1xf32>) -> tensor<8xf32> {
   %c4 = arith.constant 4 : index
   %open = tensor.cast %t : tensor<8xf32> to tensor<?xf32>
@@ -125,7 +113,6 @@ func.func @casts_around_forall(%t: tensor<8xf32>, %u: tensor<1xf32>) -> tensor<8
   return %closed : tensor<8xf32>
 }
 
-// leaves: 0 :3 = scf.forall, 0 :2 = scf.forall, 1 parallel_insert_slice
 func.func @idle_shared_outputs(%t: tensor<4xf32>, %u: tensor<4xf32>) -> (tensor<4xf32>, tensor<4xf32>) {
   %r:3 = scf.forall (%i) in (3) shared_outs(%a = %t, %b = %u, %c = %t) -> (tensor<4xf32>, tensor<4xf32>, tensor<4xf32>) {
     %part = tensor.extract_slice %b[%i] [1] [1] : tensor<4xf32> to tensor<1xf32>
@@ -137,7 +124,6 @@ func.func @idle_shared_outputs(%t: tensor<4xf32>, %u: tensor<4xf32>) -> (tensor<
   return %r#0, %r#1 : tensor<4xf32>, tensor<4xf32>
 }
 
-// leaves: 0 tensor
 func.func @rank_0_carried(%x: i32, %n: index) -> i32 {
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index

@@ -1,6 +1,3 @@
-// The comment above each function says how often some text is left once it is optimized.
-
-// leaves: 0 scf.for
 func.func @no_trip(%x: index) -> index {
   %lo = arith.constant 4 : index
   %hi = arith.constant 2 : index
@@ -12,7 +9,6 @@ func.func @no_trip(%x: index) -> index {
   return %r : index
 }
 
-// leaves: 0 scf.for
 func.func @equal_bounds(%x: index) -> index {
   %by = arith.constant 1 : index
   %r = scf.for %i = %x to %x step %by iter_args(%a = %x) -> index {
@@ -22,7 +18,6 @@ func.func @equal_bounds(%x: index) -> index {
   return %r : index
 }
 
-// leaves: 0 scf.for
 func.func @one_trip(%x: i8) -> i8 {
   %lo = arith.constant -3 : i8
   %hi = arith.constant 2 : i8
@@ -34,7 +29,6 @@ func.func @one_trip(%x: i8) -> i8 {
   return %r : i8
 }
 
-// leaves: 1 scf.for
 func.func @two_trips_stay(%x: i8) -> i8 {
   %lo = arith.constant -3 : i8
   %hi = arith.constant 3 : i8
@@ -46,7 +40,6 @@ func.func @two_trips_stay(%x: i8) -> i8 {
   return %r : i8
 }
 
-// leaves: 0 scf.for
 func.func @unsigned_no_trip(%x: i8) -> i8 {
   %lo = arith.constant -3 : i8
   %hi = arith.constant 3 : i8
@@ -58,7 +51,6 @@ func.func @unsigned_no_trip(%x: i8) -> i8 {
   return %r : i8
 }
 
-// leaves: 1 scf.for
 func.func @unsigned_trips_stay(%x: i8) -> i8 {
   %lo = arith.constant 126 : i8
   %hi = arith.constant -126 : i8
@@ -70,7 +62,6 @@ func.func @unsigned_trips_stay(%x: i8) -> i8 {
   return %r : i8
 }
 
-// leaves: 0 scf.for
 func.func @unsigned_one_trip(%x: i64) -> i64 {
   %lo = arith.constant 2 : i64
   %hi = arith.constant 4 : i64
@@ -82,7 +73,6 @@ func.func @unsigned_one_trip(%x: i64) -> i64 {
   return %r : i64
 }
 
-// leaves: 0 scf.for
 func.func @one_trip_of_signed_sum(%x: i8) -> i8 {
   %by = arith.constant 2 : i8
   %hi = arith.addi %x, %by overflow<nsw> : i8
@@ -93,7 +83,6 @@ func.func @one_trip_of_signed_sum(%x: i8) -> i8 {
   return %r : i8
 }
 
-// leaves: 0 scf.for
 func.func @one_trip_of_unsigned_sum(%x: i8) -> i8 {
   %by = arith.constant 2 : i8
   %hi = arith.addi %x, %by overflow<nuw> : i8
@@ -104,7 +93,6 @@ func.func @one_trip_of_unsigned_sum(%x: i8) -> i8 {
   return %r : i8
 }
 
-// leaves: 1 scf.for
 func.func @wrapping_sum_stays(%x: i8) -> i8 {
   %by = arith.constant 1 : i8
   %hi = arith.addi %x, %by : i8
@@ -115,7 +103,6 @@ func.func @wrapping_sum_stays(%x: i8) -> i8 {
   return %r : i8
 }
 
-// leaves: 0 scf.for
 func.func @one_trip_of_affine_sum(%x: index) -> index {
   %by = arith.constant 2 : index
   %hi = affine.apply affine_map<()[s0] -> (s0 + 2)>()[%x]
@@ -126,7 +113,6 @@ func.func @one_trip_of_affine_sum(%x: index) -> index {
   return %r : index
 }
 
-// leaves: 0 affine.for
 func.func @one_affine_trip(%x: index) -> index {
   %r = affine.for %i = affine_map<()[s0] -> (s0 + 1)>()[%x] to affine_map<()[s0] -> (s0 + 3)>()[%x] step 2 iter_args(%a = %x) -> index {
     %b = arith.muli %a, %a : index
@@ -135,7 +121,6 @@ func.func @one_affine_trip(%x: index) -> index {
   return %r : index
 }
 
-// leaves: 0 scf.for
 func.func @invariant_yield(%x: i32, %y: i32) -> i32 {
   %c1 = arith.constant 1 : index
   %c5 = arith.constant 5 : index
@@ -146,7 +131,6 @@ func.func @invariant_yield(%x: i32, %y: i32) -> i32 {
   return %r : i32
 }
 
-// leaves: 1 scf.for
 func.func @yield_of_loop_that_may_not_run_stays(%x: i32, %y: i32, %n: index) -> i32 {
   %c1 = arith.constant 1 : index
   %r = scf.for %i = %c1 to %n step %c1 iter_args(%a = %x) -> i32 {
@@ -155,7 +139,6 @@ func.func @yield_of_loop_that_may_not_run_stays(%x: i32, %y: i32, %n: index) -> 
   return %r : i32
 }
 
-// leaves: 0 scf.forall, 1 tensor.insert_slice
 func.func @forall_of_one_trip(%t: tensor<4x4xf32>, %u: tensor<2x1xf32>) -> tensor<4x4xf32> {
   %r = scf.forall (%i, %j) = (1, 2) to (2, 4) step (1, 2) shared_outs(%a = %t) -> tensor<4x4xf32> {
     scf.forall.in_parallel {
@@ -165,7 +148,6 @@ func.func @forall_of_one_trip(%t: tensor<4x4xf32>, %u: tensor<2x1xf32>) -> tenso
   return %r : tensor<4x4xf32>
 }
 
-// leaves: 1 in (3)
 func.func @forall_loses_a_dimension(%t: tensor<4x4xf32>, %u: tensor<2x1xf32>) -> tensor<4x4xf32> {
   %r = scf.forall (%i, %j) in (1, 3) shared_outs(%a = %t) -> tensor<4x4xf32> {
     scf.forall.in_parallel {
@@ -175,7 +157,6 @@ func.func @forall_loses_a_dimension(%t: tensor<4x4xf32>, %u: tensor<2x1xf32>) ->
   return %r : tensor<4x4xf32>
 }
 
-// leaves: 0 scf.parallel
 func.func @parallel_of_one_trip(%x: index, %y: index) -> index {
   %c1 = arith.constant 1 : index
   %c2 = arith.constant 2 : index
@@ -190,7 +171,6 @@ func.func @parallel_of_one_trip(%x: index, %y: index) -> index {
   return %r : index
 }
 
-// leaves: 1 scf.parallel
 func.func @parallel_nest(%n: index) -> index {
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index
@@ -205,7 +185,6 @@ func.func @parallel_nest(%n: index) -> index {
   return %r : index
 }
 
-// leaves: 2 scf.parallel
 func.func @triangular_nest_stays(%n: index) -> index {
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index
@@ -220,7 +199,6 @@ func.func @triangular_nest_stays(%n: index) -> index {
   return %r : index
 }
 
-// leaves: 1 arith.cmpi, 0 arith.select
 func.func @known_from_while_condition(%n: index) -> (index, index, i1) {
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index
@@ -239,7 +217,6 @@ func.func @known_from_while_condition(%n: index) -> (index, index, i1) {
   return %r#0, %r#1, %r#2 : index, index, i1
 }
 
-// leaves: 0 scf.if
 func.func @branch_sinks_into_body(%n: index, %x: index) -> (index, index) {
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index
@@ -260,7 +237,6 @@ func.func @branch_sinks_into_body(%n: index, %x: index) -> (index, index) {
   return %r#0, %r#1 : index, index
 }
 
-// leaves: 1 %0 = linalg.matmul, 1 %1 = scf.for
 func.func @invariant_product_moves_out(%x: tensor<2x2xi32>, %y: tensor<2x2xi32>) -> tensor<2x2xi32> {
   %c1 = arith.constant 1 : index
   %c4 = arith.constant 4 : index
@@ -272,7 +248,6 @@ func.func @invariant_product_moves_out(%x: tensor<2x2xi32>, %y: tensor<2x2xi32>)
   return %r : tensor<2x2xi32>
 }
 
-// leaves: 1 %0 = scf.for
 func.func @invariant_destination_stays(%x: tensor<2x2xi32>, %y: tensor<2x2xi32>) -> tensor<2x2xi32> {
   %c1 = arith.constant 1 : index
   %c4 = arith.constant 4 : index
@@ -284,7 +259,6 @@ func.func @invariant_destination_stays(%x: tensor<2x2xi32>, %y: tensor<2x2xi32>)
   return %r : tensor<2x2xi32>
 }
 
-// leaves: 0 scf.for
 func.func @large_unsigned_one_trip(%x: i64) -> i64 {
   %lo = arith.constant -3 : i64
   %hi = arith.constant -1 : i64
@@ -296,7 +270,6 @@ func.func @large_unsigned_one_trip(%x: i64) -> i64 {
   return %r : i64
 }
 
-// leaves: 0 scf.for
 func.func @large_unsigned_no_trip(%x: i64) -> i64 {
   %lo = arith.constant -3 : i64
   %hi = arith.constant 1 : i64
@@ -308,7 +281,6 @@ func.func @large_unsigned_no_trip(%x: i64) -> i64 {
   return %r : i64
 }
 
-// leaves: 0 scf.for
 func.func @negative_step(%c: i1, %x: index) -> index {
   %down = arith.constant -1 : index
   %c4 = arith.constant 4 : index

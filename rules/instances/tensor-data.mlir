@@ -1,4 +1,3 @@
-// leaves:
 func.func @from_constant_elements() -> tensor<3xindex> {
   %c1 = arith.constant 1 : index
   %c2 = arith.constant 2 : index
@@ -6,14 +5,12 @@ func.func @from_constant_elements() -> tensor<3xindex> {
   return %0 : tensor<3xindex>
 }
 
-// leaves:
 func.func @reshape_of_data() -> tensor<2x2xi32> {
   %0 = arith.constant dense<[1, 2, 3, 4]> : tensor<4xi32>
   %1 = tensor.expand_shape %0 [[0, 1]] output_shape [2, 2] : tensor<4xi32> into tensor<2x2xi32>
   return %1 : tensor<2x2xi32>
 }
 
-// leaves:
 func.func @extract_of_data() -> i32 {
   %0 = arith.constant dense<[[1, 2], [3, 4]]> : tensor<2x2xi32>
   %c1 = arith.constant 1 : index
@@ -22,21 +19,18 @@ func.func @extract_of_data() -> i32 {
   return %1 : i32
 }
 
-// leaves: extract
 func.func @extract_of_data_at_unknown_index(%i: index) -> i32 {
   %0 = arith.constant dense<[1, 2]> : tensor<2xi32>
   %1 = tensor.extract %0[%i] : tensor<2xi32>
   return %1 : i32
 }
 
-// leaves:
 func.func @slice_of_data() -> tensor<2xi32> {
   %0 = arith.constant dense<[[1, 2, 3], [4, 5, 6]]> : tensor<2x3xi32>
   %1 = tensor.extract_slice %0[1, 0] [1, 2] [1, 2] : tensor<2x3xi32> to tensor<2xi32>
   return %1 : tensor<2xi32>
 }
 
-// leaves:
 func.func @transpose_of_data() -> tensor<3x2xf32> {
   %0 = arith.constant dense<[[1.0, 2.0, 3.0], [4.0, 5.0, 6.0]]> : tensor<2x3xf32>
   %1 = tensor.empty() : tensor<3x2xf32>
@@ -44,7 +38,6 @@ func.func @transpose_of_data() -> tensor<3x2xf32> {
   return %2 : tensor<3x2xf32>
 }
 
-// leaves: empty broadcast
 func.func @broadcast_of_data() -> tensor<3x2xf32> {
   %0 = arith.constant dense<[1.0, 2.0]> : tensor<2xf32>
   %1 = tensor.empty() : tensor<3x2xf32>
@@ -52,7 +45,6 @@ func.func @broadcast_of_data() -> tensor<3x2xf32> {
   return %2 : tensor<3x2xf32>
 }
 
-// leaves:
 func.func @insert_into_data() -> tensor<3xi32> {
   %0 = arith.constant 7 : i32
   %1 = arith.constant dense<[1, 2, 3]> : tensor<3xi32>

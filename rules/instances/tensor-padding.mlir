@@ -1,4 +1,3 @@
-// leaves:
 func.func @pad_by_nothing(%x: tensor<?x2xf32>, %f: f32) -> tensor<?x2xf32> {
   %0 = tensor.pad %x low[0, 0] high[0, 0] {
   ^bb0(%p0: index, %p1: index):
@@ -7,7 +6,6 @@ func.func @pad_by_nothing(%x: tensor<?x2xf32>, %f: f32) -> tensor<?x2xf32> {
   return %0 : tensor<?x2xf32>
 }
 
-// leaves: pad
 func.func @nofold_pad_by_nothing(%x: tensor<2xf32>, %f: f32) -> tensor<2xf32> {
   %0 = tensor.pad %x nofold low[0] high[0] {
   ^bb0(%p0: index):
@@ -16,7 +14,6 @@ func.func @nofold_pad_by_nothing(%x: tensor<2xf32>, %f: f32) -> tensor<2xf32> {
   return %0 : tensor<2xf32>
 }
 
-// leaves:
 func.func @pad_to_same_type(%x: tensor<3xf32>, %i: index, %f: f32) -> tensor<3xf32> {
   %c1 = arith.constant 1 : index
   %0 = arith.andi %i, %c1 : index
@@ -27,7 +24,6 @@ func.func @pad_to_same_type(%x: tensor<3xf32>, %i: index, %f: f32) -> tensor<3xf
   return %1 : tensor<3xf32>
 }
 
-// leaves: splat
 func.func @pad_of_nothing(%x: tensor<0xf32>, %f: f32) -> tensor<3xf32> {
   %0 = tensor.pad %x low[1] high[2] {
   ^bb0(%p0: index):
@@ -36,7 +32,6 @@ func.func @pad_of_nothing(%x: tensor<0xf32>, %f: f32) -> tensor<3xf32> {
   return %0 : tensor<3xf32>
 }
 
-// leaves: pad
 func.func @pad_of_pad(%f: f32, %x: tensor<2x?xf32>) -> tensor<6x?xf32> {
   %0 = tensor.pad %x low[1, 0] high[0, 2] {
   ^bb0(%p0: index, %p1: index):
@@ -49,7 +44,6 @@ func.func @pad_of_pad(%f: f32, %x: tensor<2x?xf32>) -> tensor<6x?xf32> {
   return %1 : tensor<6x?xf32>
 }
 
-// leaves: pad pad
 func.func @pad_of_pad_with_another_value(%x: tensor<2xf32>, %f: f32, %g: f32) -> tensor<6xf32> {
   %0 = tensor.pad %x low[1] high[0] {
   ^bb0(%p0: index):
@@ -62,7 +56,6 @@ func.func @pad_of_pad_with_another_value(%x: tensor<2xf32>, %f: f32, %g: f32) ->
   return %1 : tensor<6xf32>
 }
 
-// leaves:
 func.func @slice_undoes_pad(%x: tensor<4xf32>, %f: f32) -> tensor<4xf32> {
   %0 = tensor.pad %x low[2] high[1] {
   ^bb0(%p0: index):
@@ -72,7 +65,6 @@ func.func @slice_undoes_pad(%x: tensor<4xf32>, %f: f32) -> tensor<4xf32> {
   return %1 : tensor<4xf32>
 }
 
-// leaves: extract_slice
 func.func @slice_inside_pad(%x: tensor<4xf32>, %f: f32) -> tensor<2xf32> {
   %0 = tensor.pad %x low[2] high[1] {
   ^bb0(%p0: index):
@@ -82,7 +74,6 @@ func.func @slice_inside_pad(%x: tensor<4xf32>, %f: f32) -> tensor<2xf32> {
   return %1 : tensor<2xf32>
 }
 
-// leaves: pad extract_slice
 func.func @slice_across_padding(%x: tensor<4xf32>, %f: f32) -> tensor<2xf32> {
   %0 = tensor.pad %x low[2] high[1] {
   ^bb0(%p0: index):
@@ -92,7 +83,6 @@ func.func @slice_across_padding(%x: tensor<4xf32>, %f: f32) -> tensor<2xf32> {
   return %1 : tensor<2xf32>
 }
 
-// leaves: splat insert_slice
 func.func @pad_into_fill(%f: f32, %x: tensor<2xf32>) -> tensor<8xf32> {
   %0 = tensor.pad %x low[1] high[1] {
   ^bb0(%p0: index):
@@ -103,7 +93,6 @@ func.func @pad_into_fill(%f: f32, %x: tensor<2xf32>) -> tensor<8xf32> {
   return %2 : tensor<8xf32>
 }
 
-// leaves: pad splat insert_slice
 func.func @pad_into_another_fill(%x: tensor<2xf32>, %f: f32, %g: f32, %i: index) -> tensor<8xf32> {
   %0 = tensor.pad %x low[1] high[1] {
   ^bb0(%p0: index):
@@ -114,7 +103,6 @@ func.func @pad_into_another_fill(%x: tensor<2xf32>, %f: f32, %g: f32, %i: index)
   return %2 : tensor<8xf32>
 }
 
-// leaves: splat insert_slice insert_slice
 func.func @pad_beside_insert_into_fill(%f: f32, %x: tensor<2xf32>) -> tensor<8xf32> {
   %0 = tensor.pad %x low[1] high[1] {
   ^bb0(%p0: index):
@@ -126,7 +114,6 @@ func.func @pad_beside_insert_into_fill(%f: f32, %x: tensor<2xf32>) -> tensor<8xf
   return %3 : tensor<8xf32>
 }
 
-// leaves: extract_slice pad
 func.func @pads_of_different_dimensions(%f: f32, %x: tensor<8x8xf32>, %i: index, %j: index) -> tensor<4x3xf32> {
   %0 = tensor.extract_slice %x[2, 0] [%i, 8] [1, 1] : tensor<8x8xf32> to tensor<?x8xf32>
   %1 = tensor.pad %0 low[0, 0] high[%j, 0] {

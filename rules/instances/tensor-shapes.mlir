@@ -1,18 +1,15 @@
-// leaves: dim
 func.func @dim_of_unranked_cast(%x: tensor<?x4xf32>, %i: index) -> index {
   %0 = tensor.cast %x : tensor<?x4xf32> to tensor<*xf32>
   %1 = tensor.dim %0, %i : tensor<*xf32>
   return %1 : index
 }
 
-// leaves: extract
 func.func @dim_of_reshape_at_unknown_index(%x: tensor<?xf32>, %s: tensor<2xindex>, %i: index) -> index {
   %0 = tensor.reshape %x(%s) : (tensor<?xf32>, tensor<2xindex>) -> tensor<?x?xf32>
   %1 = tensor.dim %0, %i : tensor<?x?xf32>
   return %1 : index
 }
 
-// leaves:
 func.func @dim_of_reshape(%x: tensor<?xf32>, %i: index) -> index {
   %c2 = arith.constant 2 : index
   %0 = tensor.from_elements %i, %c2 : tensor<2xindex>
@@ -22,21 +19,18 @@ func.func @dim_of_reshape(%x: tensor<?xf32>, %i: index) -> index {
   return %2 : index
 }
 
-// leaves: extract
 func.func @dim_of_integer_reshape(%x: tensor<?xf32>, %s: tensor<2xi32>, %i: index) -> index {
   %0 = tensor.reshape %x(%s) : (tensor<?xf32>, tensor<2xi32>) -> tensor<?x?xf32>
   %1 = tensor.dim %0, %i : tensor<?x?xf32>
   return %1 : index
 }
 
-// leaves: extract_slice
 func.func @cast_of_slice(%x: tensor<8xf32>, %i: index) -> tensor<2xf32> {
   %0 = tensor.extract_slice %x[1] [%i] [1] : tensor<8xf32> to tensor<?xf32>
   %1 = tensor.cast %0 : tensor<?xf32> to tensor<2xf32>
   return %1 : tensor<2xf32>
 }
 
-// leaves: pad
 func.func @cast_of_pad(%x: tensor<?xf32>, %f: f32) -> tensor<4xf32> {
   %0 = tensor.pad %x low[1] high[1] {
   ^bb0(%p0: index):
@@ -46,28 +40,24 @@ func.func @cast_of_pad(%x: tensor<?xf32>, %f: f32) -> tensor<4xf32> {
   return %1 : tensor<4xf32>
 }
 
-// leaves: reshape
 func.func @cast_of_reshape(%x: tensor<?xf32>, %s: tensor<2xindex>) -> tensor<?x1xf32> {
   %0 = tensor.reshape %x(%s) : (tensor<?xf32>, tensor<2xindex>) -> tensor<?x?xf32>
   %1 = tensor.cast %0 : tensor<?x?xf32> to tensor<?x1xf32>
   return %1 : tensor<?x1xf32>
 }
 
-// leaves: concat
 func.func @cast_of_concat(%x: tensor<?xf32>, %y: tensor<2xf32>) -> tensor<4xf32> {
   %0 = tensor.concat dim(0) %x, %y : (tensor<?xf32>, tensor<2xf32>) -> tensor<?xf32>
   %1 = tensor.cast %0 : tensor<?xf32> to tensor<4xf32>
   return %1 : tensor<4xf32>
 }
 
-// leaves: extract_slice
 func.func @slice_of_cast(%x: tensor<?xf32>) -> tensor<2xf32> {
   %0 = tensor.cast %x : tensor<?xf32> to tensor<4xf32>
   %1 = tensor.extract_slice %0[1] [2] [1] : tensor<4xf32> to tensor<2xf32>
   return %1 : tensor<2xf32>
 }
 
-// leaves: extract
 func.func @extract_of_cast(%x: tensor<?xf32>) -> f32 {
   %0 = tensor.cast %x : tensor<?xf32> to tensor<4xf32>
   %c1 = arith.constant 1 : index
@@ -75,7 +65,6 @@ func.func @extract_of_cast(%x: tensor<?xf32>) -> f32 {
   return %1 : f32
 }
 
-// leaves: pad
 func.func @pad_of_cast(%x: tensor<?xf32>, %f: f32) -> tensor<5xf32> {
   %0 = tensor.cast %x : tensor<?xf32> to tensor<4xf32>
   %1 = tensor.pad %0 low[1] high[0] {
@@ -85,27 +74,23 @@ func.func @pad_of_cast(%x: tensor<?xf32>, %f: f32) -> tensor<5xf32> {
   return %1 : tensor<5xf32>
 }
 
-// leaves:
 func.func @bitcasts_cancel(%x: tensor<3xi32>) -> tensor<3xi32> {
   %0 = tensor.bitcast %x : tensor<3xi32> to tensor<3xf32>
   %1 = tensor.bitcast %0 : tensor<3xf32> to tensor<3xi32>
   return %1 : tensor<3xi32>
 }
 
-// leaves: cast
 func.func @cast_that_claims_a_size_stays(%x: tensor<?xf32>) -> tensor<4xf32> {
   %0 = tensor.cast %x : tensor<?xf32> to tensor<4xf32>
   return %0 : tensor<4xf32>
 }
 
-// leaves: cast
 func.func @casts_through_an_unranked_tensor(%x: tensor<4x?xf32>) -> tensor<?x3xf32> {
   %a = tensor.cast %x : tensor<4x?xf32> to tensor<*xf32>
   %b = tensor.cast %a : tensor<*xf32> to tensor<?x3xf32>
   return %b : tensor<?x3xf32>
 }
 
-// leaves: pad
 func.func @cast_of_nofold_pad(%x: tensor<?xf32>, %c: f32) -> tensor<5xf32> {
   %a = tensor.pad %x nofold low[1] high[2] {
   ^bb0(%i: index):
@@ -115,7 +100,6 @@ func.func @cast_of_nofold_pad(%x: tensor<?xf32>, %c: f32) -> tensor<5xf32> {
   return %b : tensor<5xf32>
 }
 
-// leaves: dim
 func.func @any_dim_of_insert_slice(%x: tensor<1x1xf32>, %d: tensor<?x?xf32>, %i: index) -> index {
   %a = tensor.insert_slice %x into %d[0, 0] [1, 1] [1, 1] : tensor<1x1xf32> into tensor<?x?xf32>
   %n = tensor.dim %a, %i : tensor<?x?xf32>

@@ -1,0 +1,37 @@
+module {
+  func.func @from_constant_elements() -> tensor<3xindex> {
+    %cst = arith.constant dense<[1, 2, 1]> : tensor<3xindex>
+    return %cst : tensor<3xindex>
+  }
+  func.func @reshape_of_data() -> tensor<2x2xi32> {
+    %cst = arith.constant dense<[[1, 2], [3, 4]]> : tensor<2x2xi32>
+    return %cst : tensor<2x2xi32>
+  }
+  func.func @extract_of_data() -> i32 {
+    %c3_i32 = arith.constant 3 : i32
+    return %c3_i32 : i32
+  }
+  func.func @extract_of_data_at_unknown_index(%arg0: index) -> i32 {
+    %cst = arith.constant dense<[1, 2]> : tensor<2xi32>
+    %extracted = tensor.extract %cst[%arg0] : tensor<2xi32>
+    return %extracted : i32
+  }
+  func.func @slice_of_data() -> tensor<2xi32> {
+    %cst = arith.constant dense<[4, 6]> : tensor<2xi32>
+    return %cst : tensor<2xi32>
+  }
+  func.func @transpose_of_data() -> tensor<3x2xf32> {
+    %cst = arith.constant dense<[[1.000000e+00, 4.000000e+00], [2.000000e+00, 5.000000e+00], [3.000000e+00, 6.000000e+00]]> : tensor<3x2xf32>
+    return %cst : tensor<3x2xf32>
+  }
+  func.func @broadcast_of_data() -> tensor<3x2xf32> {
+    %cst = arith.constant dense<[1.000000e+00, 2.000000e+00]> : tensor<2xf32>
+    %0 = tensor.empty() : tensor<3x2xf32>
+    %broadcasted = linalg.broadcast ins(%cst : tensor<2xf32>) outs(%0 : tensor<3x2xf32>) dimensions = [0] 
+    return %broadcasted : tensor<3x2xf32>
+  }
+  func.func @insert_into_data() -> tensor<3xi32> {
+    %cst = arith.constant dense<[1, 7, 3]> : tensor<3xi32>
+    return %cst : tensor<3xi32>
+  }
+}
