@@ -23,38 +23,40 @@ _PLAIN = OP_NAMES | {
 
 def describe(sites: Sites, node: Node) -> tuple[str, list[EClass]]:
     """The label of a node, and the operands to draw. Constant offsets and sizes are part of the label."""
-    head, given = node[0], list(operands(node))
+    head, given = node.head, list(operands(node))
     if head in ("ExtractSlice", "InsertSlice"):
         tensors = given[: 1 + (head == "InsertSlice")]
-        columns = " ".join(_indices(sites, column) for column in zip(*node[-1]))
+        columns = " ".join(_indices(sites, column) for column in zip(*node.slice))
         return f"{_PLAIN[head]}\n{columns}", tensors + sites.dynamic(given[len(tensors) :])
     if head in ("Pad", "KeptPad"):
-        sides = f"low{_indices(sites, node[3])} high{_indices(sites, node[4])}"
-        return f"tensor.pad\n{sides}", [node[2], *sites.dynamic(given[1:-1]), node[5]]
+        sides = f"low{_indices(sites, node.low)} high{_indices(sites, node.high)}"
+        return f"tensor.pad\n{sides}", [node.source, *sites.dynamic(given[1:-1]), node.padding]
     if head == "Reduce":
-        return _reduction(sites, node), [*node[6], *node[7]]
-    return _label(sites, node), given + (sites.dynamic(node[1].sizes) if head == "Empty" else [])
+        return _reduction(sites, node), [*node.inits, *node.bodies]
+    return _label(sites, node), given + (sites.dynamic(node.sized.sizes) if head == "Empty" else [])
 
 
 def _label(sites: Sites, node: Node) -> str:
-    head = node[0]
+    head = node.head
     if head in ELEMENTWISE:
         flags = [
-            getattr(value, "text", "") for key, value in read_op(node[1], node[2])[1].items() if key != "pred"
+            getattr(value, "text", "")
+            for key, value in read_op(node.op, node.flags)[1].items()
+            if key != "pred"
         ]
-        return " ".join([node[1], *(flag.removeprefix("#arith.") for flag in flags if flag)])
+        return " ".join([node.op, *(flag.removeprefix("#arith.") for flag in flags if flag)])
     if head == "Leaf":
-        op = sites.encoded.leaves[node[1]][0].op
+        op = sites.encoded.leaves[node.number][0].op
         return f"result of {op.name}" if op else "argument"
     if head == "Op":
-        return str(sites.encoded.terms.named[node[1]].name)
-    if head == "Const" and isinstance(element := element_of(node[1].type), Int | Float):
-        return f"arith.constant {_number(node[2], element)}"
+        return str(sites.encoded.terms.named[node.name].name)
+    if head == "Const" and isinstance(element := element_of(node.sized.type), Int | Float):
+        return f"arith.constant {_number(node.bits, element)}"
     if head == "Splat" and (origin := sites.origins.get(node)) and origin.name == "linalg.fill":
         return origin.name
     if head == "View":
-        return f"read through\n{str(node[2]).removeprefix('affine_map<').removesuffix('>')}"
-    return f"linalg.index {node[2]}" if head == "Iota" else str(_PLAIN.get(head, head))
+        return f"read through\n{str(node.map).removeprefix('affine_map<').removesuffix('>')}"
+    return f"linalg.index {node.dim}" if head == "Iota" else str(_PLAIN.get(head, head))
 
 
 def _number(bits: int, of: Int | Float) -> str:
@@ -66,7 +68,7 @@ def _number(bits: int, of: Int | Float) -> str:
 
 def _reduction(sites: Sites, node: Node) -> str:
     origin = sites.origins.get(node)
-    loops = {"reducing": read_loops(node[2]).reductions, "loop order": read_numbers(node[3])}
+    loops = {"reducing": read_loops(node.loops).reductions, "loop order": read_numbers(node.order)}
     lines = (f"{title} {', '.join(f'd{dim}' for dim in dims)}" for title, dims in loops.items() if dims)
     return "\n".join([origin.name if origin else "linalg.generic", *lines])
 

@@ -34,7 +34,7 @@ def unmatched(optimizer: Optimizer, first: Op, second: Op, names: tuple[str, str
     terms.facts = own | {
         fact: None
         for fact in terms.facts
-        if fact[0] in _OF_TYPES or (fact[0] == "has-type" and terms.rows[fact[1]][0] != "Leaf")
+        if fact[0] in _OF_TYPES or (fact[0] == "has-type" and terms.rows[fact[1]].head != "Leaf")
     }
     if difference := _first_difference(a, b, names):
         return [difference]

@@ -16,7 +16,7 @@ from egraph_ir.explore.held import Held
 from egraph_ir.explore.labels import describe
 from egraph_ir.ir.nodes import Op, Value
 from egraph_ir.pricing.alternative import Alternative, Choice, Kind
-from egraph_ir.terms.graph import EClass, Node
+from egraph_ir.terms.graph import EClass, Node, in_one_order
 
 MOST_CLASSES = 30
 MOST_NODES = 6  # in one class
@@ -120,17 +120,17 @@ class _Drawing:
         for node in sorted(
             self.graph.nodes[eclass], key=lambda node: (node not in self.chosen, node not in own)
         ):
-            found.setdefault((*node[:4], *sorted(node[4:])) if self.commutes(node) else node, node)
+            found.setdefault(in_one_order(node) if self.commutes(node) else node, node)
         return list(found.values())
 
     def commutes(self, node: Node) -> bool:
-        return node[0] == "Binary" and ("commutative", node[1]) in self.sites.encoded.terms.facts
+        return node.head == "Binary" and ("commutative", node.op) in self.sites.encoded.terms.facts
 
     def destinations(self, eclass: EClass) -> list[EClass]:
         """Where the input's linalg ops write this value, unless that is just an empty tensor."""
         hints, class_of = self.sites.encoded.lifter.destinations, self.graph.class_of
         found = dict.fromkeys(class_of[hints[op]] for op in self.sites.ops.get(eclass, ()) if op in hints)
-        return [dest for dest in found if dest != eclass and self.sites.first_node[dest][0] != "Empty"]
+        return [dest for dest in found if dest != eclass and self.sites.first_node[dest].head != "Empty"]
 
     def refinements(self, eclass: EClass) -> list[EClass]:
         return [new for new in self.graph.refinements.get(eclass, ()) if self.graph.nodes[new]]

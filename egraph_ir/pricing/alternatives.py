@@ -45,35 +45,35 @@ def _alternatives(
     is_tensor, is_closed = of is not None and isinstance(of.type, Tensor), eclass not in sites.open
     part_of = kernel_alternatives.kernel_part if is_tensor else op_alternatives.affine_part
     for node in sites.nodes(eclass):
-        if node[0] in ("Within", "Factor"):
-            yield Alternative(Kind.SAME, node, ((node[2], mode),))
+        if node.head in ("Within", "Factor"):
+            yield Alternative(Kind.SAME, node, ((node.source, mode),))
         elif mode is not Mode.VALUE:
             yield from filter(None, [part_of(sites, node, mode, runs)])
-        elif node[0] == "Reduce" and reorders:
-            if not (node[3] and sites.graph.tiles):  # a tile has an order of its own
+        elif node.head == "Reduce" and reorders:
+            if not (node.order and sites.graph.tiles):  # a tile has an order of its own
                 yield from ordered_kernels(sites, eclass, node, runs)
         elif is_closed:
             yield from _values(sites, eclass, node, runs, is_tensor)
     if mode is Mode.VALUE and eclass in sites.foldable and of:
-        yield Alternative(Kind.FOLDED, (), (), (Operation("arith.constant", (), (of.type,)),))
+        yield Alternative(Kind.FOLDED, Node(), (), (Operation("arith.constant", (), (of.type,)),))
     is_literal = bits is not None and (is_tensor or abs(bits) < op_alternatives.LARGEST_IN_MAP)
     if mode in (Mode.MIN, Mode.MAX):
-        yield Alternative(Kind.SAME, (), ((eclass, Mode.INLINE),))
+        yield Alternative(Kind.SAME, Node(), ((eclass, Mode.INLINE),))
     elif mode is not Mode.VALUE and is_closed and not is_literal:
-        yield Alternative(Kind.LOAD, (), ((eclass, Mode.VALUE),))
+        yield Alternative(Kind.LOAD, Node(), ((eclass, Mode.VALUE),))
     for new in sites.graph.refinements.get(eclass, ()) if bits is None else ():
-        yield Alternative(Kind.REFINED, (), ((new, mode),))
+        yield Alternative(Kind.REFINED, Node(), ((new, mode),))
 
 
 def _values(sites: Sites, eclass: EClass, node: Node, runs: float, is_tensor: bool) -> list[Alternative]:
-    head, ops = node[0], sites.ops.get(eclass, ())
+    head, ops = node.head, sites.ops.get(eclass, ())
     if head == "Leaf":
         return [Alternative(Kind.OP, node)]
     if head == "Reduce":
-        return [] if node[3] else [kernel_alternatives.reduction(sites, eclass, node, runs)]
+        return [] if node.order else [kernel_alternatives.reduction(sites, eclass, node, runs)]
     if head == "Product":
         return [kernel_alternatives.product(sites, node, runs)]
-    if head == "Binary" and node[1] in AFFINE:
+    if head == "Binary" and node.op in AFFINE:
         return [op_alternatives.affine_map(sites, node, runs)]
     if head == "Cast" and _sharpens_kernel(sites, node):
         kernels = list(kernel_alternatives.parallel_kernels(sites, eclass, node, runs))
@@ -99,5 +99,5 @@ def _sharpens_kernel(sites: Sites, cast: Node) -> bool:
         and not (of.type.encoding or given.encoding)
         and op_alternatives.adds_knowledge(given, of.type)
         and any(op.regions for op in sites.ops.get(source, ()))
-        and any(node[0] in COMPUTING for node in sites.nodes(source))
+        and any(node.head in COMPUTING for node in sites.nodes(source))
     )

@@ -63,7 +63,7 @@ class ExtractionProblem:
             for part in (alternative, *(alternative.parts or {}).values())
         )
         return _reorders(cost) and any(
-            part.kind in (Kind.PART, Kind.KERNEL) and part.node[0] in _MOVED_INTO_MAPS for part in parts
+            part.kind in (Kind.PART, Kind.KERNEL) and part.node.head in _MOVED_INTO_MAPS for part in parts
         )
 
     def is_complete(self, cost: Cost) -> bool:
@@ -126,7 +126,7 @@ class ExtractionProblem:
         """Whether the alternative is a constant that holds in one scope, and may open folds there."""
         graph = self.sites.graph
         nodes = graph.nodes[alternative.needs[0][0]] if alternative.kind is Kind.REFINED else ()
-        return any(node[0] == "Within" and node[2] in graph.constants for node in nodes)
+        return any(node.head == "Within" and node.source in graph.constants for node in nodes)
 
 
 class ConstantProblem(ExtractionProblem):
@@ -165,7 +165,7 @@ def _label(alternative: Alternative) -> str:
     return (
         alternative.operations[0].name
         if alternative.operations
-        else alternative.node[0]
+        else alternative.node.head
         if alternative.node
         else alternative.kind.name.lower()
     )

@@ -39,12 +39,14 @@ def foldable(graph: EGraph) -> set[EClass]:
         and _is_full(graph, eclass, varying)
         and _is_plain(graph, eclass)
         and not _is_constant(graph, eclass)
-        and not any(node[0] in _UNIFORM for node in graph.nodes[eclass] if count > 1 or node[0] != "Splat")
+        and not any(
+            node.head in _UNIFORM for node in graph.nodes[eclass] if count > 1 or node.head != "Splat"
+        )
     }
 
 
 def _is_constant(graph: EGraph, eclass: EClass) -> bool:
-    return any(node[0] in ("Const", "Data", "Op") for node in graph.nodes[eclass])
+    return any(node.head in ("Const", "Data", "Op") for node in graph.nodes[eclass])
 
 
 def _is_plain(graph: EGraph, eclass: EClass) -> bool:
@@ -62,7 +64,7 @@ def _settle(graph: EGraph, eclass: EClass, varying: dict[EClass, set[int]]) -> b
     nodes = [
         node
         for node in graph.nodes[eclass]
-        if node[0] != "Leaf" and all(x in varying for x in operands(node))
+        if node.head != "Leaf" and all(x in varying for x in operands(node))
     ]
     if nodes and eclass in graph.types:
         varying[eclass] = set.intersection(*(_varying(graph, eclass, node, varying) for node in nodes))
@@ -70,15 +72,15 @@ def _settle(graph: EGraph, eclass: EClass, varying: dict[EClass, set[int]]) -> b
 
 
 def _varying(graph: EGraph, eclass: EClass, node: Node, varying: dict[EClass, set[int]]) -> set[int]:
-    head, given = node[0], list(operands(node))
+    head, given = node.head, list(operands(node))
     every = set(range(len(shape_of(graph.types[eclass].type))))
     if head in _UNIFORM:
         return set()
     if head == "Iota":
-        return {node[2]}
+        return {node.dim}
     if head == "View":
-        results = node[2].results
-        return {dim for source in varying[node[3]] for dim in variables(results[source])}
+        results = node.map.results
+        return {dim for source in varying[node.source] for dim in variables(results[source])}
     if head in _ELEMENTWISE or head == "Extract":
         return set().union(*(varying[x] for x in given[head == "Extract" :]))
     if head in _REARRANGING:

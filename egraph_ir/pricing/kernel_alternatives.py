@@ -20,7 +20,7 @@ _MOST_DESTINATIONS, _DEEPEST_VIEW = 4, 3
 
 
 def kernel_part(sites: Sites, node: Node, mode: Mode, runs: float) -> Alternative | None:
-    head, types = node[0], sites.graph.types
+    head, types = node.head, sites.graph.types
     if head in SOURCES:
         return _source(sites, node, runs)
     if through := source_map(node, sites.graph):
@@ -33,7 +33,7 @@ def kernel_part(sites: Sites, node: Node, mode: Mode, runs: float) -> Alternativ
         return None
     needs = tuple((x, Mode.VALUE if looks_up and n == 0 else Mode.INLINE) for n, x in enumerate(given))
     name, elements = (
-        OP_NAMES.get(head) or read_op(node[1])[0],
+        OP_NAMES.get(head) or read_op(node.op)[0],
         tuple(element_of(types[x].type) for x in given),
     )
     operation = Operation(name, elements, (element_of(of.type),), runs * sites.count(of.sizes))
@@ -41,24 +41,27 @@ def kernel_part(sites: Sites, node: Node, mode: Mode, runs: float) -> Alternativ
 
 
 def _source(sites: Sites, node: Node, runs: float) -> Alternative:
-    results = (element_of(node[1].type),)
-    if node[0] == "Const":
+    results = (element_of(node.sized.type),)
+    if node.head == "Const":
         return Alternative(Kind.PART, node, (), (Operation("arith.constant", (), results),))
-    if node[0] == "Iota":
+    if node.head == "Iota":
         return Alternative(
-            Kind.PART, node, (), (Operation("linalg.index", (), results, runs * sites.count(node[1].sizes)),)
+            Kind.PART,
+            node,
+            (),
+            (Operation("linalg.index", (), results, runs * sites.count(node.sized.sizes)),),
         )
-    return Alternative(Kind.PART, node, ((node[2], Mode.VALUE),) if node[0] == "Splat" else ())
+    return Alternative(Kind.PART, node, ((node.source, Mode.VALUE),) if node.head == "Splat" else ())
 
 
 def _view(sites: Sites, node: Node, through: AffineMap, mode: Mode, runs: float) -> Alternative:
     needs = ((next(operands(node)), mode if reads_once(node) else Mode.ACCESS),)
-    if node[0] in ("View", "Cast"):
+    if node.head in ("View", "Cast"):
         return Alternative(Kind.PART, node, needs)
     # A reshape or a slice in a map hides which op the kernel was, so it must save more than that op.
     operations = [affine_operator("arith.addi", runs)] * 2
     if work := sum(isinstance(result, Apply) for result in through.results):
-        operations.append(affine_operator("arith.muli", runs * work * sites.count(node[1].sizes) / 8))
+        operations.append(affine_operator("arith.muli", runs * work * sites.count(node.sized.sizes) / 8))
     return Alternative(Kind.PART, node, needs, tuple(operations))
 
 
@@ -67,7 +70,7 @@ def parallel_kernels(sites: Sites, eclass: EClass, node: Node, runs: float) -> I
     if part := kernel_part(sites, node, Mode.INLINE, runs):
         of = sites.graph.types[eclass]
         size, shape = sites.bytes(of), sites.shape(of.sizes)
-        name = "linalg.fill" if node[0] in ("Const", "Splat") else _kernel_name(sites, eclass)
+        name = "linalg.fill" if node.head in ("Const", "Splat") else _kernel_name(sites, eclass)
         out = stored(sites, eclass, AffineMap.identity(len(shape)))
         reads = _viewed(sites, node)
         nest = LoopNest(shape, [size in sites.graph.constants for size in of.sizes], reads, [out])
@@ -80,10 +83,10 @@ def _viewed(sites: Sites, node: Node) -> list[Operand]:
     """What a kernel reads if its root is a View. The Views below that may be fused, so it is their source."""
     found: list[Operand] = []
     for _ in range(_DEEPEST_VIEW):
-        if node[0] != "View" or not (view := source_map(node, sites.graph)):
+        if node.head != "View" or not (view := source_map(node, sites.graph)):
             break
-        found = [stored(sites, node[3], view.after(found[0].through) if found else view)]
-        node = next(iter(sites.nodes(node[3])), ("",))
+        found = [stored(sites, node.source, view.after(found[0].through) if found else view)]
+        node = next(iter(sites.nodes(node.source)), Node([""]))
     return found
 
 
@@ -101,7 +104,7 @@ def _destinations(sites: Sites, eclass: EClass) -> list[Key]:
         (dest, Mode.VALUE)
         for dest in list(found)[:_MOST_DESTINATIONS]
         if graph.types[dest].sizes == graph.types[eclass].sizes
-        and all(node[0] != "Empty" for node in graph.nodes[dest])
+        and all(node.head != "Empty" for node in graph.nodes[dest])
     ]
 
 
@@ -111,7 +114,7 @@ def _kernel_name(sites: Sites, eclass: EClass) -> str:
 
 def reduction(sites: Sites, eclass: EClass, node: Node, runs: float) -> Alternative:
     """A Reduce, whose body is chosen apart from it. Its operands are priced as one tensor of its loops."""
-    sizes, inits, bodies = node[5:]
+    sizes, inits, bodies = node.sizes, node.inits, node.bodies
     needs = [
         *((body, Mode.INLINE) for body in bodies),
         *((x, Mode.VALUE) for x in (*inits, *sites.dynamic(sizes))),
@@ -133,7 +136,7 @@ def reduction_operation(
         [sizes[dim] in sites.graph.constants for dim in order],
         [read._replace(through=read.through.after(reordered)) for read in reads],
         [stored(sites, eclass, read_loops(loops).maps[n].after(reordered))],
-        may_alias=any(init[0] in ("Leaf", "ExtractSlice") for init in sites.nodes(node[6][n])[:1]),
+        may_alias=any(init.head in ("Leaf", "ExtractSlice") for init in sites.nodes(node.inits[n])[:1]),
         tile=tile,
     )
     given = next((op.operands for op in sites.ops.get(eclass, ()) if op.maps is not None), ())

@@ -7,6 +7,7 @@ from egraph_ir.pricing.alternative import ELEMENTWISE, OP_NAMES, Alternative, Ki
 from egraph_ir.pricing.costs import Operation, affine_operator, plain_operation
 from egraph_ir.pricing.sites import Sites
 from egraph_ir.terms.graph import EClass, Node, Sized, operands
+from egraph_ir.terms.schema import make_node
 from egraph_ir.terms.spelling import AFFINE, read_op
 
 LARGEST_IN_MAP = 1 << 62  # MLIR's parser cannot read the most negative index
@@ -17,9 +18,9 @@ _STATIC_FROM = {"ExtractSlice": 1, "InsertSlice": 2, "Pad": 1, "KeptPad": 1, "Pa
 
 
 def one_op(sites: Sites, eclass: EClass, node: Node, runs: float) -> Alternative:
-    head, types, given = node[0], sites.graph.types, _dynamic_operands(sites, node)
+    head, types, given = node.head, sites.graph.types, _dynamic_operands(sites, node)
     of, needs = types[eclass], tuple((operand, Mode.VALUE) for operand in given)
-    if head == "Cast" and not adds_knowledge(types[given[0]].type, node[1].type):
+    if head == "Cast" and not adds_knowledge(types[given[0]].type, node.sized.type):
         return Alternative(Kind.OP, node, needs)
     signature, size = (tuple(types[x].type for x in given if x in types), (of.type,)), sites.bytes(of)
     if head == "Const" and given:
@@ -36,21 +37,21 @@ def one_op(sites: Sites, eclass: EClass, node: Node, runs: float) -> Alternative
 
 
 def _name(sites: Sites, node: Node) -> str:
-    if node[0] in ELEMENTWISE:
-        return read_op(node[1])[0]
-    return OP_NAMES.get(node[0]) or sites.encoded.terms.named[node[1]].name
+    if node.head in ELEMENTWISE:
+        return read_op(node.op)[0]
+    return OP_NAMES.get(node.head) or sites.encoded.terms.named[node.name].name
 
 
 def _dynamic_operands(sites: Sites, node: Node) -> list[EClass]:
-    head, given = node[0], list(operands(node))
+    head, given = node.head, list(operands(node))
     if head in ("Linearize", "Delinearize"):
-        first = len(given) - len(node[4]) - len(node[5])
+        first = len(given) - len(node.sizes) - len(node.bound)
         given = given[:first] + sites.dynamic(given[first:])
     elif head in _STATIC_FROM:
-        paddings = len(node[6]) if head == "Pack" else head in ("Pad", "KeptPad")
+        paddings = len(node.padding) if head == "Pack" else head in ("Pad", "KeptPad")
         first, last = _STATIC_FROM[head], len(given) - paddings
         given = given[:first] + sites.dynamic(given[first:last]) + given[last:]
-    return given + sites.dynamic(node[1].sizes) if head in _SIZED else given
+    return given + sites.dynamic(node.sized.sizes) if head in _SIZED else given
 
 
 def adds_knowledge(source: Type, result: Type) -> bool:
@@ -63,22 +64,24 @@ def adds_knowledge(source: Type, result: Type) -> bool:
 def scratch(sites: Sites, of: Sized, runs: float) -> Alternative:
     """An empty tensor as a destination. Each kernel that writes it pays for its bytes."""
     needs = tuple((size, Mode.VALUE) for size in sites.dynamic(of.sizes))
-    return Alternative(Kind.SCRATCH, ("Empty", of), needs, (Operation("tensor.empty", (), (of.type,), runs),))
+    return Alternative(
+        Kind.SCRATCH, make_node("Empty", of), needs, (Operation("tensor.empty", (), (of.type,), runs),)
+    )
 
 
 def affine_map(sites: Sites, node: Node, runs: float) -> Alternative:
     """An affine operator at the root of its own map."""
-    part = affine_part(sites, node, _LISTS.get(node[1], Mode.INLINE), runs)
+    part = affine_part(sites, node, _LISTS.get(node.op, Mode.INLINE), runs)
     assert part is not None
-    whole = Operation(node[1] if node[1] in _LISTS else "affine.apply", (), (INDEX,), runs)
+    whole = Operation(node.op if node.op in _LISTS else "affine.apply", (), (INDEX,), runs)
     return Alternative(Kind.AFFINE, node, part.needs, (whole, *part.operations))
 
 
 def affine_part(sites: Sites, node: Node, mode: Mode, runs: float) -> Alternative | None:
-    if node[0] == "Const" and mode is Mode.INLINE and abs(node[2]) < LARGEST_IN_MAP:
+    if node.head == "Const" and mode is Mode.INLINE and abs(node.bits) < LARGEST_IN_MAP:
         return Alternative(Kind.PART, node)
-    if node[0] != "Binary" or node[1] not in AFFINE or _LISTS.get(node[1], Mode.INLINE) is not mode:
+    if node.head != "Binary" or node.op not in AFFINE or _LISTS.get(node.op, Mode.INLINE) is not mode:
         return None
-    is_sign = node[1] == "affine.mul" and sites.graph.constants.get(node[5]) == -1
-    operations = () if is_sign else (affine_operator(AFFINE[node[1]][1], runs),)
-    return Alternative(Kind.PART, node, ((node[4], mode), (node[5], mode)), operations)
+    is_sign = node.op == "affine.mul" and sites.graph.constants.get(node.right) == -1
+    operations = () if is_sign else (affine_operator(AFFINE[node.op][1], runs),)
+    return Alternative(Kind.PART, node, ((node.left, mode), (node.right, mode)), operations)

@@ -21,11 +21,11 @@ Layout = tuple[Choice, EClass, AffineMap]
 
 def ordered_kernels(sites: Sites, eclass: EClass, node: Node, runs: float) -> Iterator[Alternative]:
     """Such an alternative holds its whole body. A reduction that reads nothing twice is left free to fuse."""
-    body, views = _body(sites, node[7], runs)
+    body, views = _body(sites, node.bodies, runs)
     if len(body) > _MOST_PARTS or all(reads_once(sites.nodes(view)[0]) for view in views):
         yield reduction(sites, eclass, node, runs)
         return
-    identity = AffineMap.identity(len(node[5]))
+    identity = AffineMap.identity(len(node.sizes))
     choices = [
         list(itertools.islice(_layouts(sites, (view, Mode.INLINE), identity, runs), _MOST_LAYOUTS))
         for view in views
@@ -38,18 +38,18 @@ def ordered_kernels(sites: Sites, eclass: EClass, node: Node, runs: float) -> It
             continue  # two operands read one view in different ways
         reads = [stored(sites, tensor, through) for _, tensor, through in layouts]
         values = [need for part in parts.values() for need in part.needs if need[1] is Mode.VALUE]
-        values += [(x, Mode.VALUE) for x in (*node[6], *sites.dynamic(node[5]))]
+        values += [(x, Mode.VALUE) for x in (*node.inits, *sites.dynamic(node.sizes))]
         operations = [operation for part in parts.values() for operation in part.operations]
         for tile in _tiles(sites, eclass, node):
             whole = reduction_operation(sites, eclass, node, runs, reads, tile)
             yield Alternative(Kind.KERNEL, node, tuple(values), (whole, *operations), parts, tile)
-    if not node[3]:
+    if not node.order:
         yield _as_last_resort(reduction(sites, eclass, node, runs))
 
 
 def _tiles(sites: Sites, eclass: EClass, node: Node) -> list[Hint | None]:
     """A class may hold reductions with other loops too, so only the tiles that this one has a loop for."""
-    sizes = sites.shape(node[5])
+    sizes = sites.shape(node.sizes)
     offered = sites.graph.tiles.get(eclass, ())
     return [Hint(loop, count) for loop, count in offered if loop < len(sizes) and sizes[loop] >= count] or [
         None
@@ -70,7 +70,7 @@ def _body(sites: Sites, roots: tuple[EClass, ...], runs: float) -> tuple[Choice,
         if (eclass, Mode.INLINE) in parts or eclass in views or not sites.nodes(eclass):
             continue
         node = sites.nodes(eclass)[0]
-        is_read = (node[0] in COMPUTING and eclass in sites.ops) or source_map(node, sites.graph)
+        is_read = (node.head in COMPUTING and eclass in sites.ops) or source_map(node, sites.graph)
         if is_read or not (part := kernel_part(sites, node, Mode.INLINE, runs)):
             views.append(eclass)
         else:
@@ -85,14 +85,14 @@ def _layouts(
     """A tensor from memory, or through a view from the memory of its source. No broadcast is stored."""
     eclass, nodes = key[0], sites.nodes(key[0])
     if not any(map(is_broadcast, nodes)) if path else all(map(reads_once, nodes)):
-        yield {key: Alternative(Kind.LOAD, (), ((eclass, Mode.VALUE),))}, eclass, through
+        yield {key: Alternative(Kind.LOAD, Node(), ((eclass, Mode.VALUE),))}, eclass, through
     # Composed views are nodes of one class, so a View's source is only looked into if it is a reshape.
     for node in nodes if len(path) < _DEEPEST_VIEW else ():
         view, source = source_map(node, sites.graph), next(operands(node), None)
         if (
             view is None
             or source in path
-            or (node[0] == "View" and path and sites.nodes(path[-1])[0][0] == "View")
+            or (node.head == "View" and path and sites.nodes(path[-1])[0].head == "View")
         ):
             continue
         part = kernel_part(sites, node, Mode.ACCESS, runs)

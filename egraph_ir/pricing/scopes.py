@@ -118,9 +118,9 @@ class Scopes:
 
     def _own_scope(self, key: Key, alternative: Alternative) -> Scope:
         (eclass, mode), node, sites = key, alternative.node, self.sites
-        head = node[0] if node else None
+        head = node.head if node else None
         if head in ("Leaf", "Within"):
-            return self.dominated([sites.encoded.leaves[node[1]][1] if head == "Leaf" else node[1]])
+            return self.dominated([sites.encoded.leaves[node.number][1] if head == "Leaf" else node.scope])
         if (
             mode is Mode.SCRATCH
             or eclass not in sites.points
@@ -137,15 +137,15 @@ class Scopes:
 
     def _may_trap(self, node: Node) -> bool:
         constants, types = self.sites.graph.constants, self.sites.graph.types
-        if node[0] in ELEMENTWISE:
-            row = OPS.get(read_op(node[1])[0])
-            traps = row.traps if row else node[1] in _AFFINE_DIVISIONS
+        if node.head in ELEMENTWISE:
+            row = OPS.get(read_op(node.op)[0])
+            traps = row.traps if row else node.op in _AFFINE_DIVISIONS
             return traps and constants.get(node[-1], 0) <= 0
-        if node[0] == "Dim":
-            return not 0 <= constants.get(node[2], -1) < len(types[node[1]].sizes)
-        if node[0] == "Extract":
-            sizes = (constants.get(size, 0) for size in types[node[2]].sizes)
-            return not all(0 <= constants.get(index, -1) < size for index, size in zip(node[3], sizes))
-        if node[0] == "Empty":
-            return None in node[1].type.shape
-        return node[0] not in _TOTAL
+        if node.head == "Dim":
+            return not 0 <= constants.get(node.dim, -1) < len(types[node.source].sizes)
+        if node.head == "Extract":
+            sizes = (constants.get(size, 0) for size in types[node.source].sizes)
+            return not all(0 <= constants.get(index, -1) < size for index, size in zip(node.indices, sizes))
+        if node.head == "Empty":
+            return None in node.sized.type.shape
+        return node.head not in _TOTAL

@@ -21,9 +21,9 @@ _DEEPEST_MAP = 24  # operators, nested
 LARGEST_FUSED_MAP = 32  # operators. Each reshape of a transpose may double the map that it is fused into
 
 
-def nest_of(node: Node) -> Node:
+def nest_of(node: Node) -> tuple[object, ...]:
     """What the results of one Reduce have in common."""
-    return (*node[2:4], *node[5:])
+    return node.loops, node.order, node.sizes, node.inits, node.bodies
 
 
 def repeated_parts(choice: Choice, sites: Sites) -> list[Key]:
@@ -50,14 +50,16 @@ def repeated_parts(choice: Choice, sites: Sites) -> list[Key]:
         if _outgrows_map(key, alternative, through, indices):
             repeated.append(key)
             given = [(key, of.type.shape, home, AffineMap.identity(len(of.sizes)))]
-        elif alternative.kind is Kind.PART and alternative.node[0] in COMPUTING and own:
+        elif alternative.kind is Kind.PART and alternative.node.head in COMPUTING and own:
             moved = any(not around <= own for _, _, around, _ in given)
             if moved or len(given) > 1 or (key[0], Mode.VALUE) in choice:
                 repeated.append(key)
                 given = [(key, of.type.shape, home, AffineMap.identity(len(of.sizes)))]
         elif alternative.kind is Kind.KERNEL:
-            is_nest = alternative.node[0] == "Reduce"
-            loops = tuple(map(sites.graph.constants.get, alternative.node[5])) if is_nest else of.type.shape
+            is_nest = alternative.node.head == "Reduce"
+            loops = (
+                tuple(map(sites.graph.constants.get, alternative.node.sizes)) if is_nest else of.type.shape
+            )
             given = [
                 (nest_of(alternative.node) if is_nest else key, loops, home, AffineMap.identity(len(loops)))
             ]

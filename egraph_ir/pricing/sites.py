@@ -12,7 +12,7 @@ from egraph_ir.ir.types import Tensor, element_bytes, element_of, shape_of
 from egraph_ir.pricing.folding import foldable
 from egraph_ir.pricing.profile import GUESS, Profile
 from egraph_ir.terms.encoded import Encoded
-from egraph_ir.terms.graph import EClass, EGraph, Node, Sized, operands
+from egraph_ir.terms.graph import EClass, EGraph, Node, Sized, in_one_order, operands
 
 
 class Sites:
@@ -63,21 +63,21 @@ class Sites:
         nodes = self.graph.nodes[eclass]
         if len(nodes) > 1 and eclass not in self._useful:
             first, distinct = self.first_node.get(eclass), dict[Node, Node]()
-            constants = [node for node in nodes if node[0] in ("Const", "Data")]
+            constants = [node for node in nodes if node.head in ("Const", "Data")]
             if constants and first is not None and None in shape_of(self.graph.types[eclass].type):
                 constants.append(first)  # a splat needs its sizes, which can cost more than the input's op
             for node in constants or sorted(
                 nodes, key=lambda node: (node != first, node not in self.node_points)
             ):
-                commutes = node[0] == "Binary" and ("commutative", node[1]) in self.encoded.terms.facts
+                commutes = node.head == "Binary" and ("commutative", node.op) in self.encoded.terms.facts
                 if eclass not in operands(node) and (eclass in self.open or not _is_open(node, self.open)):
-                    distinct.setdefault((*node[:4], *sorted(node[4:])) if commutes else node, node)
+                    distinct.setdefault(in_one_order(node) if commutes else node, node)
             self._useful[eclass] = list(distinct.values())
         return self._useful.get(eclass, nodes)
 
     def is_unset(self, eclass: EClass) -> bool:
         refined = self.graph.refinements.get(eclass, ())
-        return any(node[0] == "Empty" for new in refined for node in self.graph.nodes[new])
+        return any(node.head == "Empty" for new in refined for node in self.graph.nodes[new])
 
     def dynamic(self, indices: Iterable[EClass]) -> list[EClass]:
         return [index for index in indices if index not in self.graph.constants]
@@ -98,7 +98,9 @@ class Sites:
 
 def _open_classes(graph: EGraph) -> set[EClass]:
     """The classes that cannot be computed without an accumulator, and so exist only inside a reduction."""
-    waiting = [eclass for eclass, nodes in enumerate(graph.nodes) if any(node[0] == "Acc" for node in nodes)]
+    waiting = [
+        eclass for eclass, nodes in enumerate(graph.nodes) if any(node.head == "Acc" for node in nodes)
+    ]
     users: dict[EClass, list[EClass]] = defaultdict(list)
     for eclass, nodes in enumerate(graph.nodes) if waiting else ():
         for operand in (operand for node in nodes for operand in _outer_operands(node)):
@@ -118,8 +120,8 @@ def _open_classes(graph: EGraph) -> set[EClass]:
 
 
 def _is_open(node: Node, open_classes: set[EClass]) -> bool:
-    return node[0] == "Acc" or not open_classes.isdisjoint(_outer_operands(node))
+    return node.head == "Acc" or not open_classes.isdisjoint(_outer_operands(node))
 
 
 def _outer_operands(node: Node) -> list[EClass]:
-    return list(node[6] if node[0] == "Reduce" else operands(node))
+    return list(node.inits if node.head == "Reduce" else operands(node))

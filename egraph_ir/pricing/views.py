@@ -10,20 +10,20 @@ from egraph_ir.terms.spelling import read_groups, read_numbers
 
 def source_map(node: Node, graph: EGraph) -> AffineMap | None:
     """From an index of the node to one of its source, if the node is such a view of a plain tensor."""
-    if node[0] not in ("View", "Cast", "Expand", "Collapse", "ExtractSlice"):
+    if node.head not in ("View", "Cast", "Expand", "Collapse", "ExtractSlice"):
         return None
-    own, source = node[1].type, graph.types[next(operands(node))].type
+    own, source = node.sized.type, graph.types[next(operands(node))].type
     if not isinstance(own, Tensor) or not isinstance(source, Tensor) or own.encoding or source.encoding:
         return None
-    if node[0] == "View":
-        through: AffineMap = node[2]
+    if node.head == "View":
+        through: AffineMap = node.map
         return through
-    if node[0] == "ExtractSlice":
+    if node.head == "ExtractSlice":
         return _slicing(node, graph)
-    if node[0] == "Cast":
+    if node.head == "Cast":
         return AffineMap.identity(len(own.shape))
-    expands = node[0] == "Expand"
-    return regrouping(read_groups(node[2]), own.shape if expands else source.shape, expands=expands)
+    expands = node.head == "Expand"
+    return regrouping(read_groups(node.groups), own.shape if expands else source.shape, expands=expands)
 
 
 def regrouping(groups: list[list[int]], wide: Shape, *, expands: bool) -> AffineMap | None:
@@ -38,7 +38,7 @@ def _slicing(node: Node, graph: EGraph) -> AffineMap | None:
     """A slice whose dimensions are each static and in bounds, or whole."""
     results: list[Expr] = []
     kept, known = 0, graph.constants.get
-    for entry, extent in zip(node[3], graph.types[node[2]].sizes):
+    for entry, extent in zip(node.slice, graph.types[node.source].sizes):
         offset, size, stride = (1 if index is None else known(index) for index in entry)
         if offset is None or stride is None or offset < 0 or stride <= 0:
             return None
@@ -75,18 +75,18 @@ def _delinearizing(groups: list[list[int]], shape: Shape) -> AffineMap:
 
 def reads_once(node: Node) -> bool:
     """Whether a view reads no element of its source twice."""
-    if node[0] != "View":
+    if node.head != "View":
         return True
-    shape, positions = shape_of(node[1].type), node[2].positions
+    shape, positions = shape_of(node.sized.type), node.map.positions
     return all(size == 1 or dim in positions for dim, size in enumerate(shape))
 
 
 def is_broadcast(node: Node) -> bool:
     """Whether a view repeats its source along some dimension."""
-    if node[0] != "View":
+    if node.head != "View":
         return False
-    used = {dim for result in node[2].results for dim in variables(result)}
-    return any(size != 1 and dim not in used for dim, size in enumerate(shape_of(node[1].type)))
+    used = {dim for result in node.map.results for dim in variables(result)}
+    return any(size != 1 and dim not in used for dim, size in enumerate(shape_of(node.sized.type)))
 
 
 def without_unit_loops(through: AffineMap, loops: Shape) -> AffineMap:
@@ -100,5 +100,5 @@ def without_unit_loops(through: AffineMap, loops: Shape) -> AffineMap:
 
 def loop_order(node: Node) -> tuple[list[int], AffineMap]:
     """The loops of a Reduce from the outermost in, and the map from those to its own numbering."""
-    order = read_numbers(node[3]) or list(range(len(node[5])))
+    order = read_numbers(node.order) or list(range(len(node.sizes)))
     return order, AffineMap.picking(len(order), [order.index(dim) for dim in range(len(order))])

@@ -65,8 +65,8 @@ class Body:
 
     def _note_partial_loops(self, node: Node, view: AffineMap, outer: AffineMap, inner: AffineMap) -> None:
         """A loop may index a longer dimension if it runs over a slice, or is what remains of `d0 + d1`."""
-        if node[0] == "ExtractSlice":
-            sizes = zip(map(plain_variable, outer.results), node[1].type.shape)
+        if node.head == "ExtractSlice":
+            sizes = zip(map(plain_variable, outer.results), node.sized.type.shape)
             self._partial |= {dim: size for dim, size in sizes if dim is not None and size}
         for position, result in zip(view.positions, inner.results):
             if position is None and (dim := plain_variable(result)) is not None:
@@ -99,10 +99,10 @@ class Body:
                 return self._index(same.results[dim])
             case ("Extract" | "Dims" as head, of, source, _):
                 return self._once(OP_NAMES[head], [e.of(source), *given], [element_of(of.type)], {}).result
-        assert node[0] in ELEMENTWISE
-        name, attrs, n = read_op(node[1], node[2])
+        assert node.head in ELEMENTWISE
+        name, attrs, n = read_op(node.op, node.flags)
         return self._once(
-            name, given, result_types(node[1], given[0].type, element_of(node[3].type)), attrs
+            name, given, result_types(node.op, given[0].type, element_of(node.sized.type)), attrs
         ).results[n]
 
     def _once(self, name: str, operands: list[Value], types: list[Type], attrs: dict[str, object]) -> Op:

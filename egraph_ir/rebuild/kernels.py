@@ -15,30 +15,32 @@ from egraph_ir.pricing.views import loop_order
 from egraph_ir.rebuild.body import Body
 from egraph_ir.rebuild.emitter import Emitter
 from egraph_ir.rebuild.named import as_named, shape_operand
-from egraph_ir.terms.graph import EClass, Node
+from egraph_ir.terms.graph import EClass
 from egraph_ir.terms.spelling import read_loops
 
 
 class Kernels:
     def __init__(self, e: Emitter) -> None:
         self.e = e
-        self.wanted: dict[Node, set[int]] = {}  # the results of each Reduce that the choice uses
+        self.wanted: dict[
+            tuple[object, ...], set[int]
+        ] = {}  # the results of each Reduce that the choice uses
         # A Reduce that a rule made has no op of its own, and may take the name of any in the input.
         named = {op.name: op for op in e.sites.encoded.floating if _is_named(op) and reduction_dims(op)}
         self.reductions = list(named.values())
         for alternative in e.choice.values():
-            if alternative.kind is Kind.KERNEL and alternative.node[0] == "Reduce":
-                self.wanted.setdefault(nest_of(alternative.node), set()).add(alternative.node[4])
+            if alternative.kind is Kind.KERNEL and alternative.node.head == "Reduce":
+                self.wanted.setdefault(nest_of(alternative.node), set()).add(alternative.node.result)
 
     def emit(self, eclass: EClass, alternative: Alternative) -> Value:
-        written = alternative.node[2] if alternative.node[0] == "Cast" else eclass
+        written = alternative.node.source if alternative.node.head == "Cast" else eclass
         patterns = [op for op in self.e.sites.ops.get(written, ()) if op.regions]
-        if alternative.node[0] != "Reduce":
+        if alternative.node.head != "Reduce":
             return self._parallel(eclass, alternative, patterns[:4])
         nest, placement = nest_of(alternative.node), self.e.placement
         if nest not in placement.known:
             placement.remember(nest, self._updates(alternative, patterns[:4] or self.reductions))
-        result: Value = placement.known[nest][alternative.node[4]]
+        result: Value = placement.known[nest][alternative.node.result]
         return result
 
     def _parallel(self, eclass: EClass, alternative: Alternative, patterns: list[Op]) -> Value:

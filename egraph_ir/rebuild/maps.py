@@ -21,9 +21,9 @@ def emit_map(e: Emitter, root: Alternative) -> Value:
             return [operand(e.of(alternative.needs[0][0]))]
         if alternative.kind is not Kind.AFFINE and alternative.kind is not Kind.PART:
             return part(alternative.needs[0])
-        if alternative.node[0] == "Const":
-            return [alternative.node[2]]
-        operator, (left, right) = AFFINE[alternative.node[1]][0], map(part, alternative.needs)
+        if alternative.node.head == "Const":
+            return [alternative.node.bits]
+        operator, (left, right) = AFFINE[alternative.node.op][0], map(part, alternative.needs)
         if operator in ("min", "max"):
             return left + right
         if operator == "-":
@@ -51,7 +51,7 @@ def emit_map(e: Emitter, root: Alternative) -> Value:
     def part(key: Key) -> list[Expr]:
         return results(e.choice[key])
 
-    found, name = results(root), root.node[1]
+    found, name = results(root), root.node.op
     if isinstance(found[0], Var) and (only := value(found[0])).op in e.ops and len(found) == 1:
         return only
     return affine_op(

@@ -52,5 +52,5 @@ class ValueEmitter:
             return emit_map(self.e, alternative)
         if alternative.kind in (Kind.SAME, Kind.REFINED):
             return self.e.of(alternative.needs[0][0])
-        value: Value = EMITTERS[alternative.node[0]](self.e, *alternative.node[1:])
+        value: Value = EMITTERS[alternative.node.head](self.e, *alternative.node[1:])
         return value

@@ -14,7 +14,7 @@ from egraph_ir.rebuild.prune import prune
 from egraph_ir.rulebook.sizes import SharedSizes
 from egraph_ir.terms.encode import encode
 from egraph_ir.terms.requests import to_egglog
-from egraph_ir.terms.schema import SORTS, heads
+from egraph_ir.terms.schema import SORTS, heads, make_node
 from egraph_ir.terms.spelling import read_op
 from egraph_ir.terms.table import Term, Terms
 
@@ -32,7 +32,7 @@ class Pattern:
         self.terms = SharedSizes(self.terms)
         self.old, self.new = self._root(old, before.name), self._root(new, after.name)
         self.types = {fact[1]: fact[2] for fact in self.terms.facts if fact[0] == "has-type"}
-        self.leaves = [term for term, row in enumerate(self.terms.rows) if row[0] == "Leaf"]
+        self.leaves = [term for term, row in enumerate(self.terms.rows) if row.head == "Leaf"]
         self.variables = {term: f"arg{n}" for n, term in enumerate(self.leaves)}
         for leaf in self.leaves:
             dynamic = (size for size in self.terms.sizes[leaf] if self.terms.constant(size) is None)
@@ -82,13 +82,13 @@ class Pattern:
         for term in (term for term in self.made if term not in self.matched):
             row = self.terms.rows[term]
             if term in self.variables:
-                position = self.leaves.index(term if row[0] == "Leaf" else row[1])
+                position = self.leaves.index(term if row.head == "Leaf" else row.source)
                 raise Error(
                     f"'after' uses argument {position}, but the result of 'before' does not depend on it",
                     place(function.body.args[position].loc, name),
                 )
-            if row[0] == "Scalar" and row[1].startswith("vector"):
-                raise Error(f"'after' cannot bring in the new type {row[1]}", place(function.loc, name))
+            if row.head == "Scalar" and row.element.startswith("vector"):
+                raise Error(f"'after' cannot bring in the new type {row.element}", place(function.loc, name))
 
     @property
     def is_total(self) -> bool:
@@ -103,14 +103,14 @@ class Pattern:
         """The same rule on scalars, which Z3 can take, if it treats each element alone. Otherwise itself."""
         rows, values = self.terms.rows, [self.old, self.new]
         for term in (*self.matched, *self.made):
-            values += rows[term][4:] if rows[term][0] in ELEMENTWISE else ()
-        if any(rows[term][0] not in (*ELEMENTWISE, "Const", "Leaf") for term in values):
+            values += rows[term][4:] if rows[term].head in ELEMENTWISE else ()
+        if any(rows[term].head not in (*ELEMENTWISE, "Const", "Leaf") for term in values):
             return self
         scalar = copy.copy(self)
         scalar.terms = copy.copy(self.terms)
         scalar.terms.rows = [
-            ("Scalar", str(element_of(self.terms.named.get(row[1], INDEX))))
-            if row[0] in ("Scalar", "Tensor")
+            make_node("Scalar", str(element_of(self.terms.named.get(row.element, INDEX))))
+            if row.head in ("Scalar", "Tensor")
             else row
             for row in rows
         ]
@@ -133,7 +133,7 @@ class Pattern:
         return f'(rule ({gap.join(query)})\n      ({gap.join(actions)})\n  :name "{quoted}")'
 
     def _is_named(self, term: Term) -> bool:
-        head = self.terms.rows[term][0]
+        head = self.terms.rows[term].head
         is_inline = head == "Const" and term != self.old
         return heads()[head].sort == "Value" and term not in self.variables and not is_inline
 

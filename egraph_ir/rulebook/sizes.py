@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
+from egraph_ir.terms.schema import Node, make_node
 from egraph_ir.terms.table import Term, Terms
 
 Size = tuple[int, int]  # an argument and a dimension
@@ -30,19 +31,19 @@ class SharedSizes(Terms):
         return size
 
     def add(self, *row: Any) -> Term:
-        if size := self._first(_size(self, row)):
+        if size := self._first(_size(self, make_node(*row))):
             return super().add("Dim", super().add("Leaf", size[0]), self.index(size[1]))
         return super().add(*row)
 
 
-def _size(terms: Terms, row: tuple[Any, ...]) -> Size | None:
-    if row[0] != "Dim" or terms.rows[row[1]][0] != "Leaf" or (dim := terms.constant(row[2])) is None:
+def _size(terms: Terms, row: Node) -> Size | None:
+    if row.head != "Dim" or terms.rows[row.source].head != "Leaf" or (dim := terms.constant(row.dim)) is None:
         return None
-    return terms.rows[row[1]][1], dim
+    return terms.rows[row.source].number, dim
 
 
 def _agreeing(terms: Terms) -> Iterator[tuple[Term, Term]]:
     for term, row in enumerate(terms.rows):
-        is_cast = row[0] == "Cast" or (row[0] == "View" and row[2].is_identity)
-        if is_cast and terms.rows[row[-1]][0] == "Leaf":
-            yield from zip(terms.sizes[term], terms.sizes[row[-1]])
+        is_cast = row.head == "Cast" or (row.head == "View" and row.map.is_identity)
+        if is_cast and terms.rows[row.source].head == "Leaf":
+            yield from zip(terms.sizes[term], terms.sizes[row.source])

@@ -10,17 +10,9 @@ from egraph_ir.terms.table import Term, Terms
 STRETCH = 16
 LARGE, _STRETCH_IF_LARGE = 2_000, 4  # terms; the work for each link grows with the stretch
 _MOST_PRODUCTS = 20_000  # in all chains of matrix products. A stretch of n matrices has about n^3 / 6
-# For each constructor that can form a chain, the place in its row of the link before it.
-_LINKS = {
-    "ExtractSlice": 2,
-    "Pad": 2,
-    "Reshape": 2,
-    "Expand": 3,
-    "Collapse": 3,
-    "Insert": 3,
-    "InsertSlice": 3,
-    "Concat": 3,
-}
+# For each constructor that can form a chain, its field for the link before it.
+_LINKS = dict.fromkeys(("ExtractSlice", "Pad", "Reshape", "Expand", "Collapse"), "source")
+_LINKS |= {"Insert": "dest", "InsertSlice": "dest", "Concat": "sources"}
 # These compose in every association before their offsets fold and show the results to be equal.
 _COMPOSING, _MOST_COMPOSED = ("ExtractSlice", "Pad"), 5
 
@@ -30,16 +22,16 @@ def state_shallow(terms: Terms) -> None:
     lengths = Counter[Term]()
     stretch = STRETCH if len(terms.rows) < LARGE else _STRETCH_IF_LARGE
     for term, row in enumerate(terms.rows):
-        if row[0] == "Cons":
-            lengths[term] = lengths[row[1]] + lengths[row[2]]
-        elif row[0] == "Cast":
-            lengths[term] = lengths[row[2]]
-        elif row[0] in _LINKS:
-            before = row[_LINKS[row[0]]]
-            composes = row[0] in _COMPOSING and terms.rows[before][0] in (*_COMPOSING, "Cast")
+        if row.head == "Cons":
+            lengths[term] = lengths[row.first] + lengths[row.rest]
+        elif row.head == "Cast":
+            lengths[term] = lengths[row.source]
+        elif row.head in _LINKS:
+            before = getattr(row, _LINKS[row.head])
+            composes = row.head in _COMPOSING and terms.rows[before].head in (*_COMPOSING, "Cast")
             weight = max(stretch // _MOST_COMPOSED, 1) if composes else 1
             lengths[term] = _linked(terms, term, lengths[before] + weight, stretch)
-    products = {term: _factors(terms, term) for term, row in enumerate(terms.rows) if row[0] == "Reduce"}
+    products = {term: _factors(terms, term) for term, row in enumerate(terms.rows) if row.head == "Reduce"}
     chained = sum(any(factor in products for factor in factors) for factors in products.values())
     lengths, stretch = Counter(), max(math.isqrt(6 * _MOST_PRODUCTS // (chained + 1)), _STRETCH_IF_LARGE)
     for term, factors in products.items():
@@ -57,10 +49,10 @@ def _linked(terms: Terms, term: Term, length: int, stretch: int) -> int:
 
 def _factors(terms: Terms, reduce: Term) -> list[Term]:
     """The tensors whose elements a sum of products multiplies."""
-    rows, found = terms.rows, [terms.rows[terms.rows[reduce][7]][1]]
+    rows, found = terms.rows, [terms.rows[terms.rows[reduce].bodies].first]
     for name in ("arith.addf", "arith.mulf"):
         found = [x for term in found if rows[term][:2] == ("Binary", name) for x in rows[term][4:]]
     for n in range(len(found)):
-        while rows[found[n]][0] in ("View", "Cast"):
-            found[n] = rows[found[n]][-1]
+        while rows[found[n]].head in ("View", "Cast"):
+            found[n] = rows[found[n]].source
     return found

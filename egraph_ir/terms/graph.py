@@ -10,7 +10,8 @@ from egraph_ir.ir.types import INDEX, Tensor, Type, shape_of
 from egraph_ir.terms.engine import Engine
 from egraph_ir.terms.ordering import Ordering
 from egraph_ir.terms.requests import read_opaque
-from egraph_ir.terms.schema import SORTS, heads, opaque_sorts
+from egraph_ir.terms.schema import SORTS, heads, make_node, opaque_sorts
+from egraph_ir.terms.schema import Node as Node
 from egraph_ir.terms.spelling import element_named
 from egraph_ir.terms.table import Term
 
@@ -32,13 +33,13 @@ class Range(NamedTuple):
     stride: EClass | None = None
 
 
-# A constructor and its arguments: a class, a tuple of classes, a tuple of `Range`s, a `Sized` or a literal.
-Node = tuple[Any, ...]
 SIZED_INDEX = Sized(INDEX)
 
 
 @dataclass
 class EGraph:
+    """A node's arguments are classes, tuples of classes, tuples of `Range`s, a `Sized` and literals."""
+
     nodes: list[list[Node]] = field(default_factory=list)
     types: dict[EClass, Sized] = field(default_factory=dict)
     constants: dict[EClass, int] = field(default_factory=dict)  # the classes that hold a Const
@@ -52,7 +53,7 @@ class EGraph:
 
 def operands(node: Node) -> Iterator[EClass]:
     """The classes that a node names, apart from the sizes in its type."""
-    for sort, arg in zip(heads()[node[0]].args, node[1:]):
+    for sort, arg in zip(heads()[node.head].args, node[1:]):
         if sort == "Value":
             yield arg
         elif sort == "List":
@@ -61,8 +62,13 @@ def operands(node: Node) -> Iterator[EClass]:
             yield from (one for entry in arg for one in entry if one is not None)
 
 
+def in_one_order(node: Node) -> Node:
+    """The same for a Binary and its commuted twin."""
+    return make_node(node.head, node.op, node.flags, node.sized, *sorted((node.left, node.right)))
+
+
 def type_of(node: Node) -> Sized | None:
-    return next((arg for arg in node if type(arg) is Sized), None)
+    return getattr(node, "sized", None)
 
 
 def read_back(engine: Engine) -> EGraph:
@@ -108,7 +114,7 @@ class _Reader:
             for sort in ("Value", *self.parts)
             for row in self.rows(f"Loaded{sort}")
         }
-        sorts = [heads()[row[0]].sort for row in self.engine.terms.rows]
+        sorts = [heads()[row.head].sort for row in self.engine.terms.rows]
         graph.class_of = {
             term: self.eclass(loaded[term]) for term, sort in enumerate(sorts) if sort == "Value"
         }
@@ -118,14 +124,14 @@ class _Reader:
                 self.parts[head.sort].setdefault(row.output, (head.name, row.inputs))
         for head in heads().values():
             for eclass, args in self.decoded(head.name) if head.sort == "Value" else ():
-                graph.nodes[self.eclass(eclass)].append((head.name, *args))
+                graph.nodes[self.eclass(eclass)].append(make_node(head.name, *args))
         for term in graph.class_of:
             name, *args = self.engine.terms.rows[term]
             read = [
                 self.readers[sort](loaded[arg]) if sort in SORTS else arg
                 for sort, arg in zip(heads()[name].args, args)
             ]
-            graph.node_of[term] = (name, *read)
+            graph.node_of[term] = make_node(name, *read)
         for _, (old, new) in self.decoded("may-become"):
             if old != new:
                 graph.refinements.setdefault(old, []).append(new)
@@ -135,7 +141,7 @@ class _Reader:
             graph.tiles.setdefault(eclass, []).append((loop, vectors))
         typed = [args for _, args in self.decoded("has-type")]
         given = len(set(graph.class_of.values()))
-        ordering = Ordering(graph.nodes, given, {head.name: head.args for head in heads().values()})
+        ordering = Ordering(graph.nodes, given)
         for nodes in (nodes for nodes in graph.nodes if len(nodes) > 1):
             nodes.sort(key=ordering.key)
         for refined in graph.refinements.values():
@@ -152,7 +158,7 @@ class _Reader:
         types = self.graph.types
         for eclass, nodes in enumerate(self.graph.nodes):
             typed += [
-                [eclass, of] for node in nodes if (of := SIZED_INDEX if node[0] == "Dim" else type_of(node))
+                [eclass, of] for node in nodes if (of := SIZED_INDEX if node.head == "Dim" else type_of(node))
             ]
         for eclass, of in typed:
             if (known := types.setdefault(eclass, of)) is not of:

@@ -11,7 +11,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from egraph_ir.terms.requests import to_egglog
-from egraph_ir.terms.schema import SORTS
+from egraph_ir.terms.schema import SORTS, Node, heads
 
 
 def classes_in(arg: Any) -> Iterator[int]:
@@ -30,10 +30,8 @@ def _literal_key(sort: str, literal: Any) -> Any:
 class Ordering:
     """The input's `given` classes come first. Each other one follows those that its first node needs."""
 
-    def __init__(
-        self, nodes: Sequence[Sequence[tuple[Any, ...]]], given: int, sorts: dict[str, Sequence[str]]
-    ) -> None:
-        self.ranks, self._sorts = {eclass: eclass for eclass in range(given)}, sorts
+    def __init__(self, nodes: Sequence[Sequence[Node]], given: int) -> None:
+        self.ranks = {eclass: eclass for eclass in range(given)}
         listed = [(eclass, node) for eclass in range(given, len(nodes)) for node in nodes[eclass]]
         needs = [{one for one in self._classes(node) if one >= given} for _, node in listed]
         users = defaultdict(list)
@@ -55,13 +53,16 @@ class Ordering:
                         needs[n].remove(eclass)
                         ready += [n] * (not needs[n])
 
-    def _classes(self, node: tuple[Any, ...]) -> Iterator[int]:
-        for sort, arg in zip(self._sorts[node[0]], node[1:]):
+    def _classes(self, node: Node) -> Iterator[int]:
+        for sort, arg in zip(heads()[node.head].args, node[1:]):
             yield from classes_in(arg) if sort in SORTS else ()
 
-    def key(self, node: tuple[Any, ...]) -> tuple[Any, ...]:
-        args = zip(self._sorts[node[0]], node[1:])
-        return (node[0], *(self.of(arg) if sort in SORTS else _literal_key(sort, arg) for sort, arg in args))
+    def key(self, node: Node) -> tuple[Any, ...]:
+        args = zip(heads()[node.head].args, node[1:])
+        return (
+            node.head,
+            *(self.of(arg) if sort in SORTS else _literal_key(sort, arg) for sort, arg in args),
+        )
 
     def of(self, arg: Any) -> Any:
         """What to sort a class, a list, a slice or a type by."""

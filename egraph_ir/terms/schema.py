@@ -3,7 +3,10 @@
 from __future__ import annotations
 
 import functools
+import re
 from dataclasses import dataclass
+from operator import itemgetter
+from typing import TYPE_CHECKING, Any
 
 from egraph_ir.rules.library import ASK, built_in, tokens
 
@@ -34,6 +37,34 @@ def _declared(family: str | None = None) -> dict[str, Head]:
 def heads() -> dict[str, Head]:
     """The term language, and every relation of `terms.egg`: what the encoder may write."""
     return {name: head for name, head in _declared("terms").items() if head.sort in ("", *SORTS)}
+
+
+class Node(tuple[Any, ...]):
+    """A constructor and its arguments, which have the names that `terms.egg` gives them."""
+
+    __slots__ = ()
+    head: Any = property(itemgetter(0))
+
+    if TYPE_CHECKING:
+
+        def __getattr__(self, field: str) -> Any: ...
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return make_node, tuple(self)
+
+
+def make_node(*row: Any) -> Node:
+    return _node_class(row[0])(row)
+
+
+@functools.cache
+def _node_class(head: str) -> type[Node]:
+    language = next(command.text for command in built_in() if command.keyword == "datatype*")
+    comment = re.search(rf"\({head} [\w ]*\)+ *; (\w+(, \w+)*)(:|\n)", language)
+    names = iter(comment[1].split(", ") if comment else ())
+    fields = ["sized" if sort == "Type" else next(names, "_") for sort in heads()[head].args]
+    getters = {field: property(itemgetter(n)) for n, field in enumerate(fields, 1)}
+    return type(head, (Node,), {"__slots__": (), **getters})
 
 
 def variant(name: str) -> Head:

@@ -7,6 +7,7 @@ from typing import Any
 
 from egraph_ir.ir.attributes import FLOAT_DTYPES
 from egraph_ir.ir.types import INDEX, Float, Int, Tensor, Type, Vector, element_of
+from egraph_ir.terms.schema import Node, make_node
 from egraph_ir.terms.spelling import float_constants
 
 Term = int  # a position in `Terms.rows`
@@ -14,7 +15,7 @@ Term = int  # a position in `Terms.rows`
 
 class Terms:
     def __init__(self) -> None:
-        self.rows: list[tuple[Any, ...]] = []  # (constructor, *arguments)
+        self.rows: list[Node] = []
         self.facts: dict[tuple[Any, ...], None] = {}  # (relation, *arguments), in order
         self.sizes: dict[Term, tuple[Term, ...]] = {}  # of each tensor term
         self.named: dict[str, Any] = {}  # what a string in a term stands for
@@ -28,7 +29,7 @@ class Terms:
     def add(self, *row: Any) -> Term:
         term = self._ids.setdefault(row, len(self.rows))
         if term == len(self.rows):
-            self.rows.append(row)
+            self.rows.append(make_node(*row))
             self.points[term] = [self.point]
         elif self.points[term][-1] != self.point:
             self.points[term].append(self.point)
@@ -54,7 +55,7 @@ class Terms:
 
     def constant(self, term: Term) -> int | None:
         row = self.rows[term]
-        return row[2] if row[0] == "Const" else None
+        return row.bits if row.head == "Const" else None
 
     def type(self, of: Type, sizes: Sequence[Term] = ()) -> Term:
         """The term for a type. A tensor takes its shape from `sizes` alone."""

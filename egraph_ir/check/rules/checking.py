@@ -121,5 +121,5 @@ def _plain_terms(program: Program) -> Terms | None:
     """The terms of a function, if they say all that it does and each has a meaning here."""
     encoded = encode(instances.function_of(program))
     terms = encoded.terms
-    is_plain = len(encoded.roots) == 1 and all(row[0] in EVALUATED for row in terms.rows)
+    is_plain = len(encoded.roots) == 1 and all(row.head in EVALUATED for row in terms.rows)
     return terms if is_plain and not any(name.startswith("#") for name in terms.named) else None

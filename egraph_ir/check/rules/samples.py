@@ -13,7 +13,7 @@ from egraph_ir.check.rules.signatures import commutative_ops
 from egraph_ir.check.rules.valuation import Valuation, World, graph_of, is_sound
 from egraph_ir.ir.elements import Unsupported
 from egraph_ir.ir.types import INDEX
-from egraph_ir.terms.schema import SORTS, heads
+from egraph_ir.terms.schema import SORTS, heads, make_node
 from egraph_ir.terms.table import Term, Terms
 
 # A trial is clean if no term of the instance is undefined or makes poison. The last ones need not be.
@@ -83,7 +83,7 @@ class _Sampler:
             old, together = layout[key], rng.random() < 0.4
             new = rng.randint(0, rng.choice((2, 6)))
             if wild and rng.random() < 0.5:
-                new = rng.randint(-9 if self.terms.rows[key][0] == "Leaf" else 0, 20)
+                new = rng.randint(-9 if self.terms.rows[key].head == "Leaf" else 0, 20)
             layout |= {other: new for other in layout if other == key or (together and layout[other] == old)}
         return layout
 
@@ -161,10 +161,10 @@ class Batch:
             return (head, *(placed[x] if sort in SORTS else x for x, sort in zip(args, heads()[head].args)))
 
         for row in instance.terms.rows:
-            if row[0] == "Leaf":
+            if row.head == "Leaf":
                 for own, given in zip(self.leaves, instance.leaves):
-                    own.update({self._leaf_count: given[row[1]]} if row[1] in given else {})
-                row, self._leaf_count = ("Leaf", self._leaf_count), self._leaf_count + 1
+                    own.update({self._leaf_count: given[row.number]} if row.number in given else {})
+                row, self._leaf_count = make_node("Leaf", self._leaf_count), self._leaf_count + 1
             placed.append(self.terms.add(*moved(*row)))
         for fact in instance.terms.facts:
             self.terms.fact(*moved(*fact))

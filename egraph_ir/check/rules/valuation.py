@@ -71,7 +71,7 @@ class Graph:
 
 
 def graph_of(terms: Terms) -> Graph:
-    return Graph(Node.of(term, row[0], row[1:]) for term, row in enumerate(terms.rows))
+    return Graph(Node.of(term, row.head, row[1:]) for term, row in enumerate(terms.rows))
 
 
 class World:
