@@ -114,7 +114,7 @@ class Optimizer:
             return problem.sites.encoded.function, None
         with self.timed("rebuild"):
             rebuilt = Rebuilder(problem.scopes(cost), choice, constants)
-            decisions = Decisions(problem.sites.graph.decisions, rebuilt)
+            decisions = Decisions(problem.sites.graph.edits, rebuilt)
             is_new = decisions.carry_out() or problem.opens_more(choice, cost)
             is_new |= any(not isinstance(constant, Weights) for constant in constants.values())
             if self.options.fold_weights:

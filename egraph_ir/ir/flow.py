@@ -5,10 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from egraph_ir.ir.affine import AffineMap, parse_map
 from egraph_ir.ir.nodes import Block, Op, Region, Value
-from egraph_ir.ir.parts import Mixed, forall_ranges, passed_values, segments
+from egraph_ir.ir.parts import Mixed, forall_ranges, passed_values, segments, switch_cases
 
 LOOPS = ("scf.for", "scf.forall", "scf.parallel", "scf.while", "affine.for")
 BRANCHES = ("scf.if", "scf.index_switch", "scf.execute_region", "affine.if")
@@ -64,6 +65,23 @@ def _block_phis(region: Region, owner: Op) -> Iterator[Phi]:
             index += len(values)
     for block_phis in found.values():
         yield from block_phis
+
+
+class Edge(NamedTuple):
+    target: Block
+    values: list[Value]
+
+
+def edges(jump: Op) -> list[Edge]:
+    return list(map(Edge, jump.successors, passed_values(jump)))
+
+
+def cases(jump: Op) -> dict[int | None, Edge] | None:
+    """The edge for each value of a condition or flag, and None for the default, if they can be told apart."""
+    if jump.name not in ("cf.cond_br", "cf.switch") or jump.foreign is not None:
+        return None
+    values = (-1, 0) if jump.name == "cf.cond_br" else (None, *(switch_cases(jump) or ()))
+    return dict(zip(values, edges(jump))) if len(set(values)) == len(jump.successors) else None
 
 
 def dominator_tree(region: Region) -> dict[Block, list[Block]]:

@@ -6,7 +6,7 @@ import functools
 from collections import Counter
 from collections.abc import Iterator
 
-from egraph_ir.ir.flow import BRANCHES, JUMPS, LOOPS, affine_bounds, affine_condition, loop_ranges
+from egraph_ir.ir.flow import BRANCHES, JUMPS, LOOPS, affine_bounds, affine_condition, cases, loop_ranges
 from egraph_ir.ir.nodes import Block, Op, Region, Value
 from egraph_ir.ir.types import I1, Float, Int
 from egraph_ir.terms.encoded import Encoded
@@ -23,18 +23,20 @@ def branch_facts(region: Region, owner: Op) -> dict[Block, dict[Value, int]]:
     """The conditions that are constant in a block and all that it dominates. They are never unions."""
     if owner.name == "scf.if":
         return {block: {owner.operands[0]: -1 if region is owner.regions[0] else 0} for block in region}
-    entries = Counter(
-        target
-        for block in region[: len(region) * (len(region) > 1)]
-        for target in block.terminator.successors
-    )
+    if len(region) < 2:
+        return {}
+    entries = _entries(region)
     return {
         target: {block.terminator.operands[0]: bits}
         for block in region
-        if entries and block.terminator.name == "cf.cond_br"
+        if block.terminator.name == "cf.cond_br"
         for target, bits in zip(block.terminator.successors, (-1, 0))
         if entries[target] == 1
     }
+
+
+def _entries(blocks: list[Block]) -> Counter[Block]:
+    return Counter(target for block in blocks for target in block.terminator.successors)
 
 
 def state_facts(encoded: Encoded, op: Op) -> None:
@@ -45,10 +47,13 @@ def state_facts(encoded: Encoded, op: Op) -> None:
         state_phis(encoded, op)
     if any(len(region) > 1 for region in op.regions):
         encoded.terms.fact("control", "blocks", encoded.number(op))
+        _state_edges(encoded, [block for region in op.regions for block in region])
     if op.name not in _CONTROL:
         return
     number = encoded.number(op)
     encoded.terms.fact("control", op.name, number)
+    if op.name.startswith("affine."):
+        encoded.terms.fact("control", "maps", number)
     if (selector := _selector(encoded, op)) is not None:
         encoded.terms.fact("selects", number, selector)
     if op.name == "scf.if":
@@ -59,6 +64,24 @@ def state_facts(encoded: Encoded, op: Op) -> None:
         _state_loop(encoded, op, number)
 
 
+def _state_edges(encoded: Encoded, blocks: list[Block]) -> None:
+    terms, points, entries = encoded.terms, encoded.points, _entries(blocks)
+    for block in blocks:
+        if block.ops[0].name == "ub.unreachable":
+            terms.fact("dead-end", points[block])
+        if (found := cases(jump := block.terminator)) is None:
+            continue
+        number, of = encoded.number(jump), dict(zip(jump.operands, encoded.roots[jump]))
+        for bits, (target, values) in found.items():
+            edge = points[target], terms.list(of[value] for value in values)
+            if bits is None:
+                terms.fact("default-edge", number, *edge, len(found) - 1)
+            elif bits.bit_length() < 64:
+                terms.fact("case-edge", number, bits, *edge)
+        if entries[block] == 1 and jump.name == "cf.switch":
+            terms.fact("only-entry", points[block], number)
+
+
 def _selector(encoded: Encoded, op: Op) -> Term | None:
     """The value that says where control goes next."""
     if op.name == "scf.while":
@@ -66,10 +89,7 @@ def _selector(encoded: Encoded, op: Op) -> Term | None:
     if op.name != "affine.if":
         return encoded.roots[op][0] if op.name in _SELECTING else None
     terms, (sides, equalities) = encoded.terms, affine_condition(op)
-    truth, names = (
-        terms.type(I1),
-        ["arith.cmpi eq" if is_equal else "arith.cmpi sge" for is_equal in equalities],
-    )
+    truth, names = terms.type(I1), ["arith.cmpi eq" if one else "arith.cmpi sge" for one in equalities]
     values = [expression(encoded.lifter, side, encoded.roots[op]) for side in sides.results]
     tests = [terms.add("Binary", name, 0, truth, x, terms.index(0)) for name, x in zip(names, values)]
     return functools.reduce(functools.partial(terms.add, "Binary", "arith.andi", 0, truth), tests)

@@ -27,12 +27,11 @@ class Encoded:
     loops: dict[Block, Op | Block] = field(default_factory=dict)  # what repeats each block, innermost
     ends: list[int] = field(default_factory=list)
     leaves: list[tuple[Value, int]] = field(default_factory=list)  # each with the point that defines it
-    subjects: list[Op | Phi] = field(default_factory=list)  # what facts know by number
+    subjects: dict[Op | Phi, int] = field(default_factory=dict)  # what facts know by number
 
     @property
     def terms(self) -> Terms:
         return self.lifter.terms
 
     def number(self, subject: Op | Phi) -> int:
-        self.subjects.append(subject)
-        return len(self.subjects) - 1
+        return self.subjects.setdefault(subject, len(self.subjects))

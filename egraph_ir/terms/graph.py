@@ -10,7 +10,7 @@ from egraph_ir.ir.types import INDEX, Tensor, Type, shape_of
 from egraph_ir.terms.engine import Engine
 from egraph_ir.terms.ordering import Ordering
 from egraph_ir.terms.requests import read_opaque
-from egraph_ir.terms.schema import SORTS, heads, make_node, opaque_sorts
+from egraph_ir.terms.schema import SORTS, edits, heads, make_node, opaque_sorts
 from egraph_ir.terms.schema import Node as Node
 from egraph_ir.terms.spelling import element_named
 from egraph_ir.terms.table import Term
@@ -46,7 +46,7 @@ class EGraph:
     class_of: dict[Term, EClass] = field(default_factory=dict)
     node_of: dict[Term, Node] = field(default_factory=dict)
     refinements: dict[EClass, list[EClass]] = field(default_factory=dict)  # the `may-become` rows
-    decisions: list[tuple[str, int, int]] = field(default_factory=list)
+    edits: list[tuple[Any, ...]] = field(default_factory=list)  # each a constructor and its numbers
     known: set[EClass] = field(default_factory=set)
     tiles: dict[EClass, list[tuple[int, int]]] = field(default_factory=dict)  # the `may-tile` rows
 
@@ -135,7 +135,10 @@ class _Reader:
         for _, (old, new) in self.decoded("may-become"):
             if old != new:
                 graph.refinements.setdefault(old, []).append(new)
-        graph.decisions = sorted(tuple(args) for _, args in self.decoded("decide"))
+        graph.edits = [(name, *map(number, row.inputs)) for name in edits() for row in self.rows(name)]
+        for _, (action, *numbers) in self.decoded("decide"):
+            if edit := edits().get(action.title().replace("-", "")):
+                graph.edits.append((edit.name, *numbers[: len(edit.args)]))
         graph.known = {eclass for _, (eclass,) in self.decoded("known")}
         for eclass, loop, vectors in sorted(args for _, args in self.decoded("may-tile")):
             graph.tiles.setdefault(eclass, []).append((loop, vectors))

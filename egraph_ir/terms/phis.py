@@ -54,6 +54,7 @@ def _lanes(encoded: Encoded, phi: Phi) -> list[Lane]:
     targets = {of[target]: encoded.leaves[terms.rows[of[target]][1]][1] for target in phi.targets}
     for target in targets:
         terms.fact("channel", number, target, terms.list(sources))
+    terms.fact("phi-of", number, encoded.number(phi.owner))
     state_sizes(encoded, number, phi.targets[0])
     sizes = [
         Lane(

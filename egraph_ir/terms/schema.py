@@ -72,6 +72,11 @@ def variant(name: str) -> Head:
 
 
 @functools.cache
+def edits() -> dict[str, Head]:
+    return {name: head for name, head in _declared().items() if head.sort == "Edit"}
+
+
+@functools.cache
 def opaque_sorts() -> dict[str, str]:
     """The sorts whose one constructor wraps a string that only Python reads, each with that constructor."""
     sorts = [head.sort for head in _declared().values()]

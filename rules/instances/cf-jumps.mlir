@@ -92,3 +92,20 @@ func.func @region_of_several_blocks(%c: i1, %x: i32, %y: i32) -> i32 {
   %s = arith.subi %r, %x : i32
   return %s : i32
 }
+
+func.func @switch_with_no_case(%flag: i8, %x: i32) -> i32 {
+  cf.switch %flag : i8, [default: ^end(%x : i32)]
+^end(%r: i32):
+  return %r : i32
+}
+
+func.func @a_square_has_the_parity_of_its_root(%x: i32) -> i32 {
+  %square = arith.muli %x, %x : i32
+  %difference = arith.subi %square, %x : i32
+  %odd = arith.trunci %difference : i32 to i1
+  cf.cond_br %odd, ^never, ^end
+^never:
+  ub.unreachable
+^end:
+  return %square : i32
+}

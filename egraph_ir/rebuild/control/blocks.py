@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Hashable
 
+from egraph_ir.ir.flow import Edge, edges
 from egraph_ir.ir.nodes import Block, Op, Value, walk
 from egraph_ir.ir.types import is_tensor
-from egraph_ir.rebuild.control.jumps import Edge, can_bufferize, edges, is_plain_jump, set_edges
+from egraph_ir.rebuild.control.jumps import can_bufferize, is_plain_jump, set_edges
 from egraph_ir.rebuild.control.repeats import block_form
 from egraph_ir.rebuild.edits import Edits, blocks_of
 
@@ -82,7 +83,7 @@ def _can_redirect(jump: Op, old: Block, new: Block) -> bool:
     return is_plain_jump(jump) and can_bufferize([new if one is old else one for one in jump.successors])
 
 
-def return_early(_: Edits, owner: Op) -> bool:
+def return_early(owner: Op) -> bool:
     changed = False
     for block in reversed(blocks_of(owner)):
         if not is_plain_jump(jump := block.terminator, _BR):

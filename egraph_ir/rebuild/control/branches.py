@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from egraph_ir.ir.flow import JUMPS
+from egraph_ir.ir.flow import JUMPS, Phi, edges, phis
 from egraph_ir.ir.nodes import Block, Op, Value, walk
 from egraph_ir.ir.parts import constant_of
-from egraph_ir.ir.types import I1, Int
+from egraph_ir.ir.types import I1
 from egraph_ir.rebuild.control import jumps
 from egraph_ir.rebuild.edits import Edits
 from egraph_ir.terms.spelling import spell_op
@@ -13,9 +13,8 @@ from egraph_ir.terms.spelling import spell_op
 _NEVER_POISON = tuple(f"arith.{name}" for name in "constant cmpi cmpf andi ori xori addi subi muli".split())  # noqa: SIM905
 
 
-def take(edits: Edits, op: Op, numbers: list[int]) -> bool:
-    """Go the way that a constant condition or flag says."""
-    bits = numbers[0]
+def take(edits: Edits, op: Op, bits: int, *_: int) -> bool:
+    """Go the way that a constant condition or flag says. Of several ways, any is right."""
     if op.name in JUMPS:
         return jumps.take(op, bits)
     if op.name == "cf.assert":
@@ -44,7 +43,7 @@ def swap(_: Edits, op: Op) -> bool:
     if op.name == "scf.if":
         op.regions = [[_arm(op, 1)], op.regions[0]]
     else:
-        jumps.set_edges(op, jumps.edges(op)[::-1])
+        jumps.set_edges(op, edges(op)[::-1])
         op.attrs |= {key: value[::-1] for key, value in op.attrs.items() if key == "branch_weights"}
     return True
 
@@ -63,33 +62,18 @@ def _is_plain_if(op: Op) -> bool:
 
 
 def select(edits: Edits, branch: Op) -> bool:
-    if len(branch.results) != 1 or not (_is_bare(branch, 0) and _is_bare(branch, 1)):
+    is_bare = len(branch.results) == 1 and _is_bare(branch, 0) and _is_bare(branch, 1)
+    return is_bare and any(select_phi(edits, phi) for phi in phis(branch))
+
+
+def select_phi(edits: Edits, phi: Phi) -> bool:
+    """A result of an `scf.if` as a select of what the arms yield, if they compute neither."""
+    branch, result = phi.owner, phi.targets[0]
+    if branch.name != "scf.if" or any(x.op and edits.places[x.op].owner is branch for x in phi.incoming):
         return False
-    edits.replace(branch, [_selected(edits, branch, 0)])
+    operands = [*branch.operands, *phi.incoming]
+    edits.replaced[result] = edits.before(branch).value("arith.select", operands, result.type)
     return True
-
-
-def select_flags(edits: Edits, branch: Op) -> bool:
-    flags = [
-        n
-        for n, result in enumerate(branch.results)
-        if isinstance(result.type, Int)
-        and not result.type.is_index
-        and all(x.op and edits.places[x.op].owner is not branch for x in _options(branch, n))
-        and [constant_of(x) for x in _options(branch, n)] in ([1, 0], [-1, 0])
-    ]
-    edits.replaced.update({branch.results[n]: _selected(edits, branch, n) for n in flags})
-    return bool(flags)
-
-
-def _options(branch: Op, n: int) -> list[Value]:
-    return [region[0].terminator.operands[n] for region in branch.regions]
-
-
-def _selected(edits: Edits, branch: Op, n: int) -> Value:
-    """A result as a select of what the branches yield, which must be defined outside them."""
-    operands = [*branch.operands, *_options(branch, n)]
-    return edits.before(branch).value("arith.select", operands, branch.results[n].type)
 
 
 def drop_else(_: Edits, op: Op) -> bool:

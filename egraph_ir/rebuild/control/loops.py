@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from egraph_ir.ir.affine import Apply
 from egraph_ir.ir.attributes import Number
-from egraph_ir.ir.flow import affine_bounds, loop_ranges
+from egraph_ir.ir.flow import Phi, affine_bounds, loop_ranges
 from egraph_ir.ir.nodes import Op, Value, walk
 from egraph_ir.ir.parts import SEGMENTS, Mixed, segments, slice_of, unmixed
 from egraph_ir.ir.types import I1, INDEX
@@ -32,7 +32,7 @@ def skip(edits: Edits, loop: Op) -> bool:
     return True
 
 
-def run_once(edits: Edits, loop: Op, dims: list[int]) -> bool:
+def run_once(edits: Edits, loop: Op, *dims: int) -> bool:
     if loop.name in ("scf.forall", "scf.parallel"):
         return _drop_dimensions(edits, loop, dims)
     if loop.name == "affine.for":
@@ -47,7 +47,7 @@ def run_once(edits: Edits, loop: Op, dims: list[int]) -> bool:
     return True
 
 
-def _drop_dimensions(edits: Edits, loop: Op, dims: list[int]) -> bool:
+def _drop_dimensions(edits: Edits, loop: Op, dims: Sequence[int]) -> bool:
     """A dimension that is mapped to processors stays, though its variable is known."""
     ranges, args = loop_ranges(loop), loop.body.args
     used = [dim for dim in dims if edits.users[args[dim]]]
@@ -110,12 +110,10 @@ def merge_nest(edits: Edits, outer: Op) -> bool:
     return True
 
 
-def assume_condition(edits: Edits, loop: Op) -> bool:
-    (condition, *passed), body = loop.body.terminator.operands, loop.regions[1][0]
-    known = [arg for value, arg in zip(passed, body.args) if value is condition and edits.users[arg]]
-    for arg in known:
-        edits.replaced[arg] = edits.before(loop).value("arith.constant", [], I1, value=Number(-1, I1))
-    return bool(known)
+def assume_true(edits: Edits, phi: Phi) -> bool:
+    if is_used := bool(edits.users[arg := phi.targets[0]]):
+        edits.replaced[arg] = edits.before(phi.owner).value("arith.constant", [], I1, value=Number(-1, I1))
+    return is_used
 
 
 def sink_branch(edits: Edits, loop: Op) -> bool:

@@ -12,6 +12,11 @@ from egraph_ir.rebuild.edits import Edits
 from egraph_ir.rebuild.skeleton import Rebuilder
 
 
+def copy_of(phi: Phi, rebuilt: Rebuilder) -> Phi:
+    sources = [(rebuilt.ops[op], index) for op, index in phi.sources]
+    return Phi(sources, [rebuilt.values[target] for target in phi.targets], rebuilt.ops[phi.owner])
+
+
 def scalarize(edits: Edits, targets: Collection[Value]) -> bool:
     """Pass the element of each of these rank-0 tensors, and not the tensor."""
     owners = [op for op in walk(edits.function) if op.regions] if targets else []
@@ -26,9 +31,7 @@ def make_static(edits: Edits, rebuilt: Rebuilder, subject: Op | Phi) -> bool:
     changed = False
     for old in [subject] if isinstance(subject, Phi) else _shared_outputs(subject):
         if (static := _known_type(rebuilt, old)) != old.targets[0].type:
-            sources = [(rebuilt.ops[op], index) for op, index in old.sources]
-            new = Phi(sources, [rebuilt.values[target] for target in old.targets], rebuilt.ops[old.owner])
-            inner = _retype(edits, new, static, "tensor.cast", "tensor.cast")[0]
+            inner = _retype(edits, new := copy_of(old, rebuilt), static, "tensor.cast", "tensor.cast")[0]
             if old.owner.name == "scf.forall":
                 _redirect_writes(new, inner)
             changed = True

@@ -75,4 +75,11 @@ module {
     %2 = arith.subi %1, %arg1 : i32
     return %2 : i32
   }
+  func.func @switch_with_no_case(%arg0: i8, %arg1: i32) -> i32 {
+    return %arg1 : i32
+  }
+  func.func @a_square_has_the_parity_of_its_root(%arg0: i32) -> i32 {
+    %0 = arith.muli %arg0, %arg0 : i32
+    return %0 : i32
+  }
 }
