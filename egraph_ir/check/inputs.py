@@ -11,9 +11,10 @@ from typing import Any
 import ml_dtypes
 import numpy as np
 
-from egraph_ir.check.interpreter.memory import Mismatch, TooLong, checked_shape
+from egraph_ir.check.interpreter.memory import TooLong, checked_shape
 from egraph_ir.ir.attributes import Number
 from egraph_ir.ir.elements import Elements, Unsupported, dtype_of, from_bits, rounded, wrapped
+from egraph_ir.ir.faults import Mismatch
 from egraph_ir.ir.nodes import Op, walk
 from egraph_ir.ir.types import Float, Int, Type, Unranked, element_of, shape_of
 

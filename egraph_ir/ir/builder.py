@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -9,7 +10,7 @@ from egraph_ir.ir.affine import AffineMap
 from egraph_ir.ir.attributes import Array, Number, Verbatim
 from egraph_ir.ir.nodes import Block, Location, Op, Region, Value
 from egraph_ir.ir.parts import SEGMENTS, Mixed, Slice, unmixed
-from egraph_ir.ir.types import I64, INDEX, Tensor, Type, element_of
+from egraph_ir.ir.types import I64, INDEX, Shape, Tensor, Type, element_of, shape_of
 
 
 class Builder:
@@ -111,3 +112,31 @@ class Builder:
 
     def fill(self, value: Value, out: Value, rank: int) -> Op:
         return self.moving("linalg.fill", value, out, [AffineMap(rank, ()), AffineMap.identity(rank)])
+
+
+class TermBuilder(Builder, ABC):
+    """A builder whose operands are the classes of an e-graph. The definitions of ops build with it."""
+
+    @abstractmethod
+    def of(self, eclass: Any) -> Value:
+        """The value of a class that the op needs."""
+
+    @abstractmethod
+    def bits(self, eclass: Any) -> int | None:
+        """The constant in a class, if it has one."""
+
+    @abstractmethod
+    def cast(self, value: Value, of: Type) -> Value:
+        """The value at a type that differs only in which sizes are static."""
+
+    def shaped(self, value: Value, shape: Shape) -> Value:
+        assert isinstance(value.type, Tensor)
+        return self.cast(value, Tensor(shape, value.type.element, value.type.encoding))
+
+    def mixed(self, eclass: Any, least: int = 0) -> Mixed:
+        """An index as an attribute if it is a constant that one may hold, else as a value."""
+        number = self.bits(eclass)
+        return number if number is not None and least <= number < 1 << 62 else self.of(eclass)
+
+    def dynamic(self, of: Type, sizes: Sequence[Any]) -> list[Value]:
+        return [self.of(size) for size, static in zip(sizes, shape_of(of)) if static is None]

@@ -15,11 +15,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from egraph_ir.ir.attributes import FLOAT_DTYPES, float_dtype
+from egraph_ir.ir.faults import Undefined, require_shape
 from egraph_ir.ir.types import F64, Float, Int, Type
-
-
-class Undefined(Exception):
-    """The program has undefined behaviour on these inputs."""
 
 
 class Unsupported(Exception):
@@ -48,12 +45,66 @@ class Elements(NamedTuple):
         return self.moved(lambda array: array[(*key, ...)])
 
     def reshaped(self, shape: Sequence[int]) -> Elements:
+        if -1 not in shape:
+            require_shape([self.values.size], [math.prod(shape)])
         return self.moved(lambda array: array.reshape(shape))
+
+    def inside(self, indices: Sequence[Any]) -> tuple[Any, ...]:
+        return inside(indices, self.shape)
+
+    def picked(self, indices: Sequence[Elements]) -> Elements:
+        """The elements at these indices, which broadcast together."""
+        found = self.at(*self.inside([index.values for index in indices]))
+        masks = [x.poison for x in (found, *indices) if x.poison is not None]
+        return masked(found.values, np.asarray(sum(masks, found.mask), bool)) if masks else found
+
+    def updated(self, key: Sequence[Any], new: Elements) -> Elements:
+        """A copy with `new` at a NumPy index."""
+        values = self.values.copy()
+        values[(*key, ...)] = new.values
+        if self.poison is None and new.poison is None:
+            return Elements(values)
+        poison = self.mask.copy()
+        poison[(*key, ...)] = new.mask
+        return masked(values, poison)
 
     def spread(self, shape: tuple[int, ...]) -> Elements:
         if not self.values.ndim and len(shape) == 1 and shape[0] <= 64:  # a copy is quicker than a view
             return self.moved(lambda array: array.repeat(shape[0]))
         return self if self.shape == shape else self.moved(lambda array: np.broadcast_to(array, shape))
+
+
+class Static(NamedTuple):
+    """The type of a result in one run."""
+
+    shape: tuple[int, ...]
+    element: Type
+
+    def unset(self) -> Elements:
+        return unset(self.shape, self.element)
+
+    def grid(self) -> tuple[np.ndarray, ...]:
+        return np.indices(self.shape, sparse=True)
+
+    def listing(self, numbers: Any) -> Elements:
+        return Elements(np.array(numbers, dtype_of(self.element)))
+
+    def joined(self, parts: Sequence[Elements], dim: int) -> Elements:
+        return joined(parts, dim) if parts else unset([0], self.element)
+
+
+def joined(parts: Sequence[Elements], dim: int) -> Elements:
+    return masked(*(np.concatenate(arrays, dim) for arrays in zip(*((x.values, x.mask) for x in parts))))
+
+
+def inside(indices: Sequence[Any], shape: Sequence[int]) -> tuple[Any, ...]:
+    """The indices, each a number or an array, if they are in bounds."""
+    indices = [index if getattr(index, "ndim", 0) else int(index) for index in indices]
+    for index, size in zip(indices, shape, strict=True):
+        outside = (index < 0) | (index >= size)
+        if outside is not False and np.any(outside):
+            raise Undefined(f"index {np.extract(outside, index)[0]} is out of bounds for size {size}")
+    return tuple(indices)
 
 
 def masked(values: np.ndarray, poison: np.ndarray) -> Elements:

@@ -8,11 +8,12 @@ from __future__ import annotations
 
 import dataclasses
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from operator import add, and_, eq, floordiv, ge, gt, le, lt, mod, mul, ne, neg, or_, sub, truediv, xor
 from typing import TYPE_CHECKING, Any
 
-from egraph_ir.ir.info import OpInfo
+from egraph_ir.ir.info import OPS, OpInfo, Sizing, define
+from egraph_ir.ir.nodes import Op
 
 if TYPE_CHECKING:
     from egraph_ir.ir.elements import Evaluation
@@ -191,8 +192,16 @@ def _to_int(*, signed: bool) -> Function:
     return semantics
 
 
+class Elementwise(OpInfo):
+    def arguments(self, op: Op) -> Sequence[Any]:
+        return op.operands
+
+    def may_trap(self, s: Sizing, *operands: Any) -> bool:
+        return self.traps and (s.mixed(operands[-1]) or 0) <= 0
+
+
 def _int(name: str, semantics: Function, attributes: str = "", **traits: Any) -> OpInfo:
-    return OpInfo(name, attributes=attributes, elementwise=True, semantics=semantics, **traits)
+    return Elementwise(name, attributes=attributes, elementwise=True, semantics=semantics, **traits)
 
 
 def _float(name: str, semantics: Function, attributes: str = "", **traits: Any) -> OpInfo:
@@ -296,3 +305,8 @@ ELEMENTWISE = [
     *(_float(f"math.{name}", _libm(name)) for name in _INEXACT.split()),
     *(_index_row(name, twin) for name, twin in INDEX_OPS.items()),
 ]
+OPS.update({row.name: row for row in ELEMENTWISE})
+define("arith.constant", attributes="value")
+define("index.constant", attributes="value")
+define("index.bool.constant", attributes="value")
+define("ub.poison", attributes="value")

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from egraph_ir.ir.affine import AffineMap, Var, variables
 from egraph_ir.ir.attributes import DYNAMIC, Array, Dense, Number
 from egraph_ir.ir.nodes import Block, Op, Value, walk
-from egraph_ir.ir.types import Shape
+from egraph_ir.ir.types import Shape, shape_of
 
 Mixed = Value | int  # a size or an offset: dynamic or static
 SEGMENTS = "operandSegmentSizes"
@@ -35,6 +35,24 @@ class Structured(NamedTuple):
     @property
     def out_maps(self) -> Sequence[AffineMap]:
         return self.maps[len(self.ins) :]
+
+
+class Layout(NamedTuple):
+    """What a pack or an unpack says of its tiles."""
+
+    tiled: tuple[int, ...]  # the dimension that each tile splits
+    order: tuple[int, ...]  # of the outer dimensions
+
+    def packed(self, shape: Shape, tiles: Shape) -> Shape:
+        outer = list(shape)
+        for dim, tile in zip(self.tiled, tiles):
+            outer[dim] = None if (size := shape[dim]) is None or not tile else -(-size // tile)
+        return (*(outer[dim] for dim in self.order), *tiles)
+
+    def divides(self, shape: Shape, tiles: Shape) -> bool:
+        """Whether every tile is known to be full."""
+        sizes = (shape[dim] for dim in self.tiled)
+        return all(tile == 1 or (tile and size and size % tile == 0) for size, tile in zip(sizes, tiles))
 
 
 def split(values: Sequence[Value], counts: Iterable[int]) -> list[list[Value]]:
@@ -81,6 +99,20 @@ def kept_dims(sizes: Sequence[Mixed], shape: Shape) -> list[int]:
         units = [dim for dim in range(len(sizes)) if dim not in kept]
         kept = sorted(kept + units[: len(shape) - len(kept)])
     return kept
+
+
+def ranges_of(op: Op) -> list[tuple[Mixed, ...]]:
+    """For each dimension of a slice its offset, size and stride, or the offset alone if it is dropped."""
+    part = slice_of(op)
+    kept = kept_dims(part.sizes, shape_of((op.operands[0] if "insert" in op.name else op.result).type))
+    return [entry if dim in kept else entry[:1] for dim, entry in enumerate(zip(*part))]
+
+
+def tiling_of(op: Op) -> tuple[Layout, list[Mixed]]:
+    """The layout and the tile sizes of a pack or an unpack."""
+    static, rank = op.attrs["static_inner_tiles"], min(len(shape_of(x.type)) for x in op.operands[:2])
+    layout = Layout(tuple(op.attrs["inner_dims_pos"]), tuple(op.attrs.get("outer_dims_perm") or range(rank)))
+    return layout, mixed(static, op.operands[len(op.operands) - static.count(DYNAMIC) :])
 
 
 def padding_of(op: Op) -> tuple[list[Mixed], list[Mixed]]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 Shape = tuple[int | None, ...]  # None is a dynamic size
 
@@ -127,6 +127,15 @@ def element_of(of: Type) -> Type:
 def shape_of(of: Type) -> Shape:
     """The shape of a ranked type; any other type has rank 0."""
     return of.shape if isinstance(of, _RANKED) else ()
+
+
+def with_shape(of: Type, shape: Shape) -> Type:
+    """A ranked tensor with another shape; any other type as it is."""
+    return replace(of, shape=shape) if isinstance(of, Tensor) else of
+
+
+def most_static(*shapes: Shape) -> Shape:
+    return tuple(next((size for size in sizes if size is not None), None) for sizes in zip(*shapes))
 
 
 def element_count(shape: Shape, dynamic: int) -> int:

@@ -18,9 +18,9 @@ from egraph_ir.ir.parts import (
     expanded_sizes,
     groups_of,
     kept_dims,
-    mixed,
     slice_of,
     structured,
+    tiling_of,
 )
 from egraph_ir.ir.table import is_removable
 from egraph_ir.ir.types import I1, I64, INDEX, MemRef, Tensor, element_of, shape_of
@@ -137,11 +137,10 @@ class _Guards(Conditions):
 
     def packing(self, op: Op) -> None:
         plain, packed = map(self.sizes, op.operands[:2] if op.name == "linalg.pack" else op.operands[1::-1])
-        static = op.attrs["static_inner_tiles"]
-        tiles = mixed(static, op.operands[len(op.operands) - sum(size < 0 for size in static) :])
+        layout, tiles = tiling_of(op)
         self.agree(op, packed[len(plain) :], tiles)
-        tile_of = dict(zip(op.attrs["inner_dims_pos"], tiles))
-        for outer, dim in zip(packed, op.attrs.get("outer_dims_perm") or range(len(plain))):
+        tile_of = dict(zip(layout.tiled, tiles))
+        for outer, dim in zip(packed, layout.order):
             room = self.folded("*", [outer, tile_of.get(dim, 1)])
             is_padded = dim in tile_of and (op.name == "linalg.unpack" or op.attrs["operandSegmentSizes"][2])
             fits = self.compare(plain[dim], "<=" if is_padded else "==", room)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from enum import Enum, IntEnum, auto
 from typing import Any
 
+from egraph_ir.ir.table import TERMS
 from egraph_ir.pricing.costs import Operation
 from egraph_ir.pricing.tiles import Hint
 from egraph_ir.terms.graph import Node
@@ -48,32 +49,12 @@ class Alternative:
 Choice = dict[Key, Alternative]  # each after those that it needs
 
 # The constructors that are one op, whose operands are values.
-OP_NAMES = {
+OP_NAMES = {head: row.name for head, row in TERMS.items()} | {
     "Const": "arith.constant",
     "Data": "arith.constant",
     "Poison": "ub.poison",
     "Choose": "arith.select",
-    "Linearize": "affine.linearize_index",
-    "Delinearize": "affine.delinearize_index",
-    "Dim": "tensor.dim",
     "Dims": "tensor.dim",
-    "Empty": "tensor.empty",
-    "Splat": "tensor.splat",
-    "FromElements": "tensor.from_elements",
-    "Extract": "tensor.extract",
-    "Insert": "tensor.insert",
-    "Cast": "tensor.cast",
-    "ExtractSlice": "tensor.extract_slice",
-    "InsertSlice": "tensor.insert_slice",
-    "Expand": "tensor.expand_shape",
-    "Collapse": "tensor.collapse_shape",
-    "Reshape": "tensor.reshape",
-    "Pad": "tensor.pad",
-    "KeptPad": "tensor.pad",
-    "Bitcast": "tensor.bitcast",
-    "Pack": "linalg.pack",
-    "Unpack": "linalg.unpack",
-    "Concat": "tensor.concat",
     "Copy": "linalg.copy",
 }
 ELEMENTWISE = ("Unary", "Binary", "Ternary")

@@ -18,7 +18,6 @@ from egraph_ir.targets import target_named
 
 Cost = Callable[[Operation], float]
 
-_ALLOCATING = {f"tensor.{name}" for name in ("pad", "concat", "from_elements", "splat", "generate", "gather")}
 _ONE_OP, _ONE_LOOP_NEST = 1 / 8, 16  # in bytes: they settle choices that move the same memory
 
 
@@ -26,7 +25,7 @@ def plain_operation(
     name: str, operands: tuple[Type, ...], results: tuple[Type, ...], runs: float, size: int
 ) -> Operation:
     """An op with no destination, whose tensor result takes `size` bytes."""
-    makes = name in _ALLOCATING or (name in OPS and OPS[name].elementwise)
+    makes = name in OPS and (OPS[name].allocates or OPS[name].elementwise)
     allocates = makes or name in ("tensor.empty", "bufferization.alloc_tensor")
     return Operation(name, operands, results, runs, size * allocates, size * makes)
 

@@ -2,19 +2,18 @@
 
 from __future__ import annotations
 
+from egraph_ir.ir.info import NUMBERS
+from egraph_ir.ir.table import TERMS
 from egraph_ir.ir.types import INDEX, Tensor, Type, element_of
 from egraph_ir.pricing.alternative import ELEMENTWISE, OP_NAMES, Alternative, Kind, Mode
 from egraph_ir.pricing.costs import Operation, affine_operator, plain_operation
 from egraph_ir.pricing.sites import Sites
-from egraph_ir.terms.graph import EClass, Node, Sized, operands
+from egraph_ir.terms.graph import EClass, Node, Sized, arguments, operands
 from egraph_ir.terms.schema import make_node
 from egraph_ir.terms.spelling import AFFINE, read_op
 
 LARGEST_IN_MAP = 1 << 62  # MLIR's parser cannot read the most negative index
 _LISTS = {"affine.min": Mode.MIN, "affine.max": Mode.MAX}
-_SIZED = ("Const", "Empty", "Splat", "Expand")  # the ops that take their result's dynamic sizes
-# The operand from which an op takes constants as attributes.
-_STATIC_FROM = {"ExtractSlice": 1, "InsertSlice": 2, "Pad": 1, "KeptPad": 1, "Pack": 2, "Unpack": 2}
 
 
 def one_op(sites: Sites, eclass: EClass, node: Node, runs: float) -> Alternative:
@@ -43,15 +42,11 @@ def _name(sites: Sites, node: Node) -> str:
 
 
 def _dynamic_operands(sites: Sites, node: Node) -> list[EClass]:
-    head, given = node.head, list(operands(node))
-    if head in ("Linearize", "Delinearize"):
-        first = len(given) - len(node.sizes) - len(node.bound)
-        given = given[:first] + sites.dynamic(given[first:])
-    elif head in _STATIC_FROM:
-        paddings = len(node.padding) if head == "Pack" else head in ("Pad", "KeptPad")
-        first, last = _STATIC_FROM[head], len(given) - paddings
-        given = given[:first] + sites.dynamic(given[first:last]) + given[last:]
-    return given + sites.dynamic(node.sized.sizes) if head in _SIZED else given
+    if not (row := TERMS.get(node.head)):
+        return [*operands(node), *(sites.dynamic(node.sized.sizes) if node.head == "Const" else ())]
+    found: list[tuple[object, EClass]] = []
+    list(row.converted(arguments(node), lambda kind, x: found.append((kind, x))))
+    return [x for kind, x in found if kind not in NUMBERS or x not in sites.graph.constants]
 
 
 def adds_knowledge(source: Type, result: Type) -> bool:

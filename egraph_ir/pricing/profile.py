@@ -12,7 +12,7 @@ from collections.abc import Callable, Sequence
 from egraph_ir.ir import parts
 from egraph_ir.ir.affine import evaluate
 from egraph_ir.ir.flow import loop_ranges, phis
-from egraph_ir.ir.info import Access
+from egraph_ir.ir.info import Access, Arg, Sizing
 from egraph_ir.ir.nodes import Block, Op, Value
 from egraph_ir.ir.table import info
 from egraph_ir.ir.types import Tensor, element_bytes, element_of, shape_of
@@ -35,7 +35,7 @@ _ARITHMETIC: dict[str, Callable[..., int]] = {
 _AFFINE: dict[str, Callable[..., int]] = {"affine.apply": min, "affine.min": min, "affine.max": max}
 
 
-class Profile:
+class Profile(Sizing):
     def __init__(self, function: Op) -> None:
         self.numbers: dict[Value, int] = {}
         self.runs: dict[Block, float] = {}
@@ -43,7 +43,7 @@ class Profile:
         self._loop_sizes: dict[Op, list[int]] = {}
         self._regions(function, 1)
 
-    def number(self, value: parts.Mixed) -> int:
+    def mixed(self, value: parts.Mixed) -> int:
         return value if isinstance(value, int) else self.numbers.get(value, GUESS)
 
     def shape(self, value: Value) -> Sequence[int]:
@@ -94,7 +94,7 @@ class Profile:
 
     def _control(self, op: Op, runs: float) -> None:
         for variable, *bounds in zip(op.body.args if op.regions[0] else (), *loop_ranges(op)):
-            low, high, step = map(self.number, bounds)
+            low, high, step = map(self.mixed, bounds)
             self.numbers[variable] = low
             runs *= max(1, -((low - high) // max(step, 1)))
         if op.name in ("scf.while", "affine.for"):
@@ -118,34 +118,17 @@ class Profile:
         if op.name == "arith.constant":
             return parts.constant_of(op.result)
         if op.name == "tensor.dim":
-            return dict(enumerate(self.shape(op.operands[0]))).get(self.number(op.operands[1]))
+            return dict(enumerate(self.shape(op.operands[0]))).get(self.mixed(op.operands[1]))
         try:
             if op.name in _AFFINE:
-                given = [self.number(operand) for operand in op.operands]
+                given = [self.mixed(operand) for operand in op.operands]
                 return _AFFINE[op.name](evaluate(result, given) for result in op.attrs["map"].results)
-            return _ARITHMETIC[op.name](*map(self.number, op.operands)) if op.name in _ARITHMETIC else None
+            return _ARITHMETIC[op.name](*map(self.mixed, op.operands)) if op.name in _ARITHMETIC else None
         except ZeroDivisionError:
             return None
 
     def _result_shape(self, op: Op) -> Sequence[int]:
-        own, sizes = shape_of(op.result.type), list[parts.Mixed]()
-        first = self.shape(op.operands[0]) if op.operands else []
-        match op.name:
-            case "tensor.empty" | "tensor.generate" | "tensor.splat":
-                sizes = parts.sizes_of(own, op.operands[op.name == "tensor.splat" :])
-            case "tensor.extract_slice":
-                all_sizes = parts.slice_of(op).sizes
-                sizes = [all_sizes[dim] for dim in parts.kept_dims(all_sizes, own)]
-            case "tensor.expand_shape":
-                sizes = parts.expanded_sizes(op)
-            case "tensor.collapse_shape":
-                sizes = [math.prod(first[dim] for dim in group) for group in parts.groups_of(op)]
-            case "tensor.pad":
-                sizes = [sum(map(self.number, one)) for one in zip(first, *parts.padding_of(op))]
-            case "tensor.concat":
-                columns = enumerate(zip(*map(self.shape, op.operands)))
-                sizes = [sum(column) if dim == op.attrs["dim"].bits else column[0] for dim, column in columns]
-            case _ if op.operands:
-                updates = info(op).access[1:] in ((Access.UPDATE,), (Access.OVERWRITE,))
-                return self.shape(op.operands[1]) if updates or op.name == "arith.select" else first
-        return [self.number(size) for size in sizes]
+        row = info(op)
+        if row.term or Arg.SIZES in row.takes or row.access[1:] in ((Access.UPDATE,), (Access.OVERWRITE,)):
+            return [GUESS if size is None else size for size in row.sizes(self, op)]
+        return self.shape(op.operands[op.name == "arith.select"]) if op.operands else []

@@ -10,29 +10,28 @@ import heapq
 from collections import defaultdict
 from collections.abc import Iterable
 
-from egraph_ir.ir.table import OPS
-from egraph_ir.ir.types import Tensor
+from egraph_ir.ir.info import Sizing
+from egraph_ir.ir.table import OPS, TERMS
+from egraph_ir.ir.types import Shape, Tensor, shape_of
 from egraph_ir.pricing.alternative import ELEMENTWISE, Alternative, Key, Kind, Mode
 from egraph_ir.pricing.sites import Sites
-from egraph_ir.terms.graph import Node
-from egraph_ir.terms.spelling import read_op
+from egraph_ir.terms.graph import EClass, EGraph, Node, arguments
+from egraph_ir.terms.spelling import AFFINE, read_op
 
 Scope = tuple[tuple[int, int], ...]  # ordered, disjoint, half-open ranges of points
 
-_TOTAL = (
-    "Leaf",
-    "Const",
-    "Data",
-    "Poison",
-    "Choose",
-    "Splat",
-    "Iota",
-    "Acc",
-    "FromElements",
-    "Within",
-    "Dim",
-)
-_AFFINE_DIVISIONS = ("affine.floordiv", "affine.ceildiv", "affine.mod")
+_TOTAL = ("Leaf", "Const", "Data", "Poison", "Choose", "Iota", "Acc", "Within")  # of those with no definition
+
+
+class _Constants(Sizing):
+    def __init__(self, graph: EGraph) -> None:
+        self.graph = graph
+
+    def mixed(self, index: EClass) -> int | None:
+        return self.graph.constants.get(index)
+
+    def shape(self, tensor: EClass) -> Shape:
+        return shape_of(self.graph.types[tensor].type)
 
 
 def meet(a: Scope, b: Scope) -> Scope:
@@ -55,7 +54,7 @@ class Scopes:
     """`of[key]` is where a key can be computed, and `alternatives[key]` are those that are good there."""
 
     def __init__(self, sites: Sites, alternatives: dict[Key, list[Alternative]]) -> None:
-        self.sites, self.ends = sites, sites.encoded.ends
+        self.sites, self.ends, self.constants = sites, sites.encoded.ends, _Constants(sites.graph)
         self.everywhere: Scope = ((0, self.ends[0]),)
         self.of: dict[Key, Scope] = {}
         own = {
@@ -136,16 +135,8 @@ class Scopes:
         return self.dominated(sites.points[eclass]) if is_tensor and not is_free else self.everywhere
 
     def _may_trap(self, node: Node) -> bool:
-        constants, types = self.sites.graph.constants, self.sites.graph.types
         if node.head in ELEMENTWISE:
-            row = OPS.get(read_op(node.op)[0])
-            traps = row.traps if row else node.op in _AFFINE_DIVISIONS
-            return traps and constants.get(node[-1], 0) <= 0
-        if node.head == "Dim":
-            return not 0 <= constants.get(node.dim, -1) < len(types[node.source].sizes)
-        if node.head == "Extract":
-            sizes = (constants.get(size, 0) for size in types[node.source].sizes)
-            return not all(0 <= constants.get(index, -1) < size for index, size in zip(node.indices, sizes))
-        if node.head == "Empty":
-            return None in node.sized.type.shape
-        return node.head not in _TOTAL
+            name = AFFINE[node.op][1] if node.op in AFFINE else read_op(node.op)[0]
+            return name in OPS and OPS[name].may_trap(self.constants, node[-1])
+        row = TERMS.get(node.head)
+        return row.may_trap(self.constants, *arguments(node)) if row else node.head not in _TOTAL

@@ -5,17 +5,17 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from egraph_ir.ir.attributes import Dense, Number
-from egraph_ir.ir.builder import Builder
+from egraph_ir.ir.builder import TermBuilder
 from egraph_ir.ir.nodes import Location, Op, Value
 from egraph_ir.ir.parts import Mixed, groups_of, is_lowerable_expansion
-from egraph_ir.ir.types import INDEX, Float, Int, Shape, Tensor, Type, Unranked, Vector, shape_of
+from egraph_ir.ir.types import INDEX, Float, Int, Shape, Tensor, Type, Unranked, Vector, most_static, shape_of
 from egraph_ir.pricing.alternative import Choice, Mode
 from egraph_ir.pricing.sites import Sites
 from egraph_ir.rebuild.placement import Placement
 from egraph_ir.terms.graph import EClass, Node, Sized
 
 
-class Emitter(Builder):
+class Emitter(TermBuilder):
     """A builder for one alternative at a time. `finish` moves what it built into the program."""
 
     def __init__(self, sites: Sites, choice: Choice) -> None:
@@ -38,15 +38,12 @@ class Emitter(Builder):
         return origin.loc if origin else self.loc
 
     def of(self, eclass: EClass) -> Value:
-        """The value of a class that the current alternative needs."""
         if (value := self.placement.known.get((eclass, Mode.VALUE))) is None:
             value = self.constant(self.graph.types[eclass].type, [self.graph.constants[eclass]])
         return value
 
-    def mixed(self, eclass: EClass, least: int = 0) -> Mixed:
-        """An index as an attribute if it is a constant that one may hold, else as a value."""
-        number = self.graph.constants.get(eclass)
-        return number if number is not None and least <= number < 1 << 62 else self.of(eclass)
+    def bits(self, eclass: EClass) -> int | None:
+        return self.graph.constants.get(eclass)
 
     def constant(self, of: Type, bits: Sequence[int]) -> Value:
         assert isinstance(of, Int | Float | Tensor | Vector)
@@ -59,15 +56,10 @@ class Emitter(Builder):
     def size(self, tensor: Value, dim: int) -> Value:
         return self.value("tensor.dim", [tensor, self.index(dim)], INDEX)
 
-    def dynamic_sizes(self, of: Sized) -> list[Value]:
-        assert isinstance(of.type, Tensor)
-        return [self.of(size) for size, static in zip(of.sizes, of.type.shape) if static is None]
-
     def empty(self, of: Sized) -> Value:
-        return self.value("tensor.empty", self.dynamic_sizes(of), of.type)
+        return self.value("tensor.empty", self.dynamic(*of), of.type)
 
     def cast(self, value: Value, of: Type) -> Value:
-        """The value at a type that differs only in which sizes are static."""
         source = value
         while source.type != of and source.op and source.op.name == "tensor.cast" and not source.op.tags:
             source = source.op.operands[0]
@@ -82,10 +74,6 @@ class Emitter(Builder):
             # In code that never runs: one cast would not verify.
             value = self.value("tensor.cast", [value], Unranked("tensor", of.element))
         return self.value("tensor.cast", [value], of)
-
-    def shaped(self, value: Value, shape: Shape) -> Value:
-        assert isinstance(value.type, Tensor)
-        return self.cast(value, Tensor(shape, value.type.element, value.type.encoding))
 
 
 def _dynamic_expansion_source(value: Value, of: Type) -> Value | None:
@@ -116,7 +104,3 @@ def is_alike(a: Type, b: Type) -> bool:
 
 def _clash(a: Shape, b: Shape) -> bool:
     return len(a) != len(b) or most_static(a, b) != most_static(b, a)
-
-
-def most_static(*shapes: Shape) -> Shape:
-    return tuple(next((size for size in sizes if size is not None), None) for sizes in zip(*shapes))

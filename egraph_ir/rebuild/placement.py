@@ -7,13 +7,12 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from egraph_ir.ir import parts
-from egraph_ir.ir.affine import divides_by_constants
 from egraph_ir.ir.attributes import Handle
+from egraph_ir.ir.dialects.affine import Map
+from egraph_ir.ir.info import Access, Sizing
 from egraph_ir.ir.nodes import Op, Value
 from egraph_ir.ir.table import info
 from egraph_ir.ir.types import Tensor, shape_of
-
-_VIEWS = ("tensor.extract_slice", "tensor.expand_shape", "tensor.collapse_shape")
 
 
 @dataclass
@@ -74,15 +73,16 @@ class Placement:
         return next((depth - 1 for depth in self._loops if depth > needed), -1)
 
 
+class _Constants(Sizing):
+    def mixed(self, index: Value | int) -> int | None:
+        return index if isinstance(index, int) else parts.constant_of(index)
+
+
 def _is_total(op: Op) -> bool:
     """Whether an op is cheap and defined for any operands, so that it may run where the input did not."""
     row = info(op)
-    if row.elementwise and not isinstance(op.result.type, Tensor):
-        return not row.traps or (parts.constant_of(op.operands[1]) or 0) > 0
-    if op.name in ("affine.apply", "affine.min", "affine.max"):
-        return all(map(divides_by_constants, op.attrs["map"].results))
-    if op.name in ("tensor.dim", "tensor.extract"):
-        shape, indices = shape_of(op.operands[0].type), map(parts.constant_of, op.operands[1:])
-        limits = [len(shape)] if op.name == "tensor.dim" else shape
-        return all(index is not None and 0 <= index < (limit or 0) for index, limit in zip(indices, limits))
-    return op.name in _VIEWS and len(op.operands) == 1 and None not in shape_of(op.operands[0].type)
+    if row.access[:1] == (Access.VIEW,) and row.attributes:  # MLIR's verifier has checked a static view
+        return len(op.operands) == 1 and None not in shape_of(op.operands[0].type)
+    is_arithmetic = row.elementwise or bool(row.term) or isinstance(row, Map)
+    is_cheap = is_arithmetic and not isinstance(op.result.type, Tensor)
+    return is_cheap and not row.may_trap(_Constants(), *row.arguments(op))

@@ -8,8 +8,8 @@ from collections.abc import Sequence
 from egraph_ir.ir import parts
 from egraph_ir.ir.affine import AffineMap
 from egraph_ir.ir.nodes import Op, Value
-from egraph_ir.ir.types import Tensor, Type, shape_of
-from egraph_ir.rebuild.emitter import Emitter, is_alike, most_static
+from egraph_ir.ir.types import Tensor, Type, most_static, shape_of
+from egraph_ir.rebuild.emitter import Emitter, is_alike
 
 # MLIR wants the operands of these to agree even in which sizes are static.
 _EXACT_SHAPES = ("linalg.map", "linalg.reduce", "linalg.transpose", "linalg.broadcast")

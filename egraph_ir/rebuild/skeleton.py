@@ -3,20 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from typing import Any
 
 from egraph_ir.ir import parts
 from egraph_ir.ir.attributes import Constant, Number
+from egraph_ir.ir.dialects.tensor import slice_operands
 from egraph_ir.ir.flow import BRANCHES, in_dominance_order
 from egraph_ir.ir.nodes import Block, Op, Region, Value, clone_region
+from egraph_ir.ir.table import info
 from egraph_ir.ir.types import shape_of
 from egraph_ir.pricing.alternative import Choice, Mode
 from egraph_ir.pricing.scopes import Scopes, has_point
-from egraph_ir.rebuild.ops import slice_operands
-from egraph_ir.rebuild.packing import pack, unpack
 from egraph_ir.rebuild.sharpen import signature
 from egraph_ir.rebuild.values import ValueEmitter
-from egraph_ir.terms.graph import EClass, Range
-from egraph_ir.terms.lift_packing import is_on_tensors, packing_parts
+from egraph_ir.terms.graph import EClass
+from egraph_ir.terms.lift_tensors import argument_terms, takes_constants
 
 
 def _is_scalar_constant(op: Op) -> bool:
@@ -74,12 +75,10 @@ class Rebuilder(ValueEmitter):
                     self.e.constant(number.type, [number.bits])
 
     def _skeleton_op(self, op: Op) -> Op:
-        if op.name == "tensor.parallel_insert_slice" and op.foreign is None:
-            return self._parallel_insert(op)
         given = [self.value((self.class_of[term], Mode.VALUE), op) for term in self.encoded.roots[op]]
         self.e.loc = op.loc
-        if op.name in ("linalg.pack", "linalg.unpack") and op.foreign is None and is_on_tensors(op):
-            return self._packing(op)
+        if takes_constants(op):
+            return self._with_constants(op)
         operands, types = signature(self.e, op, given)
         operands = self.e.finish(operands)
         if parts.has_implied_body(op):
@@ -93,36 +92,19 @@ class Rebuilder(ValueEmitter):
         self.values.update(zip(op.results, new.results))
         return new
 
-    def _packing(self, op: Op) -> Op:
-        """A tagged pack or unpack stays, but like any other it takes static operands and tiles."""
-        e, (layout, tiles, padding) = self.e, packing_parts(op)
-        classes = {x: self.class_of[term] for x, term in zip(op.operands, self.encoded.roots[op])}
-        sizes = [
-            self.class_of[self.encoded.lifter.mixed(x)] if isinstance(x, int) else classes[x] for x in tiles
-        ]
-        source, dest = (classes[x] for x in op.operands[:2])
-        if op.name == "linalg.pack":
-            pack(e, e.graph.types[dest], layout, source, dest, sizes, [classes[x] for x in padding])
+    def _with_constants(self, op: Op) -> Op:
+        """A tagged pack, or a parallel insert, stays. But like its term it takes constants as attributes."""
+        e, row, roots = self.e, info(op), dict(zip(op.operands, self.encoded.roots[op]))
+        terms = argument_terms(self.encoded.lifter, op, roots)
+        args: list[Any] = list(row.converted(terms, lambda _, term: self.class_of[term]))
+        if op.results:
+            row.build(e, op.result.type, *args)
+            new = self.ops[op] = e.ops.pop()
+            new.operands, self.values[op.result] = e.finish(new.operands), new.result
         else:
-            unpack(e, e.graph.types[dest], layout, source, dest, sizes)
-        new = self.ops[op] = e.ops.pop()
-        new.operands, new.tags = e.finish(new.operands), op.tags
-        self.values[op.result] = new.result
-        return new
-
-    def _parallel_insert(self, op: Op) -> Op:
-        """Like `tensor.insert_slice`, it takes constants as attributes."""
-        e, classes = self.e, {x: self.class_of[term] for x, term in zip(op.operands, self.encoded.roots[op])}
-        source, *_ = (self.value((classes[operand], Mode.VALUE), op) for operand in op.operands)
-        part, dest = parts.slice_of(op), self.values[op.operands[1]]
-        kept = parts.kept_dims(part.sizes, shape_of(op.operands[0].type))
-        lifter, ranges = self.encoded.lifter, []
-        for dim, entry in enumerate(zip(*part)):
-            given = [self.class_of[lifter.mixed(x)] if isinstance(x, int) else classes[x] for x in entry]
-            ranges.append(Range(*given[: 3 if dim in kept else 1]))
-        e.loc = op.loc
-        part, shape = slice_operands(e, ranges, dest, shape_of(source.type))
-        (source,) = e.finish([e.shaped(source, shape)])
-        new = e.sliced(op.name, [source, dest], part)
+            source, dest = e.of(args[0]), self.values[op.operands[1]]
+            part, shape = slice_operands(e, args[2], dest, shape_of(source.type))
+            e.sliced(op.name, [*e.finish([e.shaped(source, shape)]), dest], part)
+            new = e.ops.pop()
         new.tags = op.tags
-        return e.ops.pop()
+        return new

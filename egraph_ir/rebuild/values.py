@@ -11,7 +11,7 @@ from egraph_ir.pricing.sites import Sites
 from egraph_ir.rebuild.emitter import Emitter
 from egraph_ir.rebuild.kernels import Kernels
 from egraph_ir.rebuild.maps import emit_map
-from egraph_ir.rebuild.ops import EMITTERS
+from egraph_ir.rebuild.ops import emit_op
 from egraph_ir.terms.graph import EClass
 
 _VALUES = (Mode.VALUE, Mode.SCRATCH)
@@ -52,5 +52,4 @@ class ValueEmitter:
             return emit_map(self.e, alternative)
         if alternative.kind in (Kind.SAME, Kind.REFINED):
             return self.e.of(alternative.needs[0][0])
-        value: Value = EMITTERS[alternative.node.head](self.e, *alternative.node[1:])
-        return value
+        return emit_op(self.e, alternative.node)

@@ -6,11 +6,11 @@ from collections.abc import Sequence
 
 from egraph_ir.ir import parts
 from egraph_ir.ir.flow import BRANCHES, in_dominance_order
-from egraph_ir.ir.info import Access, Effects
+from egraph_ir.ir.info import Access, Arg, Effects
 from egraph_ir.ir.nodes import Block, Op, Region, Value, walk
 from egraph_ir.ir.table import info
 from egraph_ir.ir.types import Tensor
-from egraph_ir.terms import control, lift_digits, lift_linalg, lift_packing, lift_scalars, lift_tensors
+from egraph_ir.terms import control, lift_linalg, lift_scalars, lift_tensors
 from egraph_ir.terms.chains import state_shallow
 from egraph_ir.terms.encoded import Encoded
 from egraph_ir.terms.guards import has_guarded_access
@@ -18,13 +18,7 @@ from egraph_ir.terms.lifting import Lift, Lifter
 from egraph_ir.terms.memory import pinned_by_memory
 from egraph_ir.terms.table import Term, Terms
 
-LIFTS: dict[str, Lift] = (
-    lift_scalars.LIFTS
-    | lift_digits.LIFTS
-    | lift_tensors.LIFTS
-    | lift_packing.LIFTS
-    | {"tensor.generate": lift_linalg.generate}
-)
+LIFTS: dict[str, Lift] = lift_scalars.LIFTS | lift_tensors.LIFTS | {"tensor.generate": lift_linalg.generate}
 
 
 def encode(function: Op, terms: Terms | None = None) -> Encoded:
@@ -120,7 +114,9 @@ class _Encoder:
             return lift_linalg.structured(self.lifter, op)
         if lift := LIFTS.get(op.name):
             return lift(self.lifter, op)
-        if (row := info(op)).elementwise:
+        if (row := info(op)).term:
+            return lift_tensors.defined(self.lifter, op)
+        if row.elementwise:
             return lift_scalars.elementwise(self.lifter, op)
         is_value = row.effects is Effects.PURE and op.results
         return lift_scalars.opaque(self.lifter, op) if is_value else None
@@ -128,10 +124,8 @@ class _Encoder:
     def skeleton(self, op: Op, block: Block, opened: list[int]) -> None:
         self.encoded.points[op] = self.terms.point
         self.encoded.roots[op] = [self.lifter.of[operand] for operand in op.operands]
-        if op.name == "tensor.parallel_insert_slice" and op.foreign is None:
-            lift_tensors.slice_term(self.lifter, op, op.operands[0])
-        if op.name in ("linalg.pack", "linalg.unpack") and op.foreign is None:
-            self.lifter.list(lift_packing.packing_parts(op)[1])
+        if lift_tensors.takes_constants(op):
+            lift_tensors.argument_terms(self.lifter, op, self.lifter.of)
         for region in () if parts.has_implied_body(op) else op.regions:
             self.region(region, op, self.encoded.loops[block] if op.name in BRANCHES else op)
         self.next_point(block, opened)
@@ -144,8 +138,8 @@ class _Encoder:
     def leaf(self, value: Value, like: Value | None) -> None:
         term = self.lifter.of[value] = self.terms.add("Leaf", len(self.encoded.leaves))
         self.encoded.leaves.append((value, self.terms.point))
-        if (op := value.op) and op.name == "tensor.generate" and op.foreign is None:
-            self.lifter.declare(term, value.type, lift_tensors.own_sizes(self.lifter, op, op.operands))
+        if (op := value.op) and op.regions and Arg.SIZES in info(op).takes:
+            self.lifter.declare(term, value.type, info(op).sizes(self.lifter, op))
         elif like is not None and isinstance(like.type, Tensor):
             self.lifter.declare(term, value.type, self.lifter.refined(value.type, self.lifter.sizes(like)))
         else:

@@ -6,13 +6,14 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from egraph_ir.ir.table import TERMS
 from egraph_ir.ir.types import INDEX, Tensor, Type, shape_of
 from egraph_ir.terms.engine import Engine
 from egraph_ir.terms.ordering import Ordering
 from egraph_ir.terms.requests import read_opaque
 from egraph_ir.terms.schema import SORTS, edits, heads, make_node, opaque_sorts
 from egraph_ir.terms.schema import Node as Node
-from egraph_ir.terms.spelling import element_named
+from egraph_ir.terms.spelling import element_named, read_arguments
 from egraph_ir.terms.table import Term
 
 EClass = int
@@ -65,6 +66,12 @@ def operands(node: Node) -> Iterator[EClass]:
 def in_one_order(node: Node) -> Node:
     """The same for a Binary and its commuted twin."""
     return make_node(node.head, node.op, node.flags, node.sized, *sorted((node.left, node.right)))
+
+
+def arguments(node: Node) -> list[Any]:
+    """The arguments of the op that a node of `TERMS` stands for."""
+    is_typed = type(node[1]) is Sized
+    return read_arguments(TERMS[node.head], node[1 + is_typed :], node.sized.sizes if is_typed else ())
 
 
 def type_of(node: Node) -> Sized | None:

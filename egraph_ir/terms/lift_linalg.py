@@ -11,7 +11,6 @@ from egraph_ir.ir.nodes import Op, Value
 from egraph_ir.ir.table import info
 from egraph_ir.ir.types import INDEX, Float, Int, Tensor
 from egraph_ir.terms.lift_scalars import constant_term, elementwise_terms, is_plain
-from egraph_ir.terms.lift_tensors import own_sizes
 from egraph_ir.terms.lifting import Lifter
 from egraph_ir.terms.spelling import Loops
 from egraph_ir.terms.table import Term
@@ -39,7 +38,7 @@ def structured(lifter: Lifter, op: Op) -> Sequence[Term] | None:
 def generate(lifter: Lifter, op: Op) -> Sequence[Term] | None:
     if not _can_lift(op):
         return None
-    body = _Body(lifter, own_sizes(lifter, op, op.operands), range(len(op.body.args)))
+    body = _Body(lifter, info(op).sizes(lifter, op), range(len(op.body.args)))
     body.of = {arg: body.typed("Iota", arg, dim) for dim, arg in enumerate(op.body.args)}
     result = body.lift(op)
     for term in body.of.values():

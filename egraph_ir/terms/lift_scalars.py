@@ -51,7 +51,7 @@ def constant_term(terms: Terms, of: Type, sizes: Sequence[Term], elements: Seque
     )
 
 
-def _constant(lifter: Lifter, op: Op) -> Sequence[Term]:
+def constant(lifter: Lifter, op: Op) -> Sequence[Term]:
     value, of = op.attrs["value"], op.result.type
     if not isinstance(value, Number | Dense) or not is_plain(of):
         (term,) = opaque(lifter, op)
@@ -126,9 +126,9 @@ def _affine(lifter: Lifter, op: Op) -> Sequence[Term]:
 
 
 LIFTS: dict[str, Lift] = {
-    "arith.constant": _constant,
-    "index.constant": _constant,
-    "index.bool.constant": _constant,
+    "arith.constant": constant,
+    "index.constant": constant,
+    "index.bool.constant": constant,
     "ub.poison": _poison,
     "affine.apply": _affine,
     "affine.min": _affine,

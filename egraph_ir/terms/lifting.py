@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from egraph_ir.ir.info import Sizing
 from egraph_ir.ir.nodes import Op, Value
 from egraph_ir.ir.parts import Mixed
-from egraph_ir.ir.types import INDEX, Tensor, Type
+from egraph_ir.ir.types import INDEX, Tensor, Type, element_of
 from egraph_ir.terms.table import Term, Terms
 
 
-class Lifter:
+class Lifter(Sizing):
     """The terms of a function's values so far."""
 
     def __init__(self, terms: Terms) -> None:
@@ -29,6 +31,22 @@ class Lifter:
 
     def sizes(self, value: Value) -> tuple[Term, ...]:
         return self.terms.sizes.get(self.of[value], ())
+
+    def extent(self, tensor: Value, dim: int) -> Term:
+        if isinstance(tensor.type, Tensor):
+            return self.sizes(tensor)[dim]
+        return self.terms.add("Dim", self.of[tensor], self.terms.index(dim))
+
+    def entry(self, sizes: Value, dim: int) -> Term:
+        terms, of = self.terms, element_of(sizes.type)
+        size = terms.typed("Extract", of, (), self.of[sizes], self.list([dim]))
+        return size if of == INDEX else terms.add("Unary", "arith.index_cast", 0, terms.type(INDEX), size)
+
+    def combined(self, operator: str, sizes: Sequence[Term]) -> Term:
+        if operator == "=":
+            return min(sizes, key=lambda size: self.terms.constant(size) is None)
+        name = "affine.add" if operator == "+" else "affine.mul"
+        return functools.reduce(functools.partial(self.arithmetic, name), sizes)
 
     def refined(self, of: Type, sizes: Sequence[Term]) -> tuple[Term, ...]:
         """The sizes of a type: its own where they are static, else the given ones."""

@@ -10,8 +10,10 @@ from typing import Any, NamedTuple
 
 from egraph_ir.ir.affine import AffineMap, parse_map
 from egraph_ir.ir.attributes import FLOAT_DTYPES, UNIT, Number, Verbatim, float_bits, float_dtype
+from egraph_ir.ir.info import Arg, Kind, OpInfo
 from egraph_ir.ir.nodes import Op
-from egraph_ir.ir.types import I32, I64, INDEX, Float, Int, Shape, Type
+from egraph_ir.ir.parts import Layout
+from egraph_ir.ir.types import I32, I64, INDEX, Float, Int, Type
 
 PREDICATES = {
     "arith.cmpi": ["eq", "ne", "slt", "sle", "sgt", "sge", "ult", "ule", "ugt", "uge"],
@@ -124,29 +126,24 @@ def read_loops(text: str) -> Loops:
     return Loops(tuple(map(parse_map, maps.split(";"))), tuple(read_numbers(reductions)))
 
 
-class Layout(NamedTuple):
-    """What a Pack or an Unpack says of its tiles."""
-
-    tiled: tuple[int, ...]  # the dimension that each tile splits
-    order: tuple[int, ...]  # of the outer dimensions
-
-    def spelling(self) -> str:
-        return f"{spell_numbers(self.tiled)};{spell_numbers(self.order)}"
-
-    def packed(self, shape: Shape, tiles: Shape) -> Shape:
-        outer = list(shape)
-        for dim, tile in zip(self.tiled, tiles):
-            outer[dim] = None if (size := shape[dim]) is None or not tile else -(-size // tile)
-        return (*(outer[dim] for dim in self.order), *tiles)
-
-    def divides(self, shape: Shape, tiles: Shape) -> bool:
-        """Whether every tile is known to be full."""
-        sizes = (shape[dim] for dim in self.tiled)
-        return all(tile == 1 or (tile and size and size % tile == 0) for size, tile in zip(sizes, tiles))
-
-
 def read_layout(text: str) -> Layout:
-    return Layout(*(tuple(read_numbers(part)) for part in text.split(";")))
+    tiled, order = (tuple(read_numbers(part)) for part in text.split(";"))
+    return Layout(tiled, order)
+
+
+def spell_argument(kind: Kind, arg: Any) -> Any:
+    """An argument of an op as its term holds it."""
+    if kind is Arg.LAYOUT:
+        return ";".join(map(spell_numbers, arg))
+    return spell_numbers(map(len, arg)) if kind is Arg.GROUPS else arg
+
+
+def read_arguments(row: OpInfo, args: Sequence[Any], sizes: Any) -> list[Any]:
+    """The arguments of an op, from those of its term after the type, and the sizes in that type."""
+    return [
+        read_groups(arg) if kind is Arg.GROUPS else read_layout(arg) if kind is Arg.LAYOUT else arg
+        for kind, arg in zip(row.takes, (*args, sizes))
+    ]
 
 
 def element_named(name: str, named: Mapping[str, Any]) -> Type:

@@ -10,7 +10,8 @@ from egraph_ir.bufferize.report import Cause, Unsupported
 from egraph_ir.ir.affine import AffineMap
 from egraph_ir.ir.attributes import Number
 from egraph_ir.ir.nodes import Block, Op, Value, clone
-from egraph_ir.ir.parts import Mixed, padding_of, segments, sizes_of, static_shape
+from egraph_ir.ir.parts import Mixed, padding_of, segments, static_shape, tiling_of
+from egraph_ir.ir.table import info
 from egraph_ir.ir.types import I1, I64, INDEX, Tensor, element_of, is_tensor, shape_of
 
 _LESS_THAN = Number(2, I64)  # `arith.cmpi slt`
@@ -59,16 +60,16 @@ def _renamed(sizes: list[Mixed], values: dict[Value, Value]) -> list[Mixed]:
     return [values.get(size, size) if isinstance(size, Value) else size for size in sizes]
 
 
-def _empty_result(b: SizedBuilder, op: Op, dynamic: Sequence[Value]) -> Value:
-    return b.empty(op.result.type, sizes_of(shape_of(op.result.type), dynamic))
+def _empty_result(b: SizedBuilder, op: Op) -> Value:
+    return b.empty(op.result.type, info(op).sizes(b, op))
 
 
 def _generate(b: SizedBuilder, op: Op) -> Value:
-    return _generated(b, op.body, _empty_result(b, op, op.operands), [0] * len(op.body.args))
+    return _generated(b, op.body, _empty_result(b, op), [0] * len(op.body.args))
 
 
 def _from_elements(b: SizedBuilder, op: Op) -> Value:
-    result = _empty_result(b, op, [])
+    result = _empty_result(b, op)
     axes = [[b.index(at) for at in range(size or 0)] for size in shape_of(result.type)]
     for element, position in zip(op.operands, itertools.product(*axes)):
         result = b.sized(b.value("tensor.insert", [element, result, *position], result.type))
@@ -101,7 +102,7 @@ def _pad(b: SizedBuilder, op: Op) -> Value:
         raise Unsupported(
             Cause("'tensor.pad' by a negative amount is not supported; take a slice instead", op)
         )
-    result = b.empty(op.result.type, [b.combined("+", parts) for parts in zip(low, inner, high)])
+    result = _empty_result(b, op)
     around = list(borders(b, low, inner, high, b.sizes[result]))
     result = b.inserted(op.operands[0], result, low)
     for offsets, sizes in around:
@@ -114,17 +115,10 @@ def _extracted(b: SizedBuilder, source: Value, position: Sequence[Mixed]) -> Val
     return b.value("tensor.extract", [source, *map(b.index, position)], element_of(source.type))
 
 
-def _packing(op: Op, rank: int) -> tuple[Sequence[int], dict[int, Mixed]]:
-    """The order of the outer dimensions, and the tile size of each tiled dimension."""
-    static = op.attrs["static_inner_tiles"]
-    dynamic = op.operands[len(op.operands) - sum(size < 0 for size in static) :]
-    tiles = sizes_of(tuple(size if size >= 0 else None for size in static), dynamic)
-    return op.attrs.get("outer_dims_perm") or range(rank), dict(zip(op.attrs["inner_dims_pos"], tiles))
-
-
 def _pack(b: SizedBuilder, op: Op) -> Value:
     (source,), (out,), padding, _ = segments(op)
-    order, tiles = _packing(op, len(b.sizes[source]))
+    (tiled, order), sizes = tiling_of(op)
+    tiles = dict(zip(tiled, sizes))
 
     def element(packed: list[Mixed]) -> Value:
         position = [at for _, at in sorted(zip(order, packed), key=lambda pair: pair[0])]
@@ -153,7 +147,8 @@ def _marked_like(op: Op, result: Value) -> Value:
 
 def _unpack(b: SizedBuilder, op: Op) -> Value:
     source, out = op.operands[:2]
-    order, tiles = _packing(op, len(b.sizes[out]))
+    (tiled, order), sizes = tiling_of(op)
+    tiles = dict(zip(tiled, sizes))
 
     def element(position: list[Mixed]) -> Value:
         outer = [b.combined("floordiv", [position[dim], tiles.get(dim, 1)]) for dim in order]
@@ -164,10 +159,8 @@ def _unpack(b: SizedBuilder, op: Op) -> Value:
 
 
 def _gather(b: SizedBuilder, op: Op) -> Value:
-    (source, table), gathered = op.operands, op.attrs["gather_dims"]
+    source, table, (gathered, dims) = info(op).arguments(op)
     batch, sizes = b.sizes[table][:-1], b.sizes[source]
-    keeps_units = len(shape_of(op.result.type)) == len(batch) + len(sizes)
-    dims = [dim for dim in range(len(sizes)) if keeps_units or dim not in gathered]
 
     def element(position: list[Mixed]) -> Value:
         found = dict(zip(dims, position[len(batch) :]))
@@ -175,13 +168,12 @@ def _gather(b: SizedBuilder, op: Op) -> Value:
             found[dim] = b.as_index(_extracted(b, table, [*position[: len(batch)], column]))
         return _extracted(b, source, [found[dim] for dim in range(len(sizes))])
 
-    out = b.empty(op.result.type, [*batch, *(1 if dim in gathered else sizes[dim] for dim in dims)])
-    return _tabulated(b, out, element)
+    return _tabulated(b, _empty_result(b, op), element)
 
 
 EXPANSIONS: dict[str, Callable[[SizedBuilder, Op], Value]] = {
-    "tensor.empty": lambda b, op: _empty_result(b, op, op.operands),
-    "tensor.splat": lambda b, op: b.filled(op.operands[0], _empty_result(b, op, op.operands[1:])),
+    "tensor.empty": _empty_result,
+    "tensor.splat": lambda b, op: b.filled(op.operands[0], _empty_result(b, op)),
     "tensor.generate": _generate,
     "tensor.from_elements": _from_elements,
     "tensor.concat": _concat,

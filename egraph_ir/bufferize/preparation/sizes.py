@@ -6,18 +6,19 @@ import functools
 from collections.abc import Iterator, Sequence
 
 from egraph_ir.bufferize.analysis.indices import Indices
-from egraph_ir.bufferize.analysis.roles import is_bridged, is_undefined, to_buffer_behind
+from egraph_ir.bufferize.analysis.roles import is_bridged, is_undefined, is_view, to_buffer_behind
 from egraph_ir.ir.affine import AffineMap, Expr, Var, combine
 from egraph_ir.ir.builder import Builder
+from egraph_ir.ir.info import Sizing
 from egraph_ir.ir.nodes import Block, Op, Value
-from egraph_ir.ir.parts import Mixed, Slice, expanded_sizes, groups_of, kept_dims, slice_of
-from egraph_ir.ir.table import destinations
+from egraph_ir.ir.parts import Mixed, Slice
+from egraph_ir.ir.table import destinations, info
 from egraph_ir.ir.types import INDEX, Type, element_of, shape_of
 
 _DIVISIONS = {"floordiv": "arith.divsi", "mod": "arith.remsi"}
 
 
-class SizedBuilder(Builder):
+class SizedBuilder(Builder, Sizing):
     """A builder that knows the sizes of each ranked tensor it has made or measured."""
 
     def __init__(self) -> None:
@@ -44,24 +45,17 @@ class SizedBuilder(Builder):
             return ()
         if outs := destinations(op):
             return self.sizes[op.operands[outs[position]]]
-        match op.name:
-            case "tensor.cast":
-                return self.sizes[op.operands[0]]
-            case "bufferization.to_tensor" if to_buffer := to_buffer_behind(op.operands[0]):
-                return self.sizes[to_buffer.operands[0]]
-            case "tensor.extract_slice":
-                sizes = slice_of(op).sizes
-                return [sizes[dim] for dim in kept_dims(sizes, shape_of(op.result.type))]
-            case "tensor.expand_shape":
-                return expanded_sizes(op)
-            case "tensor.collapse_shape":
-                sizes = self.sizes[op.operands[0]]
-                return [self.combined("*", [sizes[dim] for dim in group]) for group in groups_of(op)]
-            case "tensor.reshape":
-                return [self._entry(op.operands[1], dim) for dim in range(len(shape_of(op.result.type)))]
-        return ()
+        if op.name == "bufferization.to_tensor" and (to_buffer := to_buffer_behind(op.operands[0])):
+            return self.sizes[to_buffer.operands[0]]
+        return info(op).sizes(self, op) if is_view(op) else ()
 
-    def _entry(self, shape: Value, dim: int) -> Value:
+    def mixed(self, index: Mixed) -> Mixed:
+        return index
+
+    def shape(self, tensor: Value) -> list[Mixed]:
+        return self.sizes[tensor]
+
+    def entry(self, shape: Value, dim: int) -> Value:
         listed = self.elements.get(shape)
         if listed:
             return self.as_index(listed[dim])
@@ -72,7 +66,7 @@ class SizedBuilder(Builder):
         return value if value.type == INDEX else self.value("arith.index_cast", [value], INDEX)
 
     def combined(self, operator: str, parts: Sequence[Mixed]) -> Mixed:
-        return combined(self, operator, parts)
+        return parts[0] if operator == "=" else combined(self, operator, parts)
 
     def empty(self, of: Type, sizes: Sequence[Mixed]) -> Value:
         dynamic = [size for size in sizes if isinstance(size, Value)]

@@ -9,8 +9,8 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from egraph_ir.check.interpreter.machine import Datum, Machine, as_buffer, defined, runs, scalar
+from egraph_ir.check.interpreter.memrefs import slice_in
 from egraph_ir.check.interpreter.scalars import map_results
-from egraph_ir.check.interpreter.tensors import slice_in
 from egraph_ir.ir.affine import AffineMap, parse_map
 from egraph_ir.ir.elements import Elements, Undefined
 from egraph_ir.ir.nodes import Op, Region

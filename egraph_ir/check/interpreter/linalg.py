@@ -12,11 +12,13 @@ import numpy as np
 
 from egraph_ir.check.interpreter.lanes import takes_lanes
 from egraph_ir.check.interpreter.machine import Datum, Machine, as_buffer, as_elements, runs
-from egraph_ir.check.interpreter.memory import Buffer, Mismatch, checked_shape, grid, overlap, require_shape
+from egraph_ir.check.interpreter.memory import Buffer, checked_shape, grid, overlap
+from egraph_ir.check.interpreter.tensors import evaluated
 from egraph_ir.ir import affine
-from egraph_ir.ir.elements import Elements, Undefined, Unsupported
+from egraph_ir.ir.elements import Elements, Unsupported
+from egraph_ir.ir.faults import Mismatch, require_shape
 from egraph_ir.ir.nodes import Op
-from egraph_ir.ir.parts import Structured, mixed, segments, structured
+from egraph_ir.ir.parts import Structured, structured
 from egraph_ir.ir.scalar import evaluate
 from egraph_ir.ir.types import Vector, element_of
 
@@ -140,42 +142,6 @@ def _softmax(machine: Machine, op: Op, source: Datum, destination: Datum) -> Ele
     return _deliver(machine, x, destination)
 
 
-def _unpacked_indices(
-    machine: Machine, op: Op, dynamic: Sequence[Any], packed: Sequence[int], plain: Sequence[int]
-) -> tuple[list[np.ndarray], np.ndarray]:
-    """For each element of the packed operand, its indices in the other, and whether it is not padding."""
-    rank, points = len(plain), grid(packed)
-    tiles = machine.integers(mixed(op.attrs["static_inner_tiles"], dynamic))
-    if min(tiles, default=1) <= 0:
-        raise Undefined("a tile size is not positive")
-    order = op.attrs.get("outer_dims_perm") or range(rank)
-    indices, outer = [points[order.index(dim)] for dim in range(rank)], list(plain)
-    for dim, tile, inner in zip(op.attrs["inner_dims_pos"], tiles, points[rank:]):
-        indices[dim], outer[dim] = indices[dim] * tile + inner, -(-plain[dim] // tile)
-    require_shape(packed, [outer[dim] for dim in order] + tiles)
-    inside = np.ones(packed, bool)
-    for index, size in zip(indices, plain):
-        inside &= index < size
-    return [np.broadcast_to(index, inside.shape)[inside] for index in indices], inside
-
-
-@runs("linalg.pack")
-def _pack(machine: Machine, op: Op, source: Datum, destination: Datum, *_: Elements) -> Elements:
-    of, (padding, tiles) = element_of(op.operands[0].type), segments(op)[2:]
-    indices, inside = _unpacked_indices(machine, op, tiles, destination.shape, source.shape)
-    result = Buffer.holding(as_elements(destination), of)
-    if padding:
-        result.write(machine.values[padding[0]].spread(result.shape))
-    elif not inside.all():
-        raise Undefined("the tiles do not divide the source, and there is no padding value")
-    result.write(as_buffer(source, of).read(indices), np.nonzero(inside))
-    return _deliver(machine, result.read(), destination)
-
-
-@runs("linalg.unpack")
-def _unpack(machine: Machine, op: Op, source: Datum, destination: Datum, *_: Elements) -> Elements:
-    of = element_of(op.operands[0].type)
-    indices, inside = _unpacked_indices(machine, op, op.operands[2:], source.shape, destination.shape)
-    result = Buffer.holding(as_elements(destination), of)
-    result.write(as_elements(source).at(inside), indices)
-    return _deliver(machine, result.read(), destination)
+@runs("linalg.pack", "linalg.unpack")
+def _packing(machine: Machine, op: Op, *operands: Datum) -> Elements:
+    return _deliver(machine, evaluated(machine, op, *map(as_elements, operands)), operands[1])

@@ -18,12 +18,12 @@ from egraph_ir.check.interpreter.memory import (
     OutOfTime,
     Owner,
     TooLong,
-    require_shape,
     row_major,
 )
 from egraph_ir.ir.bindings import place
 from egraph_ir.ir.decode import Decoder
 from egraph_ir.ir.elements import Elements, Undefined, Unsupported
+from egraph_ir.ir.faults import require_shape
 from egraph_ir.ir.info import Access, Effects
 from egraph_ir.ir.nodes import Block, Module, Op, Region, Value, walk
 from egraph_ir.ir.parts import Mixed, passed_values, switch_cases

@@ -11,7 +11,8 @@ from typing import Any
 
 import numpy as np
 
-from egraph_ir.ir.elements import Elements, Undefined, Unsupported, masked, unset
+from egraph_ir.ir.elements import Elements, Undefined, Unsupported, inside, masked, unset
+from egraph_ir.ir.faults import require_shape, require_slice
 from egraph_ir.ir.types import Type, element_bytes
 
 MOST_ELEMENTS = 1 << 27
@@ -23,22 +24,6 @@ class OutOfTime(Exception):
 
 class TooLong(Exception):
     """The run needs more steps or memory than it was given."""
-
-
-class Mismatch(Undefined):
-    """Two sizes that must be equal are not. The search for valid inputs reads them."""
-
-    def __init__(self, first: int, second: int) -> None:
-        super().__init__(f"sizes {first} and {second} must be equal")
-        self.sizes = first, second
-
-
-def require_shape(shape: Sequence[int], expected: Sequence[int | None]) -> None:
-    if len(shape) != len(expected):
-        raise Undefined(f"ranks {len(shape)} and {len(expected)} must be equal")
-    for size, wanted in zip(shape, expected):
-        if wanted is not None and size != wanted:
-            raise Mismatch(size, wanted)
 
 
 def checked_shape(sizes: Sequence[int]) -> tuple[int, ...]:
@@ -149,14 +134,7 @@ class Buffer:
 
     def addresses(self, indices: Sequence[Any] | None = None) -> np.ndarray:
         """Where the elements at `indices` are, or all of them."""
-        if indices is None:
-            return self.unchecked_addresses(grid(self.shape))
-        indices = [index if getattr(index, "ndim", 0) else int(index) for index in indices]
-        for index, size in zip(indices, self.shape):
-            outside = (index < 0) | (index >= size)
-            if outside is not False and np.any(outside):
-                raise Undefined(f"index {np.extract(outside, index)[0]} is out of bounds for size {size}")
-        return self.unchecked_addresses(indices)
+        return self.unchecked_addresses(grid(self.shape) if indices is None else inside(indices, self.shape))
 
     def unchecked_addresses(self, indices: Sequence[Any]) -> np.ndarray:
         return np.asarray(sum(map(operator.mul, indices, self.strides), self.base + self.offset))
@@ -174,10 +152,8 @@ class Buffer:
         self.allocation.store(self.element, self.addresses(indices), new)
 
     def sliced(self, offsets: Sequence[int], sizes: Sequence[int], steps: Sequence[int]) -> Buffer:
-        for offset, size, step, whole in zip(offsets, sizes, steps, self.shape):
-            last = offset + (size - 1) * step
-            if not ((size > 0 and 0 <= offset < whole and 0 <= last < whole) or size == 0 <= offset <= whole):
-                raise Undefined(f"slice [{offset}] [{size}] [{step}] is out of bounds for size {whole}")
+        for entry in zip(self.shape, offsets, sizes, steps):
+            require_slice(*entry)
         start = self.offset + sum(offset * stride for offset, stride in zip(offsets, self.strides))
         strides = [
             step * stride if size > 1 else stride for size, step, stride in zip(sizes, steps, self.strides)

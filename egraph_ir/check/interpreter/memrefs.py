@@ -5,15 +5,17 @@ from __future__ import annotations
 import itertools
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 from egraph_ir.check.interpreter.machine import Machine, defined, runs, scalar
-from egraph_ir.check.interpreter.memory import Buffer, Owner, checked_shape, overlap, require_shape, row_major
+from egraph_ir.check.interpreter.memory import Buffer, Owner, checked_shape, overlap, row_major
 from egraph_ir.check.interpreter.scalars import map_results
-from egraph_ir.check.interpreter.tensors import collapsed_shape, expanded_shape, new_shape, reshaped_shape
+from egraph_ir.check.interpreter.tensors import like_tensor, new_shape
 from egraph_ir.ir.elements import Elements, Undefined, unset
+from egraph_ir.ir.faults import require_shape
 from egraph_ir.ir.nodes import Op
-from egraph_ir.ir.parts import groups_of, segments, slice_of
-from egraph_ir.ir.types import MemRef, Strided, Type, element_bytes, element_of
+from egraph_ir.ir.parts import groups_of, kept_dims, segments, slice_of
+from egraph_ir.ir.types import MemRef, Strided, Type, element_bytes, element_of, shape_of
 
 
 def placed(contents: Elements, of: Type, owner: Owner, *, gaps: bool = False) -> Buffer:
@@ -89,14 +91,36 @@ def _copy(machine: Machine, op: Op, source: Buffer, target: Buffer) -> None:
     machine.count_written(target)
 
 
-@runs("affine.load")
-def _affine_load(machine: Machine, op: Op, buffer: Buffer, *operands: Elements) -> Elements:
-    return buffer.read([defined(index) for index in map_results(machine, op.attrs["map"], operands)])
+@runs("memref.cast", "memref.assume_alignment")
+def _cast(machine: Machine, op: Op, source: Buffer) -> Buffer:
+    return source
 
 
-@runs("affine.store")
-def _affine_store(machine: Machine, op: Op, value: Elements, buffer: Buffer, *operands: Elements) -> None:
-    buffer.write(value, [defined(index) for index in map_results(machine, op.attrs["map"], operands)])
+def slice_in(machine: Machine, op: Op, whole: Buffer, part_type: Type) -> Buffer:
+    """The part of a buffer that a slicing op names, at the rank of `part_type`."""
+    part = slice_of(op)
+    return whole.sliced(*map(machine.integers, part)).picked(kept_dims(part.sizes, shape_of(part_type)))
+
+
+@runs("memref.subview")
+def _subview(machine: Machine, op: Op, source: Buffer, *_: Elements) -> Buffer:
+    return slice_in(machine, op, source, op.result.type)
+
+
+def _indices(machine: Machine, op: Op, operands: Sequence[Elements]) -> list[Any]:
+    return list(
+        map(defined, map_results(machine, op.attrs["map"], operands) if "map" in op.attrs else operands)
+    )
+
+
+@runs("affine.load", "memref.load")
+def _load(machine: Machine, op: Op, buffer: Buffer, *operands: Elements) -> Elements:
+    return buffer.read(_indices(machine, op, operands))
+
+
+@runs("affine.store", "memref.store")
+def _store(machine: Machine, op: Op, value: Elements, buffer: Buffer, *operands: Elements) -> None:
+    buffer.write(value, _indices(machine, op, operands))
     machine.count_written(buffer, 1)
 
 
@@ -132,12 +156,12 @@ def _inner_stride(buffer: Buffer, dims: Sequence[int]) -> int:
 @runs("memref.collapse_shape")
 def _collapse_shape(machine: Machine, op: Op, source: Buffer) -> Buffer:
     strides = [_inner_stride(source, group) for group in groups_of(op)]
-    return source.laid_out(collapsed_shape(op, source.shape), strides)
+    return source.laid_out(like_tensor(machine, op, source).shape, strides)
 
 
 @runs("memref.expand_shape")
 def _expand_shape(machine: Machine, op: Op, source: Buffer, *_: Elements) -> Buffer:
-    shape = expanded_shape(machine, op, source)
+    shape = like_tensor(machine, op, source).shape
     strides = [
         outer * stride
         for group, outer in zip(groups_of(op), source.strides)
@@ -148,7 +172,7 @@ def _expand_shape(machine: Machine, op: Op, source: Buffer, *_: Elements) -> Buf
 
 @runs("memref.reshape")
 def _reshape(machine: Machine, op: Op, source: Buffer, sizes: Buffer) -> Buffer:
-    shape = reshaped_shape(source, sizes)
+    shape = like_tensor(machine, op, source, sizes.read()).shape
     return source.laid_out(shape, row_major(shape))
 
 

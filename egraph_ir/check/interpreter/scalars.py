@@ -13,11 +13,11 @@ from typing import Any
 import numpy as np
 
 from egraph_ir.check.interpreter.machine import Datum, Machine, defined, runs
-from egraph_ir.check.interpreter.memory import require_shape
 from egraph_ir.ir.affine import OPERATORS, AffineMap, Apply, Expr, Var
 from egraph_ir.ir.attributes import DYNAMIC, Verbatim
 from egraph_ir.ir.elements import Elements, Undefined, masked, rounded, wrapped
 from egraph_ir.ir.elementwise import ELEMENTWISE
+from egraph_ir.ir.faults import require_shape
 from egraph_ir.ir.nodes import Op
 from egraph_ir.ir.parts import SEGMENTS
 from egraph_ir.ir.scalar import evaluate

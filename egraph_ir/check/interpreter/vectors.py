@@ -10,12 +10,27 @@ import numpy as np
 
 from egraph_ir.check.interpreter.machine import Machine, defined, runs
 from egraph_ir.check.interpreter.memory import grid
-from egraph_ir.check.interpreter.tensors import joined, new_shape
+from egraph_ir.check.interpreter.tensors import new_shape
 from egraph_ir.ir.attributes import DYNAMIC
-from egraph_ir.ir.elements import Elements, Unsupported, dtype_of, from_bits, masked, to_bits, unset, wrapped
+from egraph_ir.ir.elements import (
+    Elements,
+    Unsupported,
+    dtype_of,
+    from_bits,
+    joined,
+    masked,
+    to_bits,
+    unset,
+    wrapped,
+)
 from egraph_ir.ir.nodes import Op
 from egraph_ir.ir.scalar import evaluate
 from egraph_ir.ir.types import Float, Int, element_of
+
+
+@runs("vector.broadcast")
+def _broadcast(machine: Machine, op: Op, value: Elements) -> Elements:
+    return value.spread(new_shape(machine, op, []))
 
 
 @runs("vector.fma")
@@ -49,7 +64,7 @@ def _mask(machine: Machine, op: Op, *_: Elements) -> Elements:
 def _shuffle(machine: Machine, op: Op, *sources: Elements) -> Elements:
     parts = [source.moved(np.atleast_1d) for source in sources]
     poison = unset([1, *parts[0].shape[1:]], element_of(op.result.type))  # which -1 picks
-    return joined(op, [*parts, poison], 0).at(list(machine.program.attribute(op, "mask")))
+    return joined([*parts, poison], 0).at(list(machine.program.attribute(op, "mask")))
 
 
 @runs("vector.transpose")
@@ -59,7 +74,7 @@ def _transpose(machine: Machine, op: Op, source: Elements) -> Elements:
 
 @runs("vector.interleave")
 def _interleave(machine: Machine, op: Op, *sources: Elements) -> Elements:
-    pairs = joined(op, [source.reshaped([-1, 1]) for source in sources], 1)
+    pairs = joined([source.reshaped([-1, 1]) for source in sources], 1)
     return pairs.reshaped(new_shape(machine, op, []))
 
 

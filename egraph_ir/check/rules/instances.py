@@ -107,7 +107,7 @@ def _dynamic(old: str, text: str, rng: random.Random) -> str:
     return _one(r"(?<=[<x])\d+(?=x)", lambda *_: "?")(old, rng)
 
 
-# The axis of a `tensor.concat` stays, because MLIR's verifier crashes on a negative one.
+# The axis of a concatenation stays, because MLIR's verifier crashes on a negative one.
 _NUMBER = r"(?<![\w%#^@.-])(?<!dim\()-?\d+(?![\w.])"
 _NUMBER_OR_SIZE = rf"{_NUMBER}|(?<=[<x])\d+(?=x)"
 _OPERAND = r"%\w+\b(?!:| =|, %\w+ = [a-z])"

@@ -7,6 +7,7 @@ precondition fails has no value at all, and raises `Undefined`.
 
 from __future__ import annotations
 
+import functools
 import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
@@ -14,13 +15,15 @@ from typing import Any
 
 import numpy as np
 
+from egraph_ir.check.interpreter.tensors import computed
 from egraph_ir.check.rules.signatures import allowed_flags, base_name, fits
 from egraph_ir.ir import affine
-from egraph_ir.ir.elements import Elements, Undefined, Unsupported, from_bits
+from egraph_ir.ir.elements import Elements, Undefined, Unsupported, from_bits, inside
+from egraph_ir.ir.info import NUMBERS, Access, Arg, Kind, OpInfo
 from egraph_ir.ir.scalar import evaluate
-from egraph_ir.ir.table import OPS
+from egraph_ir.ir.table import OPS, TERMS
 from egraph_ir.ir.types import I1, INDEX, Float, Int, Tensor, Type, element_of, shape_of
-from egraph_ir.terms.spelling import AFFINE, read_groups, read_layout, read_numbers, read_op
+from egraph_ir.terms.spelling import AFFINE, read_arguments, read_numbers, read_op
 
 MOST_ELEMENTS = 20_000
 _AFFINE_OPERATORS: dict[str, Any] = {
@@ -47,7 +50,6 @@ class Datum:
 
 
 Data = Sequence[Datum]
-Slice = tuple[tuple[Datum, ...], ...]  # for each dimension: offset, size and stride, or an offset alone
 
 
 def require(condition: Any, otherwise: str) -> None:
@@ -153,129 +155,49 @@ def _same(of: Type, x: Datum) -> Datum:
     return moved(of, lambda array: array, x)
 
 
-def _scalar(x: Datum) -> Datum:
-    require(not isinstance(x.type, Tensor), "a tensor stands for a scalar")
-    return x
+def _defined_op(row: OpInfo, of: Type, *args: Any) -> Datum:
+    """A constructor that an op's definition evaluates, if its arguments have the right types."""
 
+    def given(kind: Kind, x: Any) -> Any:
+        if kind in NUMBERS:
+            return int(x)
+        if kind is Arg.INDICES:
+            wanted = _outline(INDEX if Access.UPDATE in row.takes else of)
+            require(element_of(x.type) == INDEX and _outline(x.type) == wanted, "bad index")
+        elif kind is not Arg.INDEX:
+            require(kind is Access.SHAPE or element_of(x.type) == element_of(of), "the element types differ")
+            is_tensor = isinstance(kind, Access) or kind is Arg.TENSORS
+            require(isinstance(x.type, Tensor) == is_tensor, "a tensor and a scalar are mistaken")
+        return Elements(x.values, x.poison)
 
-def checked(indices: Sequence[Any], x: Datum) -> tuple[Any, ...]:
-    require(isinstance(x.type, Tensor) and len(indices) == x.values.ndim, "the ranks differ")
-    inside = (np.all((at >= 0) & (at < size)) for at, size in zip(indices, x.values.shape))
-    require(all(inside), "it is out of bounds")
-    return tuple(indices)
-
-
-def _dim(x: Datum, dim: Datum) -> Datum:
-    require(0 <= int(dim) < x.values.ndim, "there is no such dimension")
-    return constant(INDEX, [x.values.shape[int(dim)]])
+    read = list(row.converted(read_arguments(row, args, shape(of)), given))
+    for kind, arg in zip(row.takes, read):
+        if kind is Arg.GROUPS and arg:
+            ranks = sorted((len(shape(of)), read[1].values.ndim))
+            require([len(arg), sum(map(len, arg))] == ranks, "the groups do not cover the dimensions")
+        for entry in (entry for entry in arg if entry[1:]) if kind is Arg.SLICE else ():
+            require(entry[2] or entry[1] < 2 or Access.VIEW in row.takes, "it writes an element twice")
+            entry[0] *= entry[1] != 0  # an empty slice has a value wherever it starts
+    if row.term in ("Extract", "Dim"):  # in a linalg body, at each point
+        result = computed(row, element_of(of), read).spread(shape(of))
+    else:
+        result = computed(row, of, read)
+        require(
+            (True, result.shape) == _outline(of), f"it has sizes {list(result.shape)}, but its type is {of}"
+        )
+    return Datum(of, result.values, result.mask)
 
 
 def _dims(of: Type, x: Datum, dims: Datum) -> Datum:
-    sizes = defined(Tensor((x.values.ndim,), INDEX), np.array(x.values.shape, np.int64))
-    return _extract(of, sizes, [dims])
-
-
-def _extract(of: Type, x: Datum, indices: Sequence[Datum]) -> Datum:
-    require(
-        all(element_of(at.type) == INDEX and _outline(at.type) == _outline(of) for at in indices), "bad index"
-    )
-    key = checked([at.values for at in indices], x)
-    result = moved(of, lambda array: np.broadcast_to(array[key], shape(of)), x)
-    result.poison = np.asarray(np.logical_or.reduce([result.poison, *(at.poison for at in indices)]))
-    return result
+    require(element_of(dims.type) == INDEX and _outline(dims.type) == _outline(of), "bad index")
+    return _defined_op(TERMS["Dim"], of, x, dims)
 
 
 def updated(of: Type, source: Datum, destination: Datum, key: tuple) -> Datum:
-    def update(new: np.ndarray, old: np.ndarray) -> np.ndarray:
-        old = old.copy()
-        old[(*key, ...)] = new.reshape(old[(*key, ...)].shape)
-        return old
-
-    return moved(of, update, source, destination)
-
-
-def _slice_key(part: Slice, x: Datum) -> tuple[tuple, tuple[int, ...]]:
-    """The index that picks a slice with every dimension kept, and the slice's own sizes."""
-    entries = [[*map(int, entry), 1, 1][:3] for entry in part]
-    require(all(0 <= size <= MOST_ELEMENTS for _, size, _ in entries), "a size is negative or too large")
-    ranges = checked([offset + stride * np.arange(size) for offset, size, stride in entries], x)
-    return np.ix_(*ranges), tuple(int(entry[1]) for entry in part if len(entry) > 1)
-
-
-def _extract_slice(of: Type, x: Datum, part: Slice) -> Datum:
-    key, sizes = _slice_key(part, x)
-    return moved(of, lambda array: array[(*key, ...)].reshape(sizes), x)
-
-
-def _insert_slice(of: Type, x: Datum, destination: Datum, part: Slice) -> Datum:
-    key, sizes = _slice_key(part, destination)
-    require(_outline(x.type) == (True, sizes), "the source does not have the slice's sizes")
-    require(all(len(set(at.flat)) == at.size for at in key), "it writes an element twice")
-    return updated(of, x, destination, key)
-
-
-def _regrouped(of: Type, groups: str, x: Datum, fine: tuple[int, ...], coarse: tuple[int, ...]) -> Datum:
-    dims = read_groups(groups)
-    require(sum(map(len, dims)) == len(fine) or not dims, "the groups do not cover the dimensions")
-    require(tuple(math.prod(fine[dim] for dim in group) for group in dims) == coarse, "the sizes do not fit")
-    return moved(of, lambda array: array.reshape(shape(of)), x)
-
-
-def _reshape(of: Type, x: Datum, sizes: Datum) -> Datum:
-    require(sizes.values.tolist() == list(shape(of)), "the shape operand has other sizes")
-    return moved(of, lambda array: array.reshape(shape(of)), x)
-
-
-def _pad(of: Type, x: Datum, low: Sequence[Datum], high: Sequence[Datum], padding: Datum) -> Datum:
-    require(len(low) == len(high) == x.values.ndim, "the ranks differ")
-    require(all(int(side) >= 0 for side in (*low, *high)), "a padding is negative")
-    sizes = tuple(int(before) + size + int(after) for before, size, after in zip(low, x.values.shape, high))
-    require(sizes == shape(of), f"it has sizes {list(sizes)}, but its type is {of}")
-    key = tuple(slice(int(before), int(before) + size) for before, size in zip(low, x.values.shape))
-    return updated(of, x, _splat(of, padding), key)
-
-
-def _splat(of: Type, x: Datum) -> Datum:
-    return moved(of, lambda array: np.broadcast_to(array, shape(of)), _scalar(x))
-
-
-def _from_elements(of: Type, elements: Sequence[Datum]) -> Datum:
-    if not elements:
-        require(0 in shape(of), "it has no elements")
-        return constant(of, [0])
-    return moved(of, lambda *arrays: np.reshape(arrays, shape(of)), *map(_scalar, elements))
-
-
-def _concat(of: Type, axis: int, pieces: Sequence[Datum]) -> Datum:
-    require(pieces, "it has no operands")
-    return moved(of, lambda *arrays: np.concatenate(arrays, axis), *pieces)
-
-
-def _tiling(spelled: str, plain: Type, packed: Type, tiles: Sequence[Datum]) -> tuple[np.ndarray, ...]:
-    """For each element of the plain tensor, where it lies in the packed one."""
-    require(spelled.count(";") == 1, "it has no layout")
-    layout, sizes = read_layout(spelled), tuple(map(int, tiles))
-    require(len(layout.order) == len(shape(plain)) and len(layout.tiled) == len(sizes), "the ranks differ")
-    require(min(sizes, default=1) > 0, "a tile size is not positive")
-    require(layout.packed(shape(plain), sizes) == shape(packed), "the tiles do not fit")
-    outer, inner = list(np.indices(shape(plain))), []
-    for dim, size in zip(layout.tiled, sizes):
-        outer[dim], within = divmod(outer[dim], size)
-        inner.append(within)
-    return (*(outer[dim] for dim in layout.order), *inner)
-
-
-def _pack(
-    of: Type, layout: str, x: Datum, into: Datum, tiles: Sequence[Datum], padding: Sequence[Datum]
-) -> Datum:
-    key = _tiling(layout, x.type, _same(of, into).type, tiles)
-    require(padding or x.values.size == into.values.size, "the tiles do not divide it")
-    return updated(of, x, _splat(of, padding[0]) if padding else into, key)
-
-
-def _unpack(of: Type, layout: str, x: Datum, into: Datum, tiles: Sequence[Datum]) -> Datum:
-    key = _tiling(layout, _same(of, into).type, x.type, tiles)
-    return moved(of, lambda array: array[key], x)
+    result = Elements(destination.values, destination.poison).updated(
+        key, Elements(source.values, source.poison)
+    )
+    return Datum(of, result.values, result.mask)
 
 
 def _choose(of: Type, condition: Datum, a: Datum, b: Datum) -> Datum:
@@ -286,11 +208,14 @@ def _choose(of: Type, condition: Datum, a: Datum, b: Datum) -> Datum:
 
 def positions(through: affine.AffineMap, loops: tuple[int, ...], x: Datum) -> tuple[np.ndarray, ...]:
     """For each iteration of the loops, the element of `x` that a map names."""
-    require(through.dims == len(loops) and len(through.results) == x.values.ndim, "the ranks differ")
+    ranks = through.dims, len(through.results)
+    require(isinstance(x.type, Tensor) and ranks == (len(loops), x.values.ndim), "the ranks differ")
     for dim, size in zip(through.positions, x.values.shape):
         require(dim is None or loops[dim] == size, "an operand's size is not its loop's")
     grid = list(np.indices(loops))
-    return checked([np.broadcast_to(affine.evaluate(result, grid), loops) for result in through.results], x)
+    found = [np.broadcast_to(affine.evaluate(result, grid), loops) for result in through.results]
+    inside(found, x.values.shape)
+    return tuple(found)
 
 
 def view(of: Type, through: affine.AffineMap, x: Datum) -> Datum:
@@ -345,6 +270,7 @@ def _delinearize(of: Type, k: int, x: Datum, basis: Data, outer: Data) -> Datum:
 
 # The constructors whose value depends on their arguments alone.
 MEANINGS: dict[str, Callable[..., Any]] = {
+    **{head: functools.partial(_defined_op, row) for head, row in TERMS.items()},
     "Nil": lambda: (),
     "Cons": lambda x, rest: (x, *rest),
     "End": lambda: (),
@@ -359,24 +285,9 @@ MEANINGS: dict[str, Callable[..., Any]] = {
     "Choose": _choose,
     "Linearize": _linearize,
     "Delinearize": _delinearize,
-    "Dim": _dim,
+    "Dim": lambda x, dim: _dims(INDEX, x, dim),
     "Dims": _dims,
-    "Splat": _splat,
-    "FromElements": _from_elements,
-    "Extract": _extract,
-    "Insert": lambda of, x, into, at: updated(of, _scalar(x), into, checked(list(map(int, at)), into)),
-    "Cast": _same,
-    "ExtractSlice": _extract_slice,
-    "InsertSlice": _insert_slice,
-    "Expand": lambda of, groups, x: _regrouped(of, groups, x, shape(of), x.values.shape),
-    "Collapse": lambda of, groups, x: _regrouped(of, groups, x, x.values.shape, shape(of)),
-    "Reshape": _reshape,
-    "Pad": _pad,
-    "KeptPad": _pad,
-    "Concat": _concat,
     "Bitcast": lambda of, x: elementwise("arith.bitcast", 0, of, x),
-    "Pack": _pack,
-    "Unpack": _unpack,
     "View": view,
     "Iota": _iota,
     "Factor": _exact,
