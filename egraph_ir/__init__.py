@@ -32,11 +32,6 @@ __all__ = [
 
 # MLIR and egglog are slow to import, and the command line's parent process needs neither.
 _HOMES = {
-    "optimize": "api",
-    "jit": "api",
-    "equivalent": "api",
-    "follows": "api",
-    "saturate": "api",
     "EGraph": "explore.saturation",
     "Rule": "rulebook.rule",
     "Verdict": "explore.equivalence",
@@ -47,9 +42,9 @@ _HOMES = {
 
 
 def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
+    if name not in __all__:
         raise AttributeError(f"module 'egraph_ir' has no attribute {name!r}")
-    return getattr(importlib.import_module(f"egraph_ir.{_HOMES[name]}"), name)
+    return getattr(importlib.import_module(f"egraph_ir.{_HOMES.get(name, 'api')}"), name)
 
 
 def __dir__() -> list[str]:

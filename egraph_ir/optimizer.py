@@ -101,7 +101,7 @@ class Optimizer:
         """The cheapest function in the e-graph, and one that holds something new to the rules, if any."""
         problem, constants = saturated.problem, dict[EClass, Constant]()
         while choice := self._choose(problem, cost):
-            wanted = [key[0] for key, alternative in choice.items() if alternative.kind is Kind.FOLDED]
+            wanted = [key[0] for key, one in choice.items() if one.kind is Kind.FOLDED]
             if missing := [eclass for eclass in wanted if eclass not in constants]:
                 from egraph_ir.rebuild.folding import fold_classes  # it needs NumPy, which is slow to import
 

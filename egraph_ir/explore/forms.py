@@ -115,7 +115,7 @@ class FormFinder:
         return shown, list(inputs)
 
     def _price(self, choice: Choice) -> float:
-        return math.fsum(self.cost(op) for alternative in choice.values() for op in alternative.operations)
+        return math.fsum(self.cost(op) for one in choice.values() for op in one.operations)
 
     def _text(self, fragment: _Fragment, name: str, taken: Collection[str]) -> str:
         module = self.module.with_op(Op("builtin.module", regions=[[Block([], [fragment.function])]]))

@@ -100,11 +100,7 @@ class _Drawing:
     def __init__(self, prefix: str, held: Held, choice: Choice, names: Mapping[Value, str]) -> None:
         self.prefix, self.function, self.sites = prefix, held.name, held.sites
         self.graph, self.names = held.sites.graph, held.class_names(names)
-        self.chosen = {
-            alternative.node
-            for _, alternative in _alternatives(choice)
-            if alternative.kind is not Kind.SCRATCH
-        }
+        self.chosen = {one.node for _, one in _alternatives(choice) if one.kind is not Kind.SCRATCH}
         self.taken = {(own, one.kind, one.needs[-1][0]) for own, one in _alternatives(choice) if one.needs}
         self.roots: dict[Op, list[EClass]] = {
             op: [self.graph.class_of[term] for term in terms]

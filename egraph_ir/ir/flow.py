@@ -51,6 +51,13 @@ def phis(op: Op) -> Iterator[Phi]:
         yield from _block_phis(region, op)
 
 
+def shared_outputs(loop: Op) -> list[Phi]:
+    if loop.name != "scf.forall" or any(op.foreign is not None for op in loop.body.terminator.body.ops):
+        return []
+    first, args = len(loop.operands) - len(loop.results), loop.body.args[-len(loop.results) :]
+    return [Phi([(loop, first + n)], list(pair), loop) for n, pair in enumerate(zip(args, loop.results))]
+
+
 def _block_phis(region: Region, owner: Op) -> Iterator[Phi]:
     found = {block: [Phi([], [arg], owner) for arg in block.args] for block in region[1:]}
     for block in region if found else ():

@@ -26,15 +26,9 @@ def find_alternatives(sites: Sites, roots: Iterable[Key], *, reorders: bool) -> 
             alternatives = [op_alternatives.scratch(sites, key[0], runs)]
         else:
             runs = sites.runs(key[0]) or runs
-            alternatives = [
-                alternative
-                for alternative in _alternatives(sites, *key, runs, reorders)
-                if key not in alternative.needs
-            ]
+            alternatives = [one for one in _alternatives(sites, *key, runs, reorders) if key not in one.needs]
         found[key] = alternatives
-        waiting += [
-            (need, runs) for alternative in alternatives for need in alternative.needs if need not in found
-        ]
+        waiting += [(need, runs) for one in alternatives for need in one.needs if need not in found]
     return found
 
 

@@ -55,13 +55,9 @@ class ExtractionProblem:
         A refinement does. So does a reshape or a slice that moves into a map, for a cost that compares the
         layouts of operands: the next round composes that map with others.
         """
-        if any(alternative.kind is Kind.REFINED for alternative in choice.values()):
+        if any(one.kind is Kind.REFINED for one in choice.values()):
             return True
-        parts = (
-            part
-            for alternative in choice.values()
-            for part in (alternative, *(alternative.parts or {}).values())
-        )
+        parts = (part for one in choice.values() for part in (one, *(one.parts or {}).values()))
         return _reorders(cost) and any(
             part.kind in (Kind.PART, Kind.KERNEL) and part.node.head in _MOVED_INTO_MAPS for part in parts
         )
@@ -89,11 +85,8 @@ class ExtractionProblem:
             choice = {keys[eclass]: alternatives[node] for eclass, node in picked.items()}
             graph.start |= picked
             withdrawn = set(repeated_parts(choice, self.sites))
-            if not [
-                eclass
-                for eclass in picked
-                if keys[eclass] in withdrawn and _withdraw(graph, eclass, alternatives)
-            ]:
+            stored = [one for one in picked if keys[one] in withdrawn and _withdraw(graph, one, alternatives)]
+            if not stored:
                 return choice, was_hurried
         return None, True
 
@@ -106,18 +99,11 @@ class ExtractionProblem:
             graph.start[classes[key]] = len(alternatives)
             is_known = any(map(self._reveals_constant, listed))
             for n, alternative in enumerate(listed):
-                price = (
-                    sum(map(cost, alternative.operations))
-                    + _CHANGE * (n > 0)
-                    + _LEAF
-                    * (
-                        alternative.node[:1] == ("Leaf",)
-                        or (is_known and alternative.kind is not Kind.REFINED)
-                    )
-                )
-                graph.add_node(
-                    classes[key], price, [classes[need] for need in alternative.needs], _label(alternative)
-                )
+                is_leaf = alternative.node[:1] == ("Leaf",)
+                price = sum(map(cost, alternative.operations)) + _CHANGE * (n > 0)
+                price += _LEAF * (is_leaf or (is_known and alternative.kind is not Kind.REFINED))
+                needs = [classes[need] for need in alternative.needs]
+                graph.add_node(classes[key], price, needs, _label(alternative))
             alternatives += listed
         graph.roots = [classes[root] for root in self.roots]
         return graph, list(classes), alternatives
@@ -135,11 +121,7 @@ class ConstantProblem(ExtractionProblem):
     def __init__(self, sites: Sites, classes: Collection[EClass]) -> None:
         self.sites, self.roots = sites, [(eclass, Mode.VALUE) for eclass in classes]
         alternatives = {
-            key: [
-                alternative
-                for alternative in listed
-                if alternative.kind is not Kind.FOLDED and alternative.node[:1] != ("Leaf",)
-            ]
+            key: [one for one in listed if one.kind is not Kind.FOLDED and one.node[:1] != ("Leaf",)]
             for key, listed in find_alternatives(sites, self.roots, reorders=False).items()
         }
         self._scopes = {False: Scopes(sites, alternatives)}
@@ -162,10 +144,6 @@ def _withdraw(graph: Graph, eclass: int, alternatives: list[Alternative]) -> boo
 
 
 def _label(alternative: Alternative) -> str:
-    return (
-        alternative.operations[0].name
-        if alternative.operations
-        else alternative.node.head
-        if alternative.node
-        else alternative.kind.name.lower()
-    )
+    if alternative.operations:
+        return alternative.operations[0].name
+    return alternative.node.head if alternative.node else alternative.kind.name.lower()

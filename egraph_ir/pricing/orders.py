@@ -31,10 +31,8 @@ def ordered_kernels(sites: Sites, eclass: EClass, node: Node, runs: float) -> It
         for view in views
     ]
     for layouts in itertools.islice(itertools.product(*choices), _MOST_LAYOUTS**2):
-        parts = body | {key: alternative for chain, _, _ in layouts for key, alternative in chain.items()}
-        if any(
-            parts[key] is not alternative for chain, _, _ in layouts for key, alternative in chain.items()
-        ):
+        parts = body | {key: one for chain, _, _ in layouts for key, one in chain.items()}
+        if any(parts[key] is not one for chain, _, _ in layouts for key, one in chain.items()):
             continue  # two operands read one view in different ways
         reads = [stored(sites, tensor, through) for _, tensor, through in layouts]
         values = [need for part in parts.values() for need in part.needs if need[1] is Mode.VALUE]

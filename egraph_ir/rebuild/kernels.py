@@ -22,9 +22,7 @@ from egraph_ir.terms.spelling import read_loops
 class Kernels:
     def __init__(self, e: Emitter) -> None:
         self.e = e
-        self.wanted: dict[
-            tuple[object, ...], set[int]
-        ] = {}  # the results of each Reduce that the choice uses
+        self.wanted: dict[tuple[object, ...], set[int]] = {}  # the used results of each Reduce
         # A Reduce that a rule made has no op of its own, and may take the name of any in the input.
         named = {op.name: op for op in e.sites.encoded.floating if _is_named(op) and reduction_dims(op)}
         self.reductions = list(named.values())

@@ -58,14 +58,14 @@ def drop_phis(dropped: Iterable[Phi]) -> None:
         for op, index in phi.sources:
             operands[op].add(index)
     for op, indices in operands.items():
-        drop_operands(op, indices)
+        _drop_operands(op, indices)
     for op, values in targets.items():
         op.results = [result for result in op.results if result not in values]
         for block in (block for region in op.regions for block in region):
             block.args = [arg for arg in block.args if arg not in values]
 
 
-def drop_operands(op: Op, indices: Collection[int]) -> None:
+def _drop_operands(op: Op, indices: Collection[int]) -> None:
     if SEGMENTS in op.attrs:
         if "case_operand_segments" in op.attrs:
             first = sum(op.attrs[SEGMENTS][:2])

@@ -12,7 +12,7 @@ from egraph_ir.terms.encoded import Encoded
 from egraph_ir.terms.table import Term
 
 
-class Lane(NamedTuple):
+class Flow(NamedTuple):
     """A phi's value, or one of its dynamic sizes. Each target comes with the point that defines it."""
 
     targets: dict[Term, int]
@@ -21,23 +21,27 @@ class Lane(NamedTuple):
 
 
 def state_phis(encoded: Encoded, op: Op) -> None:
-    lanes = [lane for phi in phis(op) for lane in _lanes(encoded, phi)]
-    terms, origins = encoded.terms, _only_origins(lanes)
-    for lane in lanes:
-        for target, point in lane.targets.items():
+    flows = [flow for phi in phis(op) for flow in _flows(encoded, phi)]
+    terms, origins = encoded.terms, _only_origins(flows)
+    for flow in flows:
+        for target, point in flow.targets.items():
             if op.name != "scf.execute_region":
-                terms.fact("joins", point, target, terms.list(lane.sources))
+                terms.fact("joins", point, target, terms.list(flow.sources))
             if (origin := origins.get(target)) is not None and _precedes(encoded, origin, point):
                 terms.fact("passes-on", target, origin)
-    _state_carried(encoded, [lane for lane in lanes if lane.phi.sources[0][0] is op])
-    if op.name == "scf.while":
-        _state_passed_through(encoded, op, lanes)
-    elif op.name == "scf.forall":
+    entering = {next(iter(flow.targets)): flow for flow in flows if flow.phi.sources[0][0] is op}
+    for flow in flows:
+        # What the condition of an `scf.while` hands on as it came is carried by the second region too.
+        first = entering.get(flow.sources[0]) if len(flow.sources) == 1 else flow
+        if first and first.phi.sources[0][0] is op:
+            (init, yielded), targets = first.sources, list(flow.targets)
+            terms.fact("carried", init, targets[0], yielded, targets[-1])
+    if op.name == "scf.forall":
         for result in op.results:
-            state_sizes(encoded, encoded.number(op), result)
+            _state_sizes(encoded, encoded.number(op), result)
 
 
-def state_sizes(encoded: Encoded, subject: int, value: Value) -> None:
+def _state_sizes(encoded: Encoded, subject: int, value: Value) -> None:
     for dim in _dynamic_dims(value):
         encoded.terms.fact("dynamic-size", subject, encoded.lifter.sizes(value)[dim])
 
@@ -47,47 +51,33 @@ def _dynamic_dims(value: Value) -> list[int]:
     return [dim for dim, size in enumerate(shape) if size is None]
 
 
-def _lanes(encoded: Encoded, phi: Phi) -> list[Lane]:
-    """State the phi itself, and give its lanes."""
+def _flows(encoded: Encoded, phi: Phi) -> list[Flow]:
+    """State the phi itself, and give its flows."""
     terms, of, number = encoded.terms, encoded.lifter.of, encoded.number(phi)
     sources = [encoded.roots[user][index] for user, index in phi.sources]
     targets = {of[target]: encoded.leaves[terms.rows[of[target]][1]][1] for target in phi.targets}
     for target in targets:
         terms.fact("channel", number, target, terms.list(sources))
     terms.fact("phi-of", number, encoded.number(phi.owner))
-    state_sizes(encoded, number, phi.targets[0])
+    _state_sizes(encoded, number, phi.targets[0])
     sizes = [
-        Lane(
+        Flow(
             {terms.sizes[target][dim]: point for target, point in targets.items()},
             [terms.sizes[source][dim] for source in sources],
             phi,
         )
         for dim in _dynamic_dims(phi.targets[0])
     ]
-    return [Lane(targets, sources, phi), *sizes] if sources else []
+    return [Flow(targets, sources, phi), *sizes] if sources else []
 
 
-def _state_carried(encoded: Encoded, lanes: list[Lane]) -> None:
-    for (init, yielded), targets in ((lane.sources, list(lane.targets)) for lane in lanes):
-        encoded.terms.fact("carried", init, targets[0], yielded, targets[-1])
-
-
-def _state_passed_through(encoded: Encoded, loop: Op, lanes: list[Lane]) -> None:
-    """What the condition of an `scf.while` hands on as it came is carried by the second region too."""
-    entering = {next(iter(lane.targets)): lane for lane in lanes if lane.phi.sources[0][0] is loop}
-    for lane in lanes:
-        if len(lane.sources) == 1 and (first := entering.get(lane.sources[0])):
-            (init, yielded), targets = first.sources, list(lane.targets)
-            encoded.terms.fact("carried", init, targets[0], yielded, targets[-1])
-
-
-def _only_origins(lanes: list[Lane]) -> dict[Term, Term | None]:
-    """For each target, the one term that reaches it through any number of lanes, or None if several do."""
-    targets = {target for lane in lanes for target in lane.targets}
+def _only_origins(flows: list[Flow]) -> dict[Term, Term | None]:
+    """For each target, the one term that reaches it through any number of flows, or None if several do."""
+    targets = {target for flow in flows for target in flow.targets}
     fed: dict[Term, list[Term]] = defaultdict(list)
-    for lane in lanes:
-        for source in lane.sources:
-            fed[source] += lane.targets
+    for flow in flows:
+        for source in flow.sources:
+            fed[source] += flow.targets
     origins: dict[Term, Term | None] = {source: source for source in fed if source not in targets}
     waiting = list(origins)
     while waiting:

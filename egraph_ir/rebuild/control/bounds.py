@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from egraph_ir.ir.affine import AffineMap, Apply, Expr, Var, combine, substitute, variables
+from egraph_ir.ir.affine import AffineMap, Apply, Expr, Var, parse_map, substitute, variables
 from egraph_ir.ir.attributes import Verbatim
 from egraph_ir.ir.flow import affine_bounds, affine_condition, loop_ranges
 from egraph_ir.ir.nodes import Op, Value
@@ -12,9 +12,8 @@ from egraph_ir.rebuild.edits import Edits
 
 _LARGEST = 1 << 31  # constants stay small enough that MLIR's own folding of a map cannot overflow
 _MOST_OPS = 16  # behind one operand, so that a map stays readable
-_SUM = AffineMap(0, (combine("+", Var(0), Var(1)),), 2)
-_DIFFERENCE = AffineMap(0, (combine("+", Var(0), combine("*", Var(1), -1)),), 2)
-_PRODUCT = AffineMap(0, (combine("*", Var(0), Var(1)),), 2)
+_SUM, _DIFFERENCE, _PRODUCT = (parse_map(f"()[s0, s1] -> (s0 {operator} s1)") for operator in "+-*")
+_SUMS = {"arith.addi": _SUM, "arith.subi": _DIFFERENCE}
 
 
 def absorb_constants(_: Edits, loop: Op) -> bool:
@@ -88,11 +87,7 @@ def _map_of(op: Op) -> AffineMap | None:
         return None
     if op.name == "arith.muli" and any(isinstance(_static(operand), int) for operand in op.operands):
         return _PRODUCT
-    return (
-        op.attrs["map"]
-        if op.name == "affine.apply"
-        else {"arith.addi": _SUM, "arith.subi": _DIFFERENCE}.get(op.name)
-    )
+    return op.attrs["map"] if op.name == "affine.apply" else _SUMS.get(op.name)
 
 
 def _is_shallow(value: Value) -> bool:

@@ -52,10 +52,8 @@ def _invariant_ops(loop: Op) -> dict[Op, None]:
 
 
 def _is_fixed(op: Op, varying: set[Value]) -> bool:
-    is_pure = (
-        not op.tags and "nofold" not in op.attrs and not any(isinstance(x.type, MemRef) for x in op.operands)
-    )
-    return is_pure and varying.isdisjoint(op.operands)
+    has_memref = any(isinstance(x.type, MemRef) for x in op.operands)
+    return not (op.tags or "nofold" in op.attrs or has_memref) and varying.isdisjoint(op.operands)
 
 
 def _is_only_read(

@@ -6,12 +6,12 @@ from collections.abc import Sequence
 
 from egraph_ir.ir.affine import Apply
 from egraph_ir.ir.attributes import Number
-from egraph_ir.ir.flow import Phi, affine_bounds, loop_ranges
+from egraph_ir.ir.flow import Phi, affine_bounds, loop_ranges, shared_outputs
 from egraph_ir.ir.nodes import Op, Value, walk
 from egraph_ir.ir.parts import SEGMENTS, Mixed, segments, slice_of, unmixed
 from egraph_ir.ir.types import I1, INDEX
 from egraph_ir.rebuild.edits import Edits
-from egraph_ir.rebuild.prune import drop_operands
+from egraph_ir.rebuild.prune import drop_phis
 
 
 def initial_values(loop: Op) -> list[Value]:
@@ -86,16 +86,12 @@ def inline_forall(edits: Edits, loop: Op) -> bool:
 def drop_outputs(edits: Edits, loop: Op) -> bool:
     if (writes := _plain_writes(loop)) is None:
         return False
-    written, args = {write.operands[1] for write in writes}, loop.body.args
-    idle = [
-        n for n in range(-len(loop.results), 0) if args[n] not in written or not edits.users[loop.results[n]]
-    ]
-    gone = {value: loop.operands[n] for n in idle for value in (args[n], loop.results[n])}
+    written = {write.operands[1] for write in writes}
+    idle = [x for x in shared_outputs(loop) if x.targets[0] not in written or not edits.users[x.targets[1]]]
+    gone = {target: phi.incoming[0] for phi in idle for target in phi.targets}
     edits.replaced.update(gone)
     edits.removed.update(write for write in writes if write.operands[1] in gone)
-    drop_operands(loop, {len(loop.operands) + n for n in idle})
-    loop.results = [result for result in loop.results if result not in gone]
-    loop.body.args = [arg for arg in args if arg not in gone]
+    drop_phis(idle)
     return bool(idle)
 
 

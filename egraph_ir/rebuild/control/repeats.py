@@ -72,22 +72,17 @@ def _reads_memory(op: Op) -> bool:
 
 
 def _reuse_below(edits: Edits, owner: Op, candidates: set[Op], earlier: dict[Hashable, Op]) -> None:
-    for region in owner.regions:
-        sizes = []
-        for block, entering in in_dominance_order(region):
-            if entering:
-                sizes.append(len(earlier))
-                _reuse_in(edits, block, candidates, earlier)
-            else:
-                for _ in range(len(earlier) - sizes.pop()):
-                    earlier.popitem()
-
-
-def _reuse_in(edits: Edits, block: Block, candidates: set[Op], earlier: dict[Hashable, Op]) -> None:
-    for op in block.ops:
-        if op in candidates:
-            form = block_form(Block([], [op]), edits.final) if op.regions else edits.final(op.operands[0])
-            if (first := earlier.setdefault(form, op)) is not op:
-                edits.replace(op, first.results)
-                continue
-        _reuse_below(edits, op, candidates, earlier)
+    sizes: list[int] = []
+    for block, entering in (step for region in owner.regions for step in in_dominance_order(region)):
+        if not entering:
+            for _ in range(len(earlier) - sizes.pop()):
+                earlier.popitem()
+            continue
+        sizes.append(len(earlier))
+        for op in block.ops:
+            if op in candidates:
+                form = block_form(Block([], [op]), edits.final) if op.regions else edits.final(op.operands[0])
+                if (first := earlier.setdefault(form, op)) is not op:
+                    edits.replace(op, first.results)
+                    continue
+            _reuse_below(edits, op, candidates, earlier)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection
 
-from egraph_ir.ir.flow import Phi, phis
+from egraph_ir.ir.flow import Phi, phis, shared_outputs
 from egraph_ir.ir.nodes import Op, Value, walk
 from egraph_ir.ir.parts import constant_of, slice_of
 from egraph_ir.ir.types import Tensor, Type, element_of, shape_of
@@ -29,21 +29,13 @@ def scalarize(edits: Edits, targets: Collection[Value]) -> bool:
 def make_static(edits: Edits, rebuilt: Rebuilder, subject: Op | Phi) -> bool:
     """Give a phi, or the shared outputs of an `scf.forall`, the sizes that are known to be constant."""
     changed = False
-    for old in [subject] if isinstance(subject, Phi) else _shared_outputs(subject):
+    for old in [subject] if isinstance(subject, Phi) else shared_outputs(subject):
         if (static := _known_type(rebuilt, old)) != old.targets[0].type:
             inner = _retype(edits, new := copy_of(old, rebuilt), static, "tensor.cast", "tensor.cast")[0]
             if old.owner.name == "scf.forall":
                 _redirect_writes(new, inner)
             changed = True
     return changed
-
-
-def _shared_outputs(loop: Op) -> list[Phi]:
-    if loop.name != "scf.forall" or any(op.foreign is not None for op in loop.body.terminator.body.ops):
-        return []
-    return [
-        Phi([(loop, n)], [loop.body.args[n], loop.results[n]], loop) for n in range(-len(loop.results), 0)
-    ]
 
 
 def _redirect_writes(output: Phi, arg: Value) -> None:
