@@ -164,7 +164,7 @@ class Optimizer:
             best.nodes = max(best.nodes, saturated.nodes)
             with self.timed("extract"):
                 after = measure(function, cost)
-            # No number of rounds brings such a function to a fixed point, so a small gain is the last.
+            # A large function with cut chains never reaches a fixed point, so stop once a round gains little.
             is_last = (
                 round_ > 1
                 and _stays_cut(saturated.problem.sites.encoded.terms)

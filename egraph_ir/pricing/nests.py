@@ -18,7 +18,7 @@ _MOST_LOOPS = 16
 
 class Extent(NamedTuple):
     size: int  # an estimate, unless it is static
-    source: int | None = None  # if it is dynamic: the op's loop, whose size times `factor` it is
+    source: int | None = None  # a dynamic size is `factor` times that of this loop of the op
     factor: int = 1
     reduces: bool = False
 

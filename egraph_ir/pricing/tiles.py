@@ -135,7 +135,7 @@ def _tiles(nest: Nest, target: Target, vector: int, vectors: int) -> Iterator[Ti
     most = min(-(-size // lanes), MOST_VECTORS if nest.reductions else 2)
     counts = tuple(vectors if dim == vector else 1 for dim in range(len(nest.loops)))
     for tile in _unrolled(nest, Tile(vector, lanes, counts), target) if vectors <= most else ():
-        # Without two shared operands, more sums than hide the latency gain nothing.
+        # Once the accumulators hide the latency of an add, more help only if they share two operands.
         is_useful = len(_shared(nest, tile)) > 1 or _sums(nest, tile, tile.counts) <= _ARITHMETIC * _LATENCY
         if not nest.reductions or (is_useful and _registers(nest, tile) <= target.registers):
             yield from _with_panels(nest, tile, target)

@@ -14,11 +14,11 @@ if TYPE_CHECKING:
     from egraph_ir.options import Options
 
 MOST_ROWS = 4_000_000  # of all tables, helpers too: about 2 GB. A larger node limit raises it in proportion
-_OVERTIME, _GRACE = 1.5, 1.0  # from the deadline to the cutoff: times the limit, and seconds
+_OVERTIME, _GRACE = 1.5, 1.0  # cutoff = deadline + _OVERTIME * time limit + _GRACE seconds
 _SECONDS_PER_NODE = 1.5e-4  # to read back, price and extract
 _LONGEST_ALARM = 1e8  # seconds
 
-# Only its process's end stops a step. A worker may die at the cutoff, since its job is then given to another.
+# An egglog iteration cannot be interrupted, so a worker may exit at the cutoff. Another then retries its job.
 may_die = False
 has_died = False  # this is that second try, in which no step starts
 

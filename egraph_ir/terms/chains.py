@@ -13,7 +13,7 @@ _MOST_PRODUCTS = 20_000  # in all chains of matrix products. A stretch of n matr
 # For each constructor that can form a chain, its field for the link before it.
 _LINKS = dict.fromkeys(("ExtractSlice", "Pad", "Reshape", "Expand", "Collapse"), "source")
 _LINKS |= {"Insert": "dest", "InsertSlice": "dest", "Concat": "sources"}
-# These compose in every association before their offsets fold and show the results to be equal.
+# A chain of these is composed in every order before the results are found equal, so it is cut sooner.
 _COMPOSING, _MOST_COMPOSED = ("ExtractSlice", "Pad"), 5
 
 

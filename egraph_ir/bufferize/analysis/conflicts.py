@@ -10,7 +10,7 @@ from egraph_ir.bufferize.analysis.places import Buffer, Place, Subview
 from egraph_ir.bufferize.report import Cause
 from egraph_ir.ir.nodes import Op, Value
 
-# Beyond these a write counts as a conflict, which keeps the analysis linear.
+# Limits that keep the analysis linear. Past either, a write is assumed to conflict.
 MOST_OCCUPANTS = 256
 MOST_STEPS = 64
 

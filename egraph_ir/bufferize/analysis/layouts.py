@@ -47,7 +47,7 @@ def strided(of: MemRef) -> Strided:
 
 @functools.lru_cache(1024)
 def _identity(shape: Shape) -> Strided:
-    # Outside a size of zero, MLIR takes the strides of the identity layout as unknown.
+    # MLIR gives the dimensions before one of size zero an unknown stride.
     return Strided(_row_major(tuple(size or None for size in shape)))
 
 

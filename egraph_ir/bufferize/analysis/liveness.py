@@ -48,7 +48,7 @@ class Use(NamedTuple):
     time: int
     op: Op
     operand: int
-    spans_loop: bool  # it is in a loop that the value is outside of, so `time` is that loop's end
+    spans_loop: bool  # a loop holds the use but not the definition, so `time` is that loop's end
 
 
 class Timeline:

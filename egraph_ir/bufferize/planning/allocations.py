@@ -24,8 +24,8 @@ from egraph_ir.ir.types import MemRef, element_bytes
 
 MOST_CANDIDATES = 24  # allocations that one buffer looks at
 LONGEST_IDLE = 1024  # ops for which an allocation is kept for its next buffer
-# A block's peak may grow by the factor PEAK_SLACK, but only if that divides the bytes that it allocates by
-# LEAST_SAVING, and by more than the growth to the power of PEAK_WEIGHT.
+# Reuse trades peak memory for fewer allocated bytes. A block's peak may grow g times, up to PEAK_SLACK, if
+# its allocated bytes shrink at least LEAST_SAVING times, and more than g ** PEAK_WEIGHT times.
 PEAK_SLACK, LEAST_SAVING, PEAK_WEIGHT = 2.0, 4, 4
 _FOREVER = 1 << 62
 _FIRST = operator.attrgetter("first")

@@ -15,7 +15,7 @@ from egraph_ir.ir.nodes import Op, Value
 from egraph_ir.ir.parts import Slice, slice_of, static_shape
 from egraph_ir.ir.types import Tensor, element_of
 
-LEAST_SHARE = 0.95  # of the tensor that the inside must be, since the second buffer is that much larger
+LEAST_SHARE = 0.95  # the second buffer holds the whole tensor, so the updated slice must be most of it
 
 
 def add_second_buffers(plan: Plan, b: SizedBuilder) -> bool:

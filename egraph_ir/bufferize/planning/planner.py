@@ -221,7 +221,7 @@ def _materialize(p: Placer, op: Op) -> None:
         return
     is_there = place and found not in p.memrefs.clobbered and is_strided(place.type)
     p.assign(op.result, place if place and is_there and not place.may_overlap_itself else p.source(value))
-    if place and not found:  # the caller looks for it there, so the argument is no scratch space
+    if place and not found:  # the caller reads the result from this argument, so it stays live to the end
         place.buffer.touch(end := p.timeline.end[p.memrefs.ops[0]])
         writers = [one for one, path in p.memrefs.promised.items() if path[0] is goal]
         is_updated = any(roles.updates(use.op, use.operand) for use in p.timeline.uses[op.result])

@@ -109,7 +109,7 @@ class Targets:
         if source is into:
             return
         run, outer = self.chain_start[op], self.of.get(op.result)
-        # A chain into an empty tensor overwrites no piece, so other ops may read a piece where it lies.
+        # Inserts into an empty tensor do not overwrite their sources, so these may have other readers.
         if self._dies_in(op, source) or (roles.is_undefined(run.operands[1]) and self._is_only_read(source)):
             self._prefer(source, Target(run, (self.memory.window(op),), outer.depth + 1 if outer else 1), op)
 

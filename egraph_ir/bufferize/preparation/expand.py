@@ -80,7 +80,7 @@ def _from_elements(b: SizedBuilder, op: Op) -> Value:
 def _concat(b: SizedBuilder, op: Op) -> Value:
     dim, first = op.attrs["dim"].bits, b.sizes[op.operands[0]]
     pieces, made = op.operands, b.concatenations
-    # One that extends an earlier one is built around that, so both can lie in one buffer.
+    # concat(a, b, c) after concat(a, b) becomes concat(concat(a, b), c), so that both share a buffer.
     if earlier := made.get((b.block, dim, *pieces[:-1])):
         pieces = [earlier, pieces[-1]]
     elif earlier := made.get((b.block, dim, *pieces[1:])):
