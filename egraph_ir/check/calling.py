@@ -72,10 +72,12 @@ def _access(op: Op, position: int) -> Access:
     row = info(op)
     if op.maps is not None:
         return Access.READ if position < len(structured(op).ins) else Access.UPDATE
+    if op.name == "tensor.bitcast":  # another bufferizer may make it a view
+        return Access.UPDATE
     if position < len(row.access):
         return row.access[position]
     reads = op.name.startswith(("tensor.", "func.return")) or (row.elementwise and op.name != "arith.select")
-    return Access.READ if reads and op.name != "tensor.bitcast" else Access.UPDATE
+    return Access.READ if reads else Access.UPDATE
 
 
 class Caller:

@@ -92,7 +92,6 @@ class OpInfo:
     keeps_encoding: bool = False  # rules may look into it if its tensors share an encoding
     elementwise: bool = False  # the same scalar function at each element of a tensor or vector
     commutative: bool = False
-    semantics: Callable[..., Any] | None = None  # of an elementwise op; see `dialects/scalars.py`
 
     @cached_property
     def access(self) -> tuple[Access, ...]:

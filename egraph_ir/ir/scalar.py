@@ -14,7 +14,7 @@ from egraph_ir.ir.elements import (
     rounded,
     wrapped,
 )
-from egraph_ir.ir.table import OPS
+from egraph_ir.ir.table import ELEMENTWISE
 from egraph_ir.ir.types import Float, Int, Type
 
 
@@ -34,11 +34,9 @@ def evaluate(
     """
     if "roundingmode" in attrs and attrs["roundingmode"].bits:
         raise Unsupported("rounding modes other than to_nearest_even")
-    semantics = OPS[name].semantics
-    assert semantics is not None
     evaluation = Evaluation(attrs, operands, operand_types, result_types[0], any_choice)
     exact = [_widened(operand.values, of) for operand, of in zip(operands, operand_types)]
-    outcome = semantics(evaluation, *exact)
+    outcome = ELEMENTWISE[name].semantics(evaluation, *exact)
     results = [
         wrapped(result, of) if isinstance(of, Int) else rounded(result, _float(of))
         for result, of in zip(outcome if isinstance(outcome, tuple) else [outcome], result_types)

@@ -1,11 +1,21 @@
 """Looking up what `dialects/` defines. An op with no definition is foreign, and is kept as it is."""
 
-from egraph_ir.ir.dialects import STRUCTURED
+from egraph_ir.ir.dialects.linalg import STRUCTURED
+from egraph_ir.ir.dialects.scalars import ELEMENTWISE
 from egraph_ir.ir.info import OPS, TERMS, Access, Effects, OpInfo
 from egraph_ir.ir.nodes import Op, walk
 from egraph_ir.ir.types import is_memref
 
-__all__ = ["OPS", "STRUCTURED", "TERMS", "destinations", "has_own_effect", "info", "is_removable"]
+__all__ = [
+    "ELEMENTWISE",
+    "OPS",
+    "STRUCTURED",
+    "TERMS",
+    "destinations",
+    "has_own_effect",
+    "info",
+    "is_removable",
+]
 
 FOREIGN = OpInfo("", Effects.ANY)
 

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 from egraph_ir.ir.attributes import Dense, Number, Verbatim, float_bits
 from egraph_ir.ir.builder import Builder
-from egraph_ir.ir.elementwise import INT_PREDICATES
+from egraph_ir.ir.dialects.arith import INT_PREDICATES
 from egraph_ir.ir.nodes import Block, Location, Op, Value
 from egraph_ir.ir.types import I1, I64, INDEX, Float, Int, Type, Vector, element_of
 

@@ -11,7 +11,6 @@ from collections import ChainMap
 from egraph_ir.ir.affine import AffineMap, Var, combine, substitute, variables
 from egraph_ir.ir.attributes import Number
 from egraph_ir.ir.builder import Builder
-from egraph_ir.ir.elementwise import ELEMENTWISE
 from egraph_ir.ir.nodes import Block, Op, Value, clone, walk
 from egraph_ir.ir.parts import (
     Mixed,
@@ -22,12 +21,12 @@ from egraph_ir.ir.parts import (
     structured,
     tiling_of,
 )
-from egraph_ir.ir.table import is_removable
+from egraph_ir.ir.table import ELEMENTWISE, is_removable
 from egraph_ir.ir.types import I1, I64, INDEX, MemRef, Tensor, element_of, shape_of
 from egraph_ir.native.conditions import Conditions
 
 _ALIKE = {
-    *(row.name for row in ELEMENTWISE),
+    *ELEMENTWISE,
     "linalg.softmax",
     "memref.copy",
     "bufferization.materialize_in_destination",

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+from egraph_ir.ir import table
 from egraph_ir.ir.affine import AffineMap, Expr, Var, plain_variable, variables
 from egraph_ir.ir.attributes import Number
 from egraph_ir.ir.builder import Builder
@@ -14,7 +15,6 @@ from egraph_ir.pricing.alternative import ELEMENTWISE, OP_NAMES, Alternative, Ch
 from egraph_ir.pricing.views import source_map, without_unit_loops
 from egraph_ir.rebuild.emitter import Emitter
 from egraph_ir.rebuild.maps import affine_op
-from egraph_ir.rebuild.ops import result_types
 from egraph_ir.terms.graph import EClass, Node
 from egraph_ir.terms.spelling import read_op
 
@@ -101,9 +101,8 @@ class Body:
                 return self._once(OP_NAMES[head], [e.of(source), *given], [element_of(of.type)], {}).result
         assert node.head in ELEMENTWISE
         name, attrs, n = read_op(node.op, node.flags)
-        return self._once(
-            name, given, result_types(node.op, given[0].type, element_of(node.sized.type)), attrs
-        ).results[n]
+        types = table.ELEMENTWISE[name].result_types(given[0].type, element_of(node.sized.type))
+        return self._once(name, given, types, attrs).results[n]
 
     def _once(self, name: str, operands: list[Value], types: list[Type], attrs: dict[str, object]) -> Op:
         key = (name, *operands, *types, *attrs.items())

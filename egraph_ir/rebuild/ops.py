@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import dataclasses
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -10,12 +9,9 @@ from egraph_ir.ir.affine import AffineMap
 from egraph_ir.ir.attributes import Array, Verbatim
 from egraph_ir.ir.builder import Builder
 from egraph_ir.ir.nodes import Block, Op, Value
-from egraph_ir.ir.table import TERMS
+from egraph_ir.ir.table import ELEMENTWISE, TERMS
 from egraph_ir.ir.types import (
-    I1,
     Tensor,
-    Type,
-    Vector,
     element_of,
     most_static,
     shape_of,
@@ -41,15 +37,6 @@ def _const(e: Emitter, of: Sized, bits: int) -> Value:
     return e.constant(of.type, [bits])
 
 
-def result_types(spelled: str, operand: Type, result: Type) -> list[Type]:
-    """The result types of an elementwise op, given the type of its first operand and of one result."""
-    if "#" not in spelled:
-        return [result]
-    if not spelled.startswith("arith.addui_extended"):
-        return [operand, operand]
-    return [operand, dataclasses.replace(operand, element=I1) if isinstance(operand, Tensor | Vector) else I1]
-
-
 def _elementwise(e: Emitter, spelled: str, flags: int, of: Sized, *operands: EClass) -> Value:
     name, attrs, n = read_op(spelled, flags)
     given, result = [e.of(x) for x in operands], of.type
@@ -57,7 +44,7 @@ def _elementwise(e: Emitter, spelled: str, flags: int, of: Sized, *operands: ECl
         shapes = [shape_of(value.type) for value in given]
         result = with_shape(result, shapes[0] if len(set(shapes)) == 1 else most_static(*shapes))
         given = [e.shaped(value, shape_of(result)) for value in given]
-    return e.op(name, given, result_types(spelled, given[0].type, result), **attrs).results[n]
+    return e.op(name, given, ELEMENTWISE[name].result_types(given[0].type, result), **attrs).results[n]
 
 
 def _choose(e: Emitter, of: Sized, condition: EClass, first: EClass, second: EClass) -> Value:

@@ -15,8 +15,8 @@ from egraph_ir.check.compare import difference
 from egraph_ir.check.inputs import Sampler, given_inputs
 from egraph_ir.check.interpreter import Machine, Program
 from egraph_ir.check.interpreter.memory import TooLong
+from egraph_ir.ir.dialects.arith import INT_PREDICATES
 from egraph_ir.ir.elements import Undefined
-from egraph_ir.ir.elementwise import INT_PREDICATES
 from egraph_ir.ir.reader import read
 
 pytestmark = needs_mlir

@@ -17,14 +17,15 @@ from generated.native import as_array, as_elements
 
 import egraph_ir
 from egraph_ir.ir.attributes import Number, Verbatim
+from egraph_ir.ir.dialects.arith import INT_PREDICATES
 from egraph_ir.ir.elements import Elements, Undefined, dtype_of, rounded, to_bits
-from egraph_ir.ir.elementwise import ELEMENTWISE, INT_PREDICATES
 from egraph_ir.ir.scalar import evaluate
+from egraph_ir.ir.table import ELEMENTWISE
 from egraph_ir.ir.types import F32, F64, I1, I32, I64, INDEX, Float, Int
 
 I8, I16, F16, BF16 = Int(8), Int(16), Float("f16", 16), Float("bf16", 16)
 INTEGERS, FLOATS = (I1, I8, I32, I64, INDEX), (F16, BF16, F32, F64)
-ROWS = {row.name: row for row in ELEMENTWISE}
+ROWS = {name: row for name, row in ELEMENTWISE.items() if not name.startswith("complex.")}
 
 
 def names(dialect, words):

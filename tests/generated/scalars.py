@@ -2,7 +2,7 @@
 
 from generated.builder import is_float, listed, production, type_of, width
 
-from egraph_ir.ir.elementwise import INT_PREDICATES
+from egraph_ir.ir.dialects.arith import INT_PREDICATES
 
 _WRAPPING = ("addi", "addi", "subi", "subi", "muli", "shli")
 _BITWISE = ("andi", "ori", "xori", "minsi", "maxsi", "minui", "maxui", "shrsi", "shrui")

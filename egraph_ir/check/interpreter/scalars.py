@@ -16,19 +16,18 @@ from egraph_ir.check.interpreter.machine import Datum, Machine, defined, runs
 from egraph_ir.ir.affine import OPERATORS, AffineMap, Apply, Expr, Var
 from egraph_ir.ir.attributes import DYNAMIC, Verbatim
 from egraph_ir.ir.elements import Elements, Undefined, masked, rounded, wrapped
-from egraph_ir.ir.elementwise import ELEMENTWISE
 from egraph_ir.ir.faults import require_shape
 from egraph_ir.ir.nodes import Op
 from egraph_ir.ir.parts import SEGMENTS
 from egraph_ir.ir.scalar import evaluate
-from egraph_ir.ir.table import info
+from egraph_ir.ir.table import ELEMENTWISE, info
 from egraph_ir.ir.types import INDEX, Float, Int, Tensor, Unranked, Vector, element_of
 
 MOST_REMEMBERED = 100_000
 _NO_SIGNED_WRAP = {"overflowFlags": Verbatim("#arith.overflow<nsw>")}
 
 
-@runs(*(row.name for row in ELEMENTWISE))
+@runs(*ELEMENTWISE)
 def _elementwise(machine: Machine, op: Op, *operands: Any) -> Any:
     """A loop nest repeats its index arithmetic, so each op remembers what it gave for scalar integers."""
     if not isinstance(op.results[0].type, Int) or not all(map(_is_plain_integer, operands)):

@@ -21,7 +21,7 @@ from egraph_ir.ir import affine
 from egraph_ir.ir.elements import Elements, Undefined, Unsupported, from_bits, inside
 from egraph_ir.ir.info import NUMBERS, Access, Arg, Kind, OpInfo
 from egraph_ir.ir.scalar import evaluate
-from egraph_ir.ir.table import OPS, TERMS
+from egraph_ir.ir.table import ELEMENTWISE, OPS, TERMS
 from egraph_ir.ir.types import I1, INDEX, Float, Int, Tensor, Type, element_of, shape_of
 from egraph_ir.terms.spelling import AFFINE, read_arguments, read_numbers, read_op
 
@@ -103,7 +103,7 @@ def _scalar_op(
         overflows = name.endswith(("s", "si")) & (b == -1) & (a == -(1 << types[0].width - 1))
         undefined = (b == 0) | overflows
         arrays = [a, np.where(undefined, 1, b).astype(b.dtype)]
-    results = [types[0], I1 if "addui" in name else types[0]] if "#" in spelled else [result]
+    results = ELEMENTWISE[name].result_types(types[0], result)
     found = evaluate(name, attrs, list(map(Elements, arrays)), types, results, any_choice=True)[position]
     values = found.values
     if divides:

@@ -1,7 +1,5 @@
 """The definition of each op, by dialect. Importing this package fills the table that `ir/table.py` reads."""
 
-from egraph_ir.ir import elementwise
-from egraph_ir.ir.dialects import affine, control, linalg, memory, tensor
-from egraph_ir.ir.dialects.linalg import STRUCTURED
+from egraph_ir.ir.dialects import affine, arith, control, linalg, math, memory, tensor
 
-__all__ = ["STRUCTURED", "affine", "control", "elementwise", "linalg", "memory", "tensor"]
+__all__ = ["affine", "arith", "control", "linalg", "math", "memory", "tensor"]
