@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import dataclasses
+import difflib
 import fnmatch
 import functools
 import re
@@ -15,6 +17,9 @@ SUPPORT = "support"  # the family that the others need
 USER = "user"  # the family of the user's rules
 ASK = "ask-"  # before a request's name: the relation that asks it
 _REQUEST = re.compile(r"\(request\s+(\S+)\s+\(([^()]*)\)\s+\(([^()]*)\)\)")
+_FLAG_NAMES = ("nsw", "nuw", "exact", "reassoc", "nnan", "ninf", "nsz", "arcp", "contract", "afn")
+FLAGS = {name: 1 << n for n, name in enumerate(_FLAG_NAMES)}
+_FLAG_FORM = re.compile(r'"(?:[^"\\]|\\.)*"|;[^\n]*|\((flags|has-flags)\s+([^()]*)\)')
 _FIRST = ("terms", SUPPORT)
 _RULES = ("rule", "rewrite", "birewrite")
 _TOKEN = re.compile(r'"(?:[^"\\]|\\.)*"|;[^\n]*|[()]|[^\s()";]+|"')
@@ -96,13 +101,40 @@ def _command(text: str, place: str, family: str, comments: list[str]) -> Command
     return Command(_RULESET.sub("", text), place, family, name[1], comments[0] if comments else "")
 
 
+def unknown(kind: str, name: str, known: Iterable[str], place: str) -> Error:
+    def likeness(other: str) -> tuple[float, int]:
+        matcher = difflib.SequenceMatcher(None, name, other)
+        return matcher.ratio() + matcher.quick_ratio(), matcher.find_longest_match().size
+
+    nearest = max(known, key=likeness)
+    return Error(f"there is no {kind} '{name}'; did you mean '{nearest}'?", place)
+
+
+def with_flag_bits(command: Command) -> Command:
+    """The command with `(flags nnan nsz)` as its number, and `(has-flags f nnan nsz)` as a test of `f`."""
+
+    def spelled(found: re.Match[str]) -> str:
+        if not found[1]:
+            return found[0]
+        names = found[2].split()
+        subject = names.pop(0) if found[1] == "has-flags" and names else ""
+        for name in (name for name in names if name not in FLAGS):
+            raise unknown("flag", name, FLAGS, command.place)
+        bits = sum(map(FLAGS.__getitem__, set(names)))
+        return f"(= {bits} (& {subject} {bits}))" if subject else str(bits)
+
+    if "flags " not in command.text:
+        return command
+    return dataclasses.replace(command, text=_FLAG_FORM.sub(spelled, command.text))
+
+
 @functools.cache
 def built_in() -> tuple[Command, ...]:
     """The whole library, declarations first. A file's family is its name up to the first dash."""
     paths = sorted(Path(__file__).parent.glob("*.egg"), key=lambda path: path.stem)
     paths.sort(key=lambda path: _FIRST.index(path.stem) if path.stem in _FIRST else len(_FIRST))
     commands = [
-        command
+        with_flag_bits(command)
         for path in paths
         for command in read_commands(path.read_text("utf-8"), path.name, path.stem.partition("-")[0])
     ]

@@ -58,7 +58,7 @@ def derive(goals: Sequence[Rule | RuleFile | str], options: Options) -> Findings
             findings += [_of_pair(rule, options) for rule in rules_in(goal)]
         else:
             own = user_commands(goal)
-            declarations = [command for command in own if not command.name and goal not in options.rules]
+            declarations = [command for command in own if not command.name or command.family == SUPPORT]
             findings += _of_egglog([command for command in own if command.name], declarations, options)
     if not len(findings):
         raise Error("there is no rule to derive")
@@ -83,7 +83,7 @@ def _of_egglog(goals: list[Command], declarations: list[Command], options: Optio
     premises, goals = commands_for(options.rules, options.disable), [g for g in goals if g.family != SUPPORT]
     claims = [_renamed(goal, f"goal {n}", nested(goal.text)) for n, goal in enumerate(goals)]
     probes = [list(_probes(goal, f"probe {n}")) for n, goal in enumerate(goals)]
-    commands = [*premises, *declarations, *claims]
+    commands = list(dict.fromkeys([*premises, *declarations, *claims]))
     engine, library = (
         SelectiveEngine([*commands, *(one for some in probes for one in some)]),
         Library(commands),

@@ -16,7 +16,7 @@ from egraph_ir.terms.encode import Encoded, encode
 from egraph_ir.terms.graph import read_back
 from egraph_ir.terms.table import Term
 
-_OF_TYPES = ("int-element", "float-element", "float-constant", "commutative")
+_OF_TYPES = ("is-vector", "is-index", "int-element", "float-element", "float-constant", "commutative")
 
 
 def unmatched(optimizer: Optimizer, first: Op, second: Op, names: tuple[str, str]) -> list[str]:

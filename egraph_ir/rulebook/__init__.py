@@ -10,7 +10,9 @@ import webencodings
 
 from egraph_ir.errors import Error
 from egraph_ir.options import RuleFile
-from egraph_ir.rules.library import USER, Command, built_in, read_commands, without
+from egraph_ir.rules.library import USER, Command, built_in, read_commands, with_flag_bits, without
+from egraph_ir.terms.op_names import check_op_names
+from egraph_ir.terms.version_1 import upgraded
 
 if TYPE_CHECKING:
     from egraph_ir.rulebook.rule import Rule
@@ -24,7 +26,7 @@ def commands_for(
     rules: tuple[RuleFile | Rule, ...] = (), disable: tuple[str, ...] = ()
 ) -> tuple[Command, ...]:
     own = [command for given in dict.fromkeys(rules) for command in user_commands(given)]
-    commands, named = without([*built_in(), *own], disable), dict[str, Command]()
+    commands, named = without([*built_in(), *dict.fromkeys(own)], disable), dict[str, Command]()
     for command in (command for command in commands if command.name):
         if (first := named.setdefault(command.name, command)) is not command:
             raise Error(f"the rule at {first.place} is named '{command.name}' too; rename one", command.place)
@@ -48,4 +50,5 @@ def _egglog_commands(file: RuleFile) -> list[Command]:
             raise Error(
                 f"a rule file holds rules, declarations and facts, not '{command.keyword}'", command.place
             )
-    return commands
+        check_op_names(command)
+    return list(map(with_flag_bits, upgraded(commands)))

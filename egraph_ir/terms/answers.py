@@ -1,17 +1,17 @@
-"""The arithmetic that egglog lacks. Each function answers one kind of question that rules ask."""
+"""The arithmetic that egglog lacks. Each function answers the request of its name."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Iterator
 from typing import Any
 
 from egraph_ir.ir.affine import AffineMap, operator_count, plain_variable
 from egraph_ir.ir.attributes import Number
 from egraph_ir.ir.table import OPS
 from egraph_ir.ir.types import I1
-from egraph_ir.terms import answers_data, answers_floats, answers_shapes
-from egraph_ir.terms.answers_floats import lane
-from egraph_ir.terms.requests import answers
+from egraph_ir.terms import answers_data, answers_floats, answers_shapes  # noqa: F401  (each adds its answers)
+from egraph_ir.terms.answers_floats import Literal, lane
+from egraph_ir.terms.requests import Named, answers
 from egraph_ir.terms.spelling import (
     read_loops,
     read_numbers,
@@ -20,22 +20,29 @@ from egraph_ir.terms.spelling import (
     spell_numbers,
 )
 
-Answer = int | str | None  # sets `number`, sets `answer`, or leaves the question open
-Named = Mapping[str, Any]
+MOST_ORDERS = 6
 MOST_NESTED_OPERATORS = 4
 
 
-def _fold(named: Named, spelled: str, element: str, *literals: str) -> Answer:
-    """fold|op|result element|literal...: an elementwise op on constants, where it is defined."""
+@answers
+def compute(named: Named, computation: tuple[Any, ...]) -> tuple[int, str] | None:
+    """A constant: the bits of every element, or else its elements."""
+    kind, *args = computation
+    if kind in answers_data.COMPUTATIONS:
+        found = answers_data.COMPUTATIONS[kind](*args)
+    else:
+        found = (answers_floats.nearest if kind == "NearestInteger" else fold)(named, *args)
+    return None if found is None else (found, "") if isinstance(found, int) else (0, found)
+
+
+def fold(named: Named, spelled: str, element: str, *literals: Literal) -> int | str | None:
+    """An elementwise op on constants, where it is defined."""
     from egraph_ir.ir.fold import fold
 
     name, attrs, result = read_op(spelled)
     if name not in OPS or not OPS[name].elementwise or element.startswith("#"):
         return None
-    columns = []
-    for literal in literals:
-        of, _, listed = literal.rpartition(":")
-        columns.append([Number(bits, lane(named, of)) for bits in read_numbers(listed)])
+    columns = [[Number(bits, lane(named, of)) for bits in read_numbers(str(xs))] for _, of, xs in literals]
     types = [lane(named, element)]
     if "#" in spelled:
         types = [columns[0][0].type, I1 if name == "arith.addui_extended" else columns[0][0].type]
@@ -76,29 +83,16 @@ def loop_of(through: AffineMap, result: int) -> int | None:
     return through.positions[result]
 
 
-def _loop_order(named: Named, maps: str, reductions: str, position: str) -> Answer:
-    """loop-order|maps|reductions|n: the n-th other order of the loops that keeps each sum's order."""
-    loops = read_loops(f"{maps}|{reductions}")
+@answers
+def other_order(spelled: str) -> Iterator[str]:
+    """The other orders of a Reduce's loops that keep each sum's order."""
+    loops = read_loops(spelled)
     rank, summed = loops.maps[0].dims, list(loops.reductions)
     parallel = [dim for dim in range(rank) if dim not in summed]
     # Each result element must belong to one iteration of the parallel loops, or its updates would move.
     if not summed or not all(set(one.positions) >= set(parallel) for one in loops.maps):
-        return None
+        return
     innermost = [[dim] for dim in reversed(parallel)] + [parallel[-2:], []]
     orders = [[dim for dim in parallel if dim not in inner] + summed + inner for inner in innermost]
     others = list(dict.fromkeys(spell_numbers(order) for order in orders if order != list(range(rank))))
-    return others[int(position)] if int(position) < len(others) else None
-
-
-KINDS: dict[str, Callable[..., Answer]] = {
-    "fold": _fold,
-    "loop-order": _loop_order,
-    **answers_data.KINDS,
-    **answers_floats.KINDS,
-    **answers_shapes.KINDS,
-}
-
-
-def answer(question: str, named: Named) -> Answer:
-    kind, *arguments = question.split("|")
-    return KINDS[kind](named, *arguments) if kind in KINDS else None
+    yield from others[:MOST_ORDERS]

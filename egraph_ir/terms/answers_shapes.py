@@ -1,27 +1,26 @@
-"""Answers about shapes: how dimensions regroup, how tiles fit, and which loop a map reads.
-
-A shape is spelled as its sizes, with -1 for one that is not known.
-"""
+"""Answers about shapes: how dimensions regroup, how tiles fit, and the map that a gather follows."""
 
 from __future__ import annotations
 
 import itertools
 import math
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Hashable, Sequence
 from fractions import Fraction
 from typing import Any
 
-from egraph_ir.ir.affine import parse_map
+from egraph_ir.ir.affine import AffineMap, Var
 from egraph_ir.ir.parts import is_lowerable_expansion
 from egraph_ir.ir.types import Shape
-from egraph_ir.terms.spelling import read_groups, read_layout, read_numbers, spell_numbers
+from egraph_ir.terms.requests import Ints, answers
+from egraph_ir.terms.spelling import read_groups, read_layout, spell_numbers
 
 # The product of the sizes before some boundary: a factor, times the first so many unknown sizes.
 Cut = tuple[Fraction, Hashable]
+Step = tuple[str, ...]  # a `Regrouping`: its constructor, and any groups
 
 
-def read_shape(text: str) -> Shape:
-    return tuple(size if size >= 0 else None for size in read_numbers(text))
+def read_shape(sizes: Ints) -> Shape:
+    return tuple(size if size >= 0 else None for size in sizes)
 
 
 def _product(shape: Shape) -> int | None:
@@ -53,13 +52,12 @@ def _finer_cuts(coarse: Sequence[Cut], groups: Sequence[Sequence[int]], shape: S
     return cuts + [coarse[-1]] * (len(shape) + 1 - len(cuts))
 
 
-def _cuts_beside(middle: Shape, step: str, shape: Shape, *, finer: str) -> list[Cut] | None:
+def _cuts_beside(middle: Shape, step: Step, shape: Shape, *, finer: str) -> list[Cut] | None:
     """The cuts of `shape`, which one reshape relates to `middle`. A `finer` step has it split."""
-    kind, _, spelled = step.partition(":")
-    cuts, groups = _cuts(middle), read_groups(spelled)
+    kind, cuts, groups = step[0], _cuts(middle), read_groups("".join(step[1:]))
     if kind == finer:
         return _finer_cuts(cuts, groups, shape)
-    if kind != "reshape":
+    if kind != "Reshapes":
         return [cuts[0], *(cuts[group[-1] + 1] for group in groups)]
     return _finer_cuts([cuts[0], cuts[-1]], [range(len(shape))], shape) if shape else None
 
@@ -76,58 +74,53 @@ def _group_lengths(fine: Sequence[Cut], coarse: Sequence[Cut]) -> list[int] | No
     return lengths if fine[-1] == coarse[-1] else None
 
 
-def _regroup(named: object, *chain: str) -> str | None:
-    """regroup|shape|step|shape[|step|shape]: "same", or the one expansion or collapse that does the steps."""
-    shapes = [read_shape(text) for text in chain[::2]]
+@answers
+def regroup(reshapes: tuple[Any, ...]) -> Step | None:
+    """The one step that does what these do. Shapes and steps alternate."""
+    chain = reshapes[1:]
+    shapes = [read_shape(sizes) for sizes in chain[::2]]
     if any(0 in shape for shape in shapes):
         return None
-    if chain[1] == "reshape:" and None in shapes[0] and None not in shapes[1]:
+    if chain[1][0] == "Reshapes" and None in shapes[0] and None not in shapes[1]:
         return None  # an expansion would have to assume the source's dynamic size
-    source = _cuts_beside(shapes[1], chain[1], shapes[0], finer="collapse")
-    result = _cuts_beside(shapes[1], chain[3], shapes[2], finer="expand") if chain[3:] else _cuts(shapes[1])
+    source = _cuts_beside(shapes[1], chain[1], shapes[0], finer="Collapses")
+    result = _cuts_beside(shapes[1], chain[3], shapes[2], finer="Expands") if chain[3:] else _cuts(shapes[1])
     counts = {_product(shape) for shape in shapes} - {None}
     if source is None or result is None or len(counts) > 1:
         return None
     if len(source) == len(result):
-        return "same" if source == result else None
+        return ("Unchanged",) if source == result else None
     kind, fine, coarse = (
-        ("collapse", source, result) if len(source) > len(result) else ("expand", result, source)
+        ("Collapses", source, result) if len(source) > len(result) else ("Expands", result, source)
     )
     lengths = _group_lengths(fine, coarse)
-    is_new = chain[3:] or chain[1] == "reshape:"
+    is_new = chain[3:] or chain[1][0] == "Reshapes"
     if lengths is None or not is_new:
         return None
-    step = f"{kind}:{spell_numbers(lengths)}"
+    step = kind, spell_numbers(lengths)
     return step if _lowers(step, shapes[-1]) or not all(map(_lowers, chain[1::2], shapes[1:])) else None
 
 
-def _lowers(step: str, result: Shape) -> bool:
-    kind, _, groups = step.partition(":")
-    return kind != "expand" or is_lowerable_expansion(read_groups(groups), result)
+def _lowers(step: Step, result: Shape) -> bool:
+    return step[0] != "Expands" or is_lowerable_expansion(read_groups(step[1]), result)
 
 
-def _tiles_divide(named: object, layout: str, shape: str, tiles: str) -> int:
-    """tiles-divide|layout|shape|tiles: 1 if a pack needs no padding."""
-    return int(read_layout(layout).divides(read_shape(shape), read_shape(tiles)))
+@answers
+def tiles_divide(layout: str, shape: Ints, tiles: Ints) -> bool:
+    """Whether a pack needs no padding."""
+    return read_layout(layout).divides(read_shape(shape), read_shape(tiles))
 
 
-def _packs_to(named: object, layout: str, shape: str, tiles: str, packed: str) -> int:
-    """packs-to|layout|shape|tiles|packed shape: 1 if the shapes are static and belong together."""
+@answers
+def packs_to(layout: str, shape: Ints, tiles: Ints, packed: Ints) -> bool:
+    """Whether the shapes are static and belong together."""
     own, plain, given = read_layout(layout), read_shape(shape), read_shape(packed)
-    return int(
+    return (
         len(plain) == len(own.order) and None not in given and own.packed(plain, read_shape(tiles)) == given
     )
 
 
-def _map(named: object, loops: str, results: str) -> str:
-    """map|shape|results: the map from those loops."""
-    dims = ", ".join(f"d{dim}" for dim in range(len(read_shape(loops))))
-    return parse_map(f"({dims}) -> ({results.removesuffix(',')})").spelling()
-
-
-KINDS: dict[str, Callable[..., Any]] = {
-    "regroup": _regroup,
-    "tiles-divide": _tiles_divide,
-    "packs-to": _packs_to,
-    "map": _map,
-}
+@answers
+def gather_map(rank: int, loops: Ints, positions: Ints) -> AffineMap:
+    """Each result is a loop, or where that is -1, a fixed position."""
+    return AffineMap(rank, tuple(at if loop < 0 else Var(loop) for loop, at in zip(loops, positions)))

@@ -16,7 +16,7 @@ from typing import Any
 
 from egraph_ir.errors import Error
 from egraph_ir.rules.library import ASK, Command
-from egraph_ir.terms.answers import answer
+from egraph_ir.terms import answers, version_1  # noqa: F401  (`answers` adds its functions to `requests`)
 from egraph_ir.terms.budget import Limits
 from egraph_ir.terms.requests import rows_for, spell_opaque
 from egraph_ir.terms.schema import SORTS, Head, heads, opaque_sorts, requests
@@ -105,13 +105,15 @@ class Engine:
         """Run one iteration and answer its questions. Gives: changed anything, rows, egglog's report."""
         outcome, sizes = self.run(f"(run {ruleset} 1) (print-size)")
         self.sizes, report = dict(sizes.sizes), outcome.report
-        changed = report.updated
-        if questions := self._new_rows("ask"):
-            self._answer(questions)
-            changed = True
-        asked = [(name, row) for name in requests() for row in self._new_rows(ASK + name)]
-        self._add_rows(row for name, question in asked for row in rows_for(name, question, self.terms.named))
-        return changed, self.rows, report
+        named, asked = (
+            self.terms.named,
+            [(name, row) for name in requests() for row in self._new_rows(ASK + name)],
+        )
+        rows = [row for name, question in asked for row in rows_for(name, question, named)]
+        self._add_rows(
+            rows + [row for one in self._new_rows("ask") for row in version_1.rows_for(one, named)]
+        )
+        return report.updated, self.rows, report
 
     def saturate(self, limits: Limits, watch: Callable[[Any], None] = lambda report: None) -> str:
         """Step until nothing changes or a limit is reached, and say which. `watch` sees each report.
@@ -135,7 +137,7 @@ class Engine:
         return "iteration_limit"
 
     def _new_rows(self, table: str) -> list[str]:
-        if (count := self.sizes[table]) <= (seen := self._asked.get(table, 0)):
+        if (count := self.sizes.get(table, 0)) <= (seen := self._asked.get(table, 0)):
             return []
         self._asked[table], printed = count, self.run(f"(print-function {table} {count})")[0]
         terms = printed.termdag  # each access copies it
@@ -149,8 +151,7 @@ class Engine:
             strings = [part[1:-1] for part in parts[1::2] if part[0] == '"']
             numbers = [part for part in parts[1::2] if part[0] != '"']
             if len(strings) > _ANSWER_STRINGS or len(numbers) > _ANSWER_NUMBERS:
-                self.run(row)
-                self.sizes[row[1:].partition(" ")[0]] += 1
+                self.sizes = dict(self.run(f"{row} (print-size)")[0].sizes)
                 continue
             parts[1::2] = ["$" if part[0] == '"' else "%" for part in parts[1::2]]
             rules.add(_answering_rule(form := "".join(parts)))
@@ -174,13 +175,6 @@ class Engine:
 
     def _run_once(self, rules: Iterable[str]) -> None:
         self.sizes = dict(self.run(f"(run {self._ruleset(rules)} 1) (print-size)")[1].sizes)
-
-    def _answer(self, rows: list[str]) -> None:
-        answers = [(row[6:-2], answer(row[6:-2], self.terms.named)) for row in rows]
-        for table, kind in (("number", int), ("answer", str)):
-            if lines := [f"{question}\t{found}\n" for question, found in answers if isinstance(found, kind)]:
-                self._input(table, lines)
-                self.sizes[table] += len(lines)
 
     def _input(self, table: str, lines: Iterable[str]) -> None:
         with tempfile.NamedTemporaryFile("w", suffix=".tsv", encoding="utf-8") as file:
@@ -252,7 +246,9 @@ def loading_rule(head: Head) -> str:
         else f"({opaque_sorts()[sort]} {strings.pop(0)})"
         for sort in head.args
     ]
-    made = f"({head.name} {' '.join(args)})"
+    made = (
+        f"(set ({head.name} {args[0]}) {args[1]})" if head.is_function else f"({head.name} {' '.join(args)})"
+    )
     action = f"(union (Loaded{head.sort} {own}) {made})" if head.sort else made
     return f"(rule ({row}) ({action}))"
 

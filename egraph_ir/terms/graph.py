@@ -143,9 +143,6 @@ class _Reader:
             if old != new:
                 graph.refinements.setdefault(old, []).append(new)
         graph.edits = [(name, *map(number, row.inputs)) for name in edits() for row in self.rows(name)]
-        for _, (action, *numbers) in self.decoded("decide"):
-            if edit := edits().get(action.title().replace("-", "")):
-                graph.edits.append((edit.name, *numbers[: len(edit.args)]))
         graph.known = {eclass for _, (eclass,) in self.decoded("known")}
         for eclass, loop, vectors in sorted(args for _, args in self.decoded("may-tile")):
             graph.tiles.setdefault(eclass, []).append((loop, vectors))

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import inspect
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, TypeVar
 
 from egraph_ir.ir.affine import parse_map
 from egraph_ir.terms.schema import nested, opaque_sorts, requests, variant
 
 Named = Mapping[str, Any]
+Ints = Sequence[int]
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # For the opaque sorts whose values a rule may spell out. Any other value was first spelled by Python.

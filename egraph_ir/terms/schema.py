@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 from egraph_ir.rules.library import ASK, built_in, tokens
 
 SORTS = ("Value", "Type", "List", "Slice")  # of terms. Any other argument is a literal
+_DECLARING = ("datatype*", "datatype", "constructor", "relation", "function")
 
 
 @dataclass(frozen=True)
@@ -18,16 +19,21 @@ class Head:
     name: str
     args: tuple[str, ...]
     sort: str = ""  # empty for a relation
+    is_function: bool = False  # then its last argument is its result
 
 
 @functools.cache
 def _declared(family: str | None = None) -> dict[str, Head]:
     found = {}
     for command in built_in():
-        if command.keyword in ("datatype*", "datatype", "relation") and family in (None, command.family):
+        if command.keyword in _DECLARING and family in (None, command.family):
             keyword, *rest = nested(command.text)
             if keyword == "relation":
                 found[rest[0]] = Head(rest[0], tuple(rest[1]))
+            elif keyword == "function" and rest[1:3] == [["String"], "i64"]:
+                found[rest[0]] = Head(rest[0], ("String", "i64"), is_function=True)
+            elif keyword == "constructor" and rest[2] not in SORTS:
+                found[rest[0]] = Head(rest[0], tuple(rest[1]), rest[2])
             for sort, *variants in {"datatype*": rest, "datatype": [rest]}.get(keyword, ()):
                 found |= {name: Head(name, tuple(args), sort) for name, *args in variants}
     return found
@@ -89,6 +95,20 @@ def requests() -> dict[str, tuple[str, ...]]:
     """The sorts of each request's results."""
     asking = {name.removeprefix(ASK): head for name, head in _declared().items() if name.startswith(ASK)}
     return {name: _declared()[name].args[len(head.args) :] for name, head in asking.items()}
+
+
+@functools.cache
+def typed_names() -> frozenset[str]:
+    """The requests, the sorts that only they need, and what is made of those sorts."""
+    sorts = {*opaque_sorts(), "Ints", "Literal", "Computation"}
+    uses = (
+        head.name for head in _declared().values() if head.name != "View" and sorts & {head.sort, *head.args}
+    )
+    return frozenset((*sorts, *uses, *requests(), *(ASK + name for name in requests())))
+
+
+def unnested(form: list | str) -> str:
+    return form if isinstance(form, str) else f"({' '.join(map(unnested, form))})"
 
 
 def nested(text: str) -> list:

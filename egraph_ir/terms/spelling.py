@@ -13,15 +13,16 @@ from egraph_ir.ir.attributes import FLOAT_DTYPES, UNIT, Number, Verbatim, float_
 from egraph_ir.ir.info import Arg, Kind, OpInfo
 from egraph_ir.ir.nodes import Op
 from egraph_ir.ir.parts import Layout
+from egraph_ir.ir.table import OPS
 from egraph_ir.ir.types import I32, I64, INDEX, Float, Int, Type
+from egraph_ir.rules.library import FLAGS
 
 PREDICATES = {
     "arith.cmpi": ["eq", "ne", "slt", "sle", "sgt", "sge", "ult", "ule", "ugt", "uge"],
     "arith.cmpf": "false oeq ogt oge olt ole one ord ueq ugt uge ult ule une uno true".split(),  # noqa: SIM905
 }
-_OVERFLOW = {"nsw": 1, "nuw": 2}
-_EXACT = 4
-_FAST_MATH = {"reassoc": 8, "nnan": 16, "ninf": 32, "nsz": 64, "arcp": 128, "contract": 256, "afn": 512}
+_OVERFLOW, _EXACT = {name: FLAGS[name] for name in ("nsw", "nuw")}, FLAGS["exact"]
+_FAST_MATH = {name: bit for name, bit in FLAGS.items() if bit > _EXACT}
 _FLAGS = _OVERFLOW | _FAST_MATH | {"fast": sum(_FAST_MATH.values())}
 
 # Each operator of an affine map, with its spelling there and the op that costs the same.
@@ -35,6 +36,17 @@ AFFINE = {
     "affine.min": ("min", "arith.minsi"),
     "affine.max": ("max", "arith.maxsi"),
 }
+
+
+@functools.cache
+def op_names() -> tuple[str, ...]:
+    """Every name that an elementwise term may have, but for a rounding mode."""
+    found = list(AFFINE)
+    for name in (name for name, row in OPS.items() if row.elementwise):
+        predicates = PREDICATES.get("arith.cmpi" if name == "index.cmp" else name, ())
+        suffixes = ["#0", "#1"] if name.endswith("_extended") else [f" {one}" for one in predicates] or [""]
+        found += [name + suffix for suffix in suffixes]
+    return tuple(found)
 
 
 def spell_op(op: Op) -> tuple[str, int]:

@@ -80,11 +80,14 @@ class Terms:
     def _element(self, of: Type) -> str:
         lane = element_of(of) if isinstance(of, Vector) else of
         if not isinstance(lane, Int | Float):
+            self.fact("is-vector", self.name(of, of), 0)
             return self.name(of, of)
         if (name := str(of)) not in self.named:
             self.named[name] = of
+            self.fact("is-vector", name, int(isinstance(of, Vector)))
             if isinstance(lane, Int):
                 self.fact("int-element", name, lane.width)
+                self.fact("is-index", name, int(lane.is_index))
             elif lane.name in FLOAT_DTYPES:
                 self.fact("float-element", name)
                 for spelled, bits in float_constants(lane).items():

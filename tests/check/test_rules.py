@@ -40,7 +40,9 @@ PROVED = {
     "dropped variable": f"(rewrite {sub(add('x', 'p'), add('y', 'p'))} {sub('x', 'y')})",
     "division by one": f"(rewrite {div('x', '(Const t 1)', '_')} x)",
     "refinement": f"(rule ((= v {div('x', 'x', '_')}) (> (width t) 1)) ((may-become v (Const t 1))))",
-    "folded constants": f"""(rewrite {mul(mul("x", "c"), "d")} {mul("x", '(Computed t (+ "fold|arith.muli|" e "|" a "|" b))')}
+    "folded constants, in version 1": f"""(rewrite {mul(mul("x", "c"), "d")} {mul("x", '(Computed t (+ "fold|arith.muli|" e "|" a "|" b))')}
+        :when ((= a (literal c)) (= b (literal d)) (= e (element t))))""",
+    "folded literals": f"""(rewrite {mul(mul("x", "c"), "d")} {mul("x", '(Computed t (Fold2 "arith.muli" e a b))')}
         :when ((= a (literal c)) (= b (literal d)) (= e (element t))))""",
     "two extensions": '(rewrite (Unary "arith.extsi" 0 t (Unary "arith.extui" 0 _ x)) (Unary "arith.extui" 0 t x))',
     "range": f"(rule ((= v {binary('arith.andi', 'x', 'y')}) (>= (lo y) 0) (= h (hi y))) ((set (lo v) 0) (set (hi v) h)))",

@@ -175,8 +175,6 @@ def _simplified(atom: Atom) -> Expr:
     match atom:
         case ("=", _, ("ordering-max" | "ordering-min", *_)):  # about classes, not about their values
             return True
-        case ("=", str(text), ("to-string", number)) | ("=", ("to-string", number), str(text)):
-            return text.removeprefix("-").isdecimal() and ("=", number, int(text))
     return atom
 
 

@@ -8,7 +8,8 @@ from typing import Any
 
 from egraph_ir.ir.table import OPS
 from egraph_ir.ir.types import F32, F64, I1, I32, I64, INDEX, Float, Int, Type
-from egraph_ir.terms.spelling import AFFINE, PREDICATES
+from egraph_ir.rules.library import FLAGS
+from egraph_ir.terms.spelling import op_names
 from egraph_ir.terms.table import Terms
 
 INTS = (Int(4), Int(8), I1, I32, I64, INDEX, Int(128))
@@ -16,9 +17,13 @@ FLOATS = (F32, F64, Float("f16", 16), Float("bf16", 16))
 ELEMENTS: dict[str, Int | Float] = {str(of): of for of in (*INTS, *FLOATS)}
 ARITIES = {"Unary": 1, "Binary": 2, "Ternary": 3}
 
-NSW, NUW, EXACT, NSZ = 1, 2, 4, 64
-ROUNDING = 8 | 128 | 256 | 512  # reassoc, arcp, contract and afn
-_FLAGS = {"overflowFlags": NSW | NUW, "isExact": EXACT, "fastmath": 1016}
+NSW, NUW, EXACT, NSZ = (FLAGS[name] for name in ("nsw", "nuw", "exact", "nsz"))
+ROUNDING = sum(FLAGS[name] for name in ("reassoc", "arcp", "contract", "afn"))
+_FLAGS = {
+    "overflowFlags": NSW | NUW,
+    "isExact": EXACT,
+    "fastmath": ROUNDING | NSZ | FLAGS["nnan"] | FLAGS["ninf"],
+}
 
 _TERNARY = ("arith.select", "math.fma", "math.clampf")
 _BINARY_MATH = ("math.ipowi", "math.fpowi", "math.powf", "math.copysign", "math.atan2")
@@ -64,12 +69,11 @@ def allowed_flags(spelled: str) -> int:
 @functools.cache
 def arities() -> dict[str, int]:
     """Every name that an elementwise term may have, with its number of operands."""
-    found = dict.fromkeys(AFFINE, 2)
-    for name in (name for name, row in OPS.items() if row.elementwise):
+    found = {}
+    for spelled in op_names():
+        name = base_name(spelled)
         is_unary = name in (*CASTS, "arith.negf") or (name.startswith("math.") and name not in _BINARY_MATH)
-        predicates = PREDICATES.get("arith.cmpi" if name == "index.cmp" else name, ())
-        suffixes = ["#0", "#1"] if name.endswith("_extended") else [f" {one}" for one in predicates] or [""]
-        found |= {name + suffix: 3 if name in _TERNARY else 2 - is_unary for suffix in suffixes}
+        found[spelled] = 3 if name in _TERNARY else 2 - is_unary
     return found
 
 

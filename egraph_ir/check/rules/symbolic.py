@@ -31,7 +31,7 @@ from egraph_ir.check.rules.typings import Typing, is_term, slot
 from egraph_ir.ir.types import I1, I64, INDEX
 
 _FIRST = ("element", "width", "literal")  # their results are known, not symbolic
-_WITHOUT_MEANING = ("has-type", "element", "fast-math", "ask", "Scalar")
+_WITHOUT_MEANING = ("has-type", "element", "fast-math", "Scalar")
 
 
 def has_sums(case: Case) -> bool:

@@ -13,6 +13,7 @@ from egraph_ir.check.rules.signatures import encoder_facts
 from egraph_ir.rules import library
 from egraph_ir.rules.library import Command, read_commands
 from egraph_ir.terms.schema import heads, nested
+from egraph_ir.terms.version_1 import SUFFIX
 
 
 class Var:
@@ -29,6 +30,7 @@ class Var:
 
 
 MEANINGS = Path(library.__file__).with_name("helpers.meanings")
+_VERSION_1 = {name + SUFFIX: name for name in ("Computed", "literal")}  # `MEANINGS` makes each pair alike
 
 Expr = Any  # a Var, an integer, a string, or (head, *arguments)
 Atom = tuple[Any, ...]  # (table, *columns) with a function's result last, ("=", a, b), or a comparison
@@ -206,6 +208,7 @@ class Library:
     def _expr(self, form: Any, query: list[Atom]) -> Expr:
         """A call of a function becomes a variable, and an atom in `query`."""
         if isinstance(form, list):
+            form = [_VERSION_1.get(form[0], form[0]), *form[1:]]
             call = (form[0], *(self._expr(arg, query) for arg in form[1:]))
             if form[0] in self._macros:
                 pattern, number = self._macros[form[0]]
