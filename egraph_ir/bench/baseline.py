@@ -20,6 +20,7 @@ class Earlier(NamedTuple):
     status: str
     cost: float | None
     seconds: float | None
+    run_seconds: float | None
 
 
 Baseline = dict[tuple[str, str, str], Earlier]  # by input, cost and extractor
@@ -43,7 +44,7 @@ def read_baseline(path: Path) -> Baseline:
             raise UsageError(f"case {number} of the baseline {fault}", str(path))
     return {
         (case["input"], case["cost"], case["extractor"]): Earlier(
-            case["status"], case.get("cost_after"), case.get("seconds")
+            case["status"], case.get("cost_after"), case.get("seconds"), case.get("run_seconds")
         )
         for case in document["cases"]
     }
@@ -55,7 +56,7 @@ def _fault(case: Any) -> str | None:
     for key in ("input", "cost", "extractor", "status"):
         if not isinstance(case.get(key), str):
             return f"needs a string '{key}'"
-    for key in ("cost_after", "seconds"):
+    for key in ("cost_after", "seconds", "run_seconds"):
         value = case.get(key)
         if value is not None and not (type(value) in (int, float) and 0 <= value <= sys.float_info.max):
             return f"has a '{key}' that is not a number, zero or more"
@@ -68,6 +69,7 @@ def compare(cases: Sequence[Case], baseline: Baseline) -> None:
         case.change = _change(case, earlier) if earlier else "new"
         if earlier:
             case.baseline_cost, case.baseline_seconds = earlier.cost, earlier.seconds
+            case.baseline_run_seconds = earlier.run_seconds
 
 
 def _change(case: Case, earlier: Earlier) -> str:
@@ -85,4 +87,6 @@ def verdict(cases: Sequence[Case]) -> str:
     line = "Against the baseline: " + ", ".join(f"{count} {change}" for change, count in counts.items())
     if time := mean(ratio(case.seconds, case.baseline_seconds) for case in cases):
         line += f"; {time:.2f} times its time"
+    if time := mean(ratio(case.run_seconds, case.baseline_run_seconds) for case in cases):
+        line += f"; the results run in {time:.2f} times the time of its results"
     return line + "."

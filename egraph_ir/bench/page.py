@@ -7,6 +7,7 @@ from html import escape
 
 from egraph_ir.bench import plots, tables
 from egraph_ir.bench.baseline import REGRESSIONS, verdict
+from egraph_ir.bench.predictions import points
 from egraph_ir.bench.results import Case, Results, machine, versions
 
 _HEAD = """<!DOCTYPE html>
@@ -29,7 +30,9 @@ th:first-child, td:first-child { text-align: left }
 
 
 def page(results: Results) -> str:
-    return "\n".join([_HEAD, *_overview(results), *_plots(results), *_cases(results), "</html>\n"])
+    return "\n".join(
+        [_HEAD, *_overview(results), *_runs(results), *_plots(results), *_cases(results), "</html>\n"]
+    )
 
 
 def _overview(results: Results) -> Iterator[str]:
@@ -44,13 +47,34 @@ def _overview(results: Results) -> Iterator[str]:
         yield _table(tables.trade_offs(cases))
 
 
+def _runs(results: Results) -> Iterator[str]:
+    ran = [case for case in results.cases if case.run_seconds]
+    if results.settings.get("measure"):
+        left = [one.input for one in results.inputs if one.run_seconds is None]
+        yield from [_text(f"Not run: {', '.join(left)}.")] * bool(left)
+    if not ran:
+        return
+    yield _section("Run time", "Each result's time over that of its input, compiled in the same way.")
+    yield plots.against_input(ran)
+    yield _section(
+        "Predicted against measured",
+        "A rank correlation of 1 means that the cost orders the programs as the measurement does. "
+        "Half of a cost's results have a time per unit of cost within the spread of the median, "
+        "which is the dashed line.",
+    )
+    yield _table(tables.predictions(ran))
+    for cost in dict.fromkeys(case.cost for case in ran):
+        if found := [point for point in points(ran, cost) if point.price]:
+            yield plots.predicted_against_measured(cost, found)
+
+
 def _plots(results: Results) -> Iterator[str]:
     by_cost: dict[str, list[Case]] = {}
     for case in results.cases:
         if case.cost_after is not None:
             by_cost.setdefault(case.cost, []).append(case)
     if by_cost:
-        yield _section("Cost against time", "A mark for each input and extractor, at its median time.")
+        yield _section("Cost against time to extract", "A mark for each input and extractor, at its median.")
         yield from map(plots.cost_against_time, by_cost.values())
         yield _section("Gap to the best", f"Up to {plots.MOST_NAMED} inputs, those with the widest gaps.")
         yield from map(plots.gaps, by_cost.values())

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import io
+import statistics
 import warnings
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -10,11 +11,14 @@ from typing import Any
 from matplotlib import style, ticker
 from matplotlib.figure import Figure
 
+from egraph_ir.bench.predictions import INPUT, Point
 from egraph_ir.bench.results import STORED, Case, Subject, ratio
 from egraph_ir.extract import EXTRACTORS
 
 MOST_NAMED = 10  # inputs that one plot names
+_MOST_POINTS_NAMED = 150
 _LONGEST_LABEL = 32
+_ROW = 0.17  # inches for a line of text
 _PLAIN_TEXT = {"text.parse_math": False, "svg.fonttype": "none"}  # or `$` in a name starts a formula
 _LOOK = {"font.size": 9, "axes.grid": True, "grid.alpha": 0.3, "axes.axisbelow": True}
 _NO_METADATA = dict.fromkeys(("Creator", "Date", "Format", "Type"))
@@ -61,6 +65,63 @@ def gaps(cases: Sequence[Case]) -> str:
     return _svg(draw, (4.2, 3.4))
 
 
+def against_input(cases: Sequence[Case]) -> str:
+    """A row for each input and cost."""
+    rows = list(dict.fromkeys((case.input, case.cost) for case in cases))
+
+    def draw(axes: Any) -> None:
+        axes.axvline(1, color="0.3", linewidth=1, label="the input")
+        for extractor, own in _by_extractor(cases).items():
+            shares = [ratio(case.run_seconds, case.input_run_seconds) for case in own]
+            axes.plot(shares, [rows.index((case.input, case.cost)) for case in own], **_marks(extractor))
+        axes.set(xlabel="run time / the input's", xscale="log", ylim=(len(rows) - 0.5, -0.5))
+        low, high = axes.get_xlim()
+        axes.set_xlim(min(low, 0.45), max(high, 2.2))
+        axes.set_yticks(range(len(rows)), [f"{_label(name)}, {_label(cost)}" for name, cost in rows])
+        _plain_numbers(axes.xaxis)
+        axes.figure.legend(loc="outside upper center", ncols=1 + len(EXTRACTORS), frameon=False)
+
+    return _svg(draw, (8.4, 1.2 + _ROW * len(rows)))
+
+
+def predicted_against_measured(cost: str, points: Sequence[Point]) -> str:
+    """The names stand in a column, in the order of the points' heights, so that none covers another."""
+    inputs = list(dict.fromkeys(point.input for point in points))
+    named = sorted(points, key=lambda point: point.seconds) if len(points) <= _MOST_POINTS_NAMED else []
+
+    def colour(point: Point) -> str:
+        return f"C{inputs.index(point.input) % 10}"
+
+    def draw(axes: Any) -> None:
+        for point in points:
+            marker = "x" if point.makers[0] == INPUT else _marks(point.makers[0])["marker"]
+            axes.plot(point.price, 1000 * point.seconds, marker=marker, mfc="none", color=colour(point))
+        axes.set(title=cost, xlabel="predicted cost", ylabel="measured ms", xscale="log", yscale="log")
+        axes.set(xlim=_widened(axes.get_xlim()), ylim=_widened(axes.get_ylim()))
+        if rates := [1000 * point.seconds / point.price for point in points if point.makers != (INPUT,)]:
+            ends = axes.get_xlim()
+            axes.plot(ends, [statistics.median(rates) * x for x in ends], "--", color="0.5", linewidth=0.8)
+        for row, point in enumerate(named):
+            axes.annotate(
+                f"{_label(point.input)}: {', '.join(point.makers)}",
+                (point.price, 1000 * point.seconds),
+                (1.03, (row + 0.5) / len(named)),
+                textcoords="axes fraction",
+                va="center",
+                color=colour(point),
+                arrowprops={"arrowstyle": "-", "color": colour(point), "alpha": 0.25, "relpos": (0, 0.5)},
+            )
+        _plain_numbers(axes.xaxis, ticker.EngFormatter(sep=""))
+        _plain_numbers(axes.yaxis)
+
+    return _svg(draw, (10, max(4, 1 + _ROW * len(named))))
+
+
+def _widened(ends: tuple[float, float]) -> tuple[float, float]:
+    """Enough that a logarithmic axis has a number on it."""
+    return ends[0] / 1.6, ends[1] * 1.6
+
+
 def growth(subjects: Sequence[Subject]) -> str:
     """The largest e-graphs are named, and the others are grey."""
     largest = sorted(subjects, key=lambda subject: -subject.growth[-1])
@@ -99,11 +160,11 @@ def _marks(extractor: str) -> dict[str, str]:
     return {"label": extractor, "color": f"C{index}", "marker": "os^Dv"[index], "mfc": "none", "ls": ""}
 
 
-def _plain_numbers(axis: Any) -> None:
+def _plain_numbers(axis: Any, form: Any = None) -> None:
     """A logarithmic axis writes its numbers as formulas, which are turned off."""
     low, high = axis.get_view_interval()
     axis.set_major_locator(ticker.LogLocator(subs=(1,) if high > 100 * low else (1, 2, 5)))
-    axis.set_major_formatter(ticker.StrMethodFormatter("{x:,.10g}"))
+    axis.set_major_formatter(form or ticker.StrMethodFormatter("{x:,.10g}"))
     axis.set_minor_formatter(ticker.NullFormatter())
 
 

@@ -4,15 +4,17 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from typing import Any
 
 from egraph_ir.batch.job import Job
 from egraph_ir.bench.results import Subject, finite
+from egraph_ir.ir.nodes import Module
 from egraph_ir.ir.reader import read
-from egraph_ir.optimizer import Optimized, Optimizer, Saturated
+from egraph_ir.optimizer import Optimized, Optimizer, Saturated, Stopwatch
 from egraph_ir.options import Options
-from egraph_ir.pipeline import chosen_functions
-from egraph_ir.pricing.costs import BUILT_IN, cost_model
+from egraph_ir.pipeline import chosen_functions, finish, with_calls_inlined
+from egraph_ir.pricing.costs import BUILT_IN, cost_for
 from egraph_ir.pricing.measure import measure
 from egraph_ir.rulebook import commands_for
 from egraph_ir.terms.reuse import engine_for
@@ -20,13 +22,14 @@ from egraph_ir.terms.reuse import engine_for
 
 class Program:
     def __init__(self, job: Job, options: Options) -> None:
-        self._module = read(job.source, job.name)
+        self._options = options
+        self.module = with_calls_inlined(read(job.source, job.name, to_linalg=options.to_linalg), options)
         self._engine = engine_for(commands_for(options.rules, options.disable))
         self._curves: list[list[int]] = []
         optimizer, started = Optimizer(self._engine, options), time.perf_counter()
         self._saturated = {
             function: optimizer.saturate(function, run=lambda: self._step(optimizer))
-            for function in chosen_functions(self._module, options)
+            for function in chosen_functions(self.module, options)
         }
         self.subject = Subject(
             job.name,
@@ -38,7 +41,7 @@ class Program:
 
     def extraction(self, options: Options) -> Callable[[], list[Optimized]]:
         """The work to time. The alternatives are found first, since all extractors share them."""
-        cost = cost_model(options.cost)
+        cost = cost_for(options)
         for saturated in self._saturated.values():
             saturated.problem.scopes(cost)
 
@@ -48,8 +51,12 @@ class Program:
 
         return work
 
-    @staticmethod
-    def figures(result: list[Optimized]) -> dict[str, Any]:
+    def with_result(self, result: list[Optimized]) -> Module:
+        """The module with these functions, in tensor form."""
+        return finish(self.module, dict(zip(self._saturated, result)), Options(), Stopwatch()).module
+
+    def figures(self, result: list[Optimized]) -> dict[str, Any]:
+        costs = {name: cost_for(replace(self._options, cost=name)) for name in BUILT_IN}
         return {
             "cost_before": finite(sum(one.cost_before for one in result)),
             "cost_after": finite(sum(one.cost_after for one in result)),
@@ -57,7 +64,7 @@ class Program:
             "stop_reason": _stop_reason(result),
             "measured": {
                 name: finite(sum(measure(one.function, cost) for one in result))
-                for name, cost in BUILT_IN.items()
+                for name, cost in costs.items()
             },
         }
 

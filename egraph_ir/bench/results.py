@@ -33,6 +33,8 @@ class Subject:
     seconds: float  # to saturate it, or to read a saved one
     stop_reason: str | None = None
     growth: list[int] = field(default_factory=list)  # egglog's rows as loaded, then after each iteration
+    run_seconds: float | None = None  # of the input itself
+    allocated_bytes: int | None = None
 
 
 @dataclass
@@ -57,6 +59,11 @@ class Case:
     error: str | None = None
     timings: list[float] = field(default_factory=list)
     measured: dict[str, float | None] = field(default_factory=dict)  # the result under each built-in cost
+    run_seconds: float | None = None
+    allocated_bytes: int | None = None
+    input_run_seconds: float | None = None
+    input_allocated_bytes: int | None = None
+    baseline_run_seconds: float | None = None
 
 
 @dataclass
@@ -72,14 +79,16 @@ class Results:
         return json.dumps(head | asdict(self), indent=1, allow_nan=False) + "\n"
 
     def to_csv(self) -> str:
-        plain = [one.name for one in fields(Case) if one.name not in ("timings", "measured")]
+        names = [one.name for one in fields(Case)]
+        plain, runs = names[: names.index("timings")], names[names.index("run_seconds") :]
         text = io.StringIO()
         writer = csv.writer(text)
-        writer.writerow([*plain, "seconds_min", "seconds_max", *(f"measured_{cost}" for cost in COSTS)])
+        priced = [f"measured_{cost}" for cost in COSTS]
+        writer.writerow([*plain, "seconds_min", "seconds_max", *priced, *runs])
         for case in self.cases:
             spread = min(case.timings, default=None), max(case.timings, default=None)
             cells = [*(getattr(case, name) for name in plain), *spread, *map(case.measured.get, COSTS)]
-            writer.writerow(map(_inert, cells))
+            writer.writerow(map(_inert, [*cells, *(getattr(case, name) for name in runs)]))
         return text.getvalue()
 
 

@@ -6,9 +6,10 @@ import contextlib
 import os
 import sys
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from tqdm import tqdm
 
@@ -33,6 +34,8 @@ class Plan:
     extractors: Sequence[str]
     repeat: int
     options: Options
+    measure: bool = False
+    arguments: Mapping[str, Any] | None = None
 
     def costs_of(self, source: Input) -> Sequence[str]:
         return [STORED] if source.name.lower().endswith(GRAPHS.suffixes) else list(self.costs)
@@ -68,7 +71,7 @@ class _Runner:
     bar: tqdm
 
     def run_input(self, source: Input, scratch: Path) -> None:
-        in_suite = source.path.parent == SUITE
+        plan, in_suite = self.plan, source.path.parent == SUITE
         name = f"suite/{source.relative}" if in_suite else printable(source.name)
         self.bar.set_description_str(printable(source.relative.name))
         job = Job(name, source.path, scratch, source.in_folder)
@@ -77,7 +80,9 @@ class _Runner:
         except OSError as error:
             prepared = self._told(Outcome.failure(name, Error(f"cannot be read: {error.strerror}")))
         else:
-            prepared = self._told(self._outcome(Prepare(self.plan.options), job))
+            prepared = self._told(
+                self._outcome(Prepare(plan.options, plan.repeat, plan.measure, plan.arguments), job)
+            )
         if prepared.status is Status.PASSED_OVER:
             self.bar.update(self.plan.size(source))
             return
@@ -92,7 +97,9 @@ class _Runner:
         plan, outcome = self.plan, prepared
         if prepared.status is Status.OK:
             case = replace(plan.options, cost=plan.costs.get(cost, STORED), extractor=extractor)
-            outcome = self._outcome(Measure(plan.options, case, plan.repeat), job)
+            outcome = self._outcome(
+                Measure(plan.options, plan.repeat, plan.measure, plan.arguments, case), job
+            )
             self._told(outcome, f" [{cost}, {extractor}]")
         self.bar.update()
         if outcome.status is Status.ERROR:

@@ -4,6 +4,7 @@ import importlib.util
 import os
 import sys
 from argparse import ArgumentParser, Namespace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +23,7 @@ from egraph_ir.options import COSTS
 EXAMPLES = """
 egraph-ir bench --out-dir bench/
 egraph-ir bench kernels/ --cost memory --cost mine.py:price --out-dir before/
+egraph-ir bench model.onnx --measure --target host --fast-math --out-dir timed/
 egraph-ir bench graphs/ --time-limit 10 --baseline before/results.json --out-dir after/
 """
 
@@ -32,7 +34,9 @@ _SUFFIXES = MLIR.suffixes + GRAPHS.suffixes
 def configure(parser: ArgumentParser) -> None:
     parser.usage = "%(prog)s [INPUT...] --out-dir DIR [options]"
     add = parser.add_argument
-    add("paths", nargs="*", type=values.path, metavar="INPUT", help="MLIR, a saved e-graph, or a folder")
+    add(
+        "paths", nargs="*", type=values.path, metavar="INPUT", help="MLIR, ONNX, a saved e-graph, or a folder"
+    )
     add("--out-dir", required=True, type=values.path, metavar="DIR", help=f"for {', '.join(OUTPUTS)}")
     add(
         "--cost",
@@ -51,7 +55,12 @@ def configure(parser: ArgumentParser) -> None:
     )
     add("--repeat", type=values.positive, default=3, metavar="N", help="timings of each case (default: 3)")
     add("--baseline", type=values.path, metavar="RESULTS.json", help="an earlier run to compare with")
+    add = parser.add_argument_group("running the results").add_argument
+    add("--measure", action="store_true", help="run each result natively, check it, and record its time")
+    add("--seed", type=values.count, metavar="N", help="for the random arguments (default: 0)")
+    add("--inputs", type=values.arrays, metavar="FILE.npz", help="the arguments to run on, in order")
     flags.add_function(parser)
+    flags.add_whole_program(parser)
     flags.add_rules(parser)
     flags.add_limits(parser)
 
@@ -84,7 +93,12 @@ def _plan(args: Namespace) -> Plan:
         for cost in args.costs or COSTS
     }
     extractors = list(dict.fromkeys(args.extractors or EXTRACTORS))
-    return Plan(list(inputs.values()), costs, extractors, args.repeat, flags.options_from(args))
+    for flag in ("seed", "inputs"):
+        if getattr(args, flag) is not None and not args.measure:
+            raise UsageError(f"--{flag} has no effect without --measure")
+    options = flags.options_from(args)
+    shared = replace(options, inputs=None)
+    return Plan(list(inputs.values()), costs, extractors, args.repeat, shared, args.measure, options.inputs)
 
 
 def _claim(folder: Path, plan: Plan) -> None:
@@ -103,9 +117,11 @@ def _claim(folder: Path, plan: Plan) -> None:
 
 def _settings(plan: Plan) -> dict[str, Any]:
     options = plan.options
-    plain = ("fast_math", "disable", "functions", "node_limit", "iteration_limit")
+    plain: tuple[str, ...] = ("fast_math", "disable", "functions", "node_limit", "iteration_limit")
+    plain += ("to_linalg", "inline", "fold_weights", "target", "seed")
     return {
         "repeat": plan.repeat,
+        "measure": plan.measure,
         "rules": [file.name for file in options.rules],
         **{name: getattr(options, name) for name in plain},
         "time_limit": finite(options.time_limit),
@@ -123,6 +139,8 @@ def _write(results: Results, baseline: Baseline | None, folder: Path) -> None:
 
 def _tell(results: Results, args: Namespace) -> None:
     print(tables.as_text(tables.summary(results.cases)))
+    if any(case.run_seconds for case in results.cases):
+        print(f"\n{tables.as_text(tables.predictions(results.cases))}")
     if args.baseline:
         print(f"\n{verdict(results.cases)}")
     for case in results.cases:

@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator
 from egraph_ir import pipeline
 from egraph_ir.bufferize.arguments import marks_of
 from egraph_ir.ir.attributes import Array, Number
-from egraph_ir.ir.nodes import Module, Op
+from egraph_ir.ir.nodes import Module, Op, clone
 from egraph_ir.ir.reader import Source, read
 from egraph_ir.ir.types import I1, is_tensor
 from egraph_ir.native.guards import guarded
@@ -29,16 +29,17 @@ def compile_program(source: Source, options: Options, function: str | None, name
         module = read(source, name, to_linalg=True)
         entry = entry_of(module, function)
         starting("optimizing")
-        result = pipeline.run(_as_called(module, entry), options)
+        result = pipeline.run(as_called(module, entry), options)
         starting("generating machine code")
         model = load(result.module, entry.attrs["sym_name"])
     model.warnings = result.warnings
     return model
 
 
-def _as_called(module: Module, entry: Op) -> Module:
+def as_called(module: Module, entry: Op, *, guard: bool = True) -> Module:
     """Just what `entry` needs, guarded against wrong sizes, with arguments that are the caller's to keep."""
-    ops = [guarded(op) if op.name == "func.func" and op.regions else op for op in used_by(module, entry)]
+    copy = guarded if guard else lambda op: clone(op, {})
+    ops = [copy(op) if op.name == "func.func" and op.regions else op for op in used_by(module, entry)]
     for op in ops:
         if op.name == "func.func" and op.regions:
             op.attrs["sym_visibility"] = "public" if op is ops[0] else "private"

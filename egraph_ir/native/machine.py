@@ -15,7 +15,7 @@ from llvmlite import binding as llvm
 from egraph_ir.errors import Error
 
 ENTRY = "egraph_ir.entry"
-_EXPORTS = (ENTRY, "egraph_ir.run", "egraph_ir.take", "egraph_ir.keep", "egraph_ir.drain")
+_EXPORTS = (ENTRY, *(f"egraph_ir.{name}" for name in ("run", "take", "keep", "drain", "allocated")))
 _RENAMED = {"malloc": "egraph_ir.allocate", "free": "egraph_ir.release"}
 _FLUSHING = ("avx512bf16", "avxneconvert")  # their rounding to bf16 takes a subnormal number for zero
 
@@ -110,6 +110,7 @@ class Library:
         self.run = ctypes.CFUNCTYPE(ctypes.c_int32, pointer, pointer)(self._code["egraph_ir.run"])
         self.take = ctypes.PYFUNCTYPE(pointer, pointer)(self._code["egraph_ir.take"])
         self.keep = ctypes.PYFUNCTYPE(None, pointer)(self._code["egraph_ir.keep"])
+        self.allocated = ctypes.PYFUNCTYPE(ctypes.c_int64)(self._code["egraph_ir.allocated"])
         self._drain = ctypes.PYFUNCTYPE(None)(self._code["egraph_ir.drain"])
 
     def __del__(self) -> None:

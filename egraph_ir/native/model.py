@@ -66,6 +66,11 @@ class Model:
         )
         return f"<Model @{self.name}({inputs}) -> ({results})>"
 
+    @property
+    def allocated_bytes(self) -> int:
+        """What the latest call asked of the heap in all, with its results and padding for alignment."""
+        return int(self._library.allocated())
+
     def __call__(self, *arguments: Any) -> Any:
         results, _ = self.call(arguments)
         return results[0] if len(results) == 1 else tuple(results) or None

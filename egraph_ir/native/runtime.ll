@@ -6,6 +6,7 @@
 @exit = internal global [64 x i64] zeroinitializer, align 64  ; larger than any jmp_buf
 @live = internal global ptr null
 @spare = internal global [64 x ptr] zeroinitializer
+@asked = internal global i64 0  ; bytes, in the latest call
 
 declare ptr @malloc(i64)
 declare void @free(ptr)
@@ -15,6 +16,7 @@ declare void @_longjmp(ptr, i32) noreturn
 ; Gives 0, or the number of the fault that ended the call.
 define i32 @egraph_ir.run(ptr %entry, ptr %frame) {
   call void @sweep()
+  store i64 0, ptr @asked
   %fault = call i32 @_setjmp(ptr @exit) returns_twice
   %first = icmp eq i32 %fault, 0
   br i1 %first, label %call, label %done
@@ -35,6 +37,9 @@ start:
   %absurd = icmp ugt i64 %size, u0x1000000000000
   br i1 %absurd, label %full, label %look
 look:
+  %earlier = load i64, ptr @asked
+  %asked = add i64 %earlier, %size
+  store i64 %asked, ptr @asked
   %least = or i64 %size, 63
   %zeros = call i64 @llvm.ctlz.i64(i64 %least, i1 true)
   %class = sub i64 64, %zeros
@@ -64,6 +69,11 @@ lend:
 full:
   call void @egraph_ir.fail(i32 1)
   unreachable
+}
+
+define i64 @egraph_ir.allocated() {
+  %bytes = load i64, ptr @asked
+  ret i64 %bytes
 }
 
 ; The live block with this data, which leaves the pool, or null if there is none.
