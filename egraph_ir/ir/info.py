@@ -10,7 +10,8 @@ from functools import cached_property
 from typing import Any, TypeVar
 
 from egraph_ir.ir import parts
-from egraph_ir.ir.nodes import Op
+from egraph_ir.ir.builder import TermBuilder
+from egraph_ir.ir.nodes import Op, Value
 from egraph_ir.ir.types import Shape, Type, shape_of
 
 
@@ -153,9 +154,14 @@ class OpInfo:
         """The result, from its `Static` type and the arguments as `Elements` and numbers."""
         raise NotImplementedError(self.name)
 
-    def build(self, *args: Any, **_: Any) -> Any:
-        """The op that a term stands for, from a `TermBuilder`, the term's type and its arguments."""
-        raise NotImplementedError(self.name)
+    def build(self, e: TermBuilder, of: Type, *args: Any, **_: Any) -> Value:
+        """The op that a term of type `of` stands for. This serves an op with no attributes."""
+        operands: list[Value] = []
+        for kind, arg in zip(self.takes, args):
+            operands += (
+                e.dynamic(of, arg) if kind is Arg.SIZES else map(e.of, arg if kind in LISTS else [arg])
+            )
+        return e.value(self.name, operands, operands[1].type if Access.UPDATE in self.takes else of)
 
 
 OPS: dict[str, OpInfo] = {}
@@ -163,12 +169,13 @@ TERMS: dict[str, OpInfo] = {}  # by constructor
 Definition = TypeVar("Definition", bound=type[OpInfo])
 
 
-def define(name: str, *args: Any, **traits: Any) -> Callable[[Definition], Definition]:
-    """Define an op by the fields of `OpInfo`. As a decorator, it also gives the op a subclass's methods."""
+def define(names: str, *args: Any, **traits: Any) -> Callable[[Definition], Definition]:
+    """Define ops by the fields of `OpInfo`. As a decorator, it also gives them a subclass's methods."""
 
     def register(kind: Definition) -> Definition:
-        OPS[name] = row = kind(name, *args, **traits)
-        TERMS.update({row.term: row} if row.term else {})
+        for name in names.split():
+            OPS[name] = row = kind(name, *args, **traits)
+            TERMS.update({row.term: row} if row.term else {})
         return kind
 
     register(OpInfo)

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, NamedTuple
 
 from egraph_ir.ir.affine import AffineMap, Var, variables
 from egraph_ir.ir.attributes import DYNAMIC, Array, Dense, Number
@@ -48,6 +48,12 @@ class Layout(NamedTuple):
         for dim, tile in zip(self.tiled, tiles):
             outer[dim] = None if (size := shape[dim]) is None or not tile else -(-size // tile)
         return (*(outer[dim] for dim in self.order), *tiles)
+
+    def place(self, position: Sequence[Any], tiles: Sequence[Any], apply: Callable[..., Any]) -> list[Any]:
+        """Where an element lies once it is packed. `apply` takes an affine operator and its two operands."""
+        tile_of = dict(zip(self.tiled, tiles, strict=True))
+        outer = [apply("floordiv", [position[dim], tile_of.get(dim, 1)]) for dim in self.order]
+        return outer + [apply("mod", [position[dim], tile]) for dim, tile in tile_of.items()]
 
     def divides(self, shape: Shape, tiles: Shape) -> bool:
         """Whether every tile is known to be full."""
@@ -115,11 +121,6 @@ def tiling_of(op: Op) -> tuple[Layout, list[Mixed]]:
     return layout, mixed(static, op.operands[len(op.operands) - static.count(DYNAMIC) :])
 
 
-def padding_of(op: Op) -> tuple[list[Mixed], list[Mixed]]:
-    _, low, high = segments(op)
-    return mixed(op.attrs["static_low"], low), mixed(op.attrs["static_high"], high)
-
-
 def groups_of(op: Op) -> list[list[int]]:
     """The reassociation of an `expand_shape` or `collapse_shape`."""
     groups: Array = op.attrs["reassociation"]
@@ -133,10 +134,6 @@ def is_lowerable_expansion(groups: Iterable[Sequence[int]], shape: Shape) -> boo
     """
     runs = ([shape[dim] for dim in group] for group in groups)
     return not any(None in sizes and sizes.count(None) + sizes.count(0) > 1 for sizes in runs)
-
-
-def expanded_sizes(op: Op) -> list[Mixed]:
-    return mixed(op.attrs["static_output_shape"], op.operands[1:])
 
 
 def forall_ranges(op: Op) -> tuple[list[Mixed], list[Mixed], list[Mixed]]:
@@ -174,8 +171,10 @@ def switch_cases(op: Op) -> tuple[int, ...] | None:
     return () if values is None else None
 
 
-def constant_of(value: Value) -> int | None:
-    """The bits of a value that a scalar `arith.constant` defines."""
+def constant_of(value: Mixed) -> int | None:
+    """A number, or the bits of a value that a scalar `arith.constant` defines."""
+    if isinstance(value, int):
+        return value
     op = value.op
     number = op.attrs["value"] if op and op.name == "arith.constant" and op.foreign is None else None
     return number.bits if isinstance(number, Number) else None

@@ -7,13 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from egraph_ir.ir.elements import (
-    Elements,
-    Evaluation,
-    Unsupported,
-    rounded,
-    wrapped,
-)
+from egraph_ir.ir.elements import Elements, Evaluation, Unsupported, rounded, wrapped
 from egraph_ir.ir.table import ELEMENTWISE
 from egraph_ir.ir.types import Float, Int, Type
 

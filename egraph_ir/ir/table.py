@@ -1,21 +1,11 @@
 """Looking up what `dialects/` defines. An op with no definition is foreign, and is kept as it is."""
 
 from egraph_ir.ir.dialects.linalg import STRUCTURED
-from egraph_ir.ir.dialects.scalars import ELEMENTWISE
-from egraph_ir.ir.info import OPS, TERMS, Access, Effects, OpInfo
-from egraph_ir.ir.nodes import Op, walk
+from egraph_ir.ir.dialects.scalars import ELEMENTWISE as ELEMENTWISE
+from egraph_ir.ir.info import OPS, Access, Effects, OpInfo
+from egraph_ir.ir.info import TERMS as TERMS
+from egraph_ir.ir.nodes import Op, Value, walk
 from egraph_ir.ir.types import is_memref
-
-__all__ = [
-    "ELEMENTWISE",
-    "OPS",
-    "STRUCTURED",
-    "TERMS",
-    "destinations",
-    "has_own_effect",
-    "info",
-    "is_removable",
-]
 
 FOREIGN = OpInfo("", Effects.ANY)
 
@@ -31,6 +21,14 @@ def destinations(op: Op) -> list[int]:
     if op.maps is not None:
         return list(range(len(op.operands) - len(op.results), len(op.operands)))
     return [1] if op.results and info(op).access[1:] in ((Access.UPDATE,), (Access.OVERWRITE,)) else []
+
+
+def sized_like(op: Op) -> dict[Value, Value]:
+    """The results and block arguments that have the sizes of an operand, each with that operand."""
+    if op.name == "scf.forall" and op.results:
+        outs, args = op.operands[-len(op.results) :], op.body.args[-len(op.results) :]
+        return dict(zip(op.results + args, outs + outs))
+    return {result: op.operands[n] for result, n in zip(op.results, destinations(op))}
 
 
 def has_own_effect(op: Op) -> bool:

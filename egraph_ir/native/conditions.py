@@ -11,14 +11,10 @@ from typing import Any
 from egraph_ir.ir.affine import AffineMap, Expr, Var, combine, evaluate
 from egraph_ir.ir.attributes import Number
 from egraph_ir.ir.builder import Builder
+from egraph_ir.ir.info import Sizing
 from egraph_ir.ir.nodes import Op, Value
-from egraph_ir.ir.parts import (
-    Mixed,
-    constant_of,
-    sizes_of,
-    structured,
-)
-from egraph_ir.ir.types import I1, I64, INDEX, Tensor, shape_of
+from egraph_ir.ir.parts import Mixed, constant_of, sizes_of, structured
+from egraph_ir.ir.types import I1, I64, INDEX, Tensor, element_of, shape_of
 
 Condition = Value | bool
 
@@ -30,13 +26,13 @@ _PREDICATES: dict[str, tuple[int, Any]] = {
 _D0, _D1 = Var(0), Var(1)
 
 
-class Conditions:
+class Conditions(Sizing):
     """`known` has each size that was asked for, and for an index another that it is known to equal."""
 
     def __init__(self, known: ChainMap[object, Mixed]) -> None:
         self.known, self.b = known, Builder([])
 
-    def settled(self, index: Mixed) -> Mixed:
+    def mixed(self, index: Mixed) -> Mixed:
         while isinstance(index, Value):
             if index in self.known:
                 index = self.known[index]
@@ -44,24 +40,28 @@ class Conditions:
                 return index if (constant := constant_of(index)) is None else constant
         return index
 
-    def size(self, value: Value, dim: int) -> Mixed:
+    def extent(self, value: Value, dim: int) -> Mixed:
         while (op := value.op) and op.maps is not None and shape_of(value.type)[dim] is None:
             value = structured(op).outs[op.results.index(value)]
         if (static := shape_of(value.type)[dim]) is not None:
             return static
         if op and op.name == "tensor.empty":
-            return self.settled(sizes_of(shape_of(value.type), op.operands)[dim])
+            return self.mixed(sizes_of(shape_of(value.type), op.operands)[dim])
         if (value, dim) not in self.known:
             name = "tensor.dim" if isinstance(value.type, Tensor) else "memref.dim"
             self.known[value, dim] = self.b.value(name, [value, self.b.index(dim)], INDEX)
-        return self.settled(self.known[value, dim])
+        return self.mixed(self.known[value, dim])
 
-    def sizes(self, value: Value) -> list[Mixed]:
-        return [self.size(value, dim) for dim in range(len(shape_of(value.type)))]
+    def shape(self, value: Value) -> list[Mixed]:
+        return [self.extent(value, dim) for dim in range(len(shape_of(value.type)))]
+
+    def entry(self, sizes: Value, dim: int) -> Value:
+        size = self.b.value("tensor.extract", [sizes, self.b.index(dim)], element_of(sizes.type))
+        return size if size.type == INDEX else self.b.value("arith.index_cast", [size], INDEX)
 
     def computed(self, expr: Expr, operands: Sequence[Mixed]) -> Mixed:
         if isinstance(expr, int | Var):
-            return self.settled(evaluate(expr, operands))
+            return self.mixed(evaluate(expr, operands))
         left, right = self.computed(expr.left, operands), self.computed(expr.right, operands)
         if isinstance(left, int) and isinstance(right, int):
             return int(evaluate(combine(expr.operator, _D0, _D1), [left, right]))
@@ -71,12 +71,14 @@ class Conditions:
         one = AffineMap(0, (combine(expr.operator, _D0, _D1),), 2)
         return self.b.value("affine.apply", map(self.b.index, (left, right)), INDEX, map=one)
 
-    def folded(self, sign: str, sizes: Sequence[Mixed]) -> Mixed:
+    def combined(self, sign: str, sizes: Sequence[Mixed]) -> Mixed:
+        if sign == "=":
+            return sizes[0]
         expr = combine(sign, _D0, _D1)
         return functools.reduce(lambda *pair: self.computed(expr, pair), sizes) if sizes else 1
 
     def compare(self, left: Mixed, sign: str, right: Mixed) -> Condition:
-        (predicate, holds), left, right = _PREDICATES[sign], self.settled(left), self.settled(right)
+        (predicate, holds), left, right = _PREDICATES[sign], self.mixed(left), self.mixed(right)
         if left is right or (isinstance(left, int) and isinstance(right, int)):
             return bool(holds(0, 0) if left is right else holds(left, right))
         return self.b.value(
@@ -109,6 +111,6 @@ class Conditions:
             self.require(
                 self.compare(pair[0], "==", pair[1]), f"the sizes in '{op.name}' contradict each other"
             )
-            old, new = sorted(map(self.settled, pair), key=lambda size: isinstance(size, Value))
+            old, new = sorted(map(self.mixed, pair), key=lambda size: isinstance(size, Value))
             if isinstance(new, Value) and new is not old:
                 self.known[new] = old

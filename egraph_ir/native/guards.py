@@ -11,18 +11,11 @@ from collections import ChainMap
 from egraph_ir.ir.affine import AffineMap, Var, combine, substitute, variables
 from egraph_ir.ir.attributes import Number
 from egraph_ir.ir.builder import Builder
+from egraph_ir.ir.info import OpInfo
 from egraph_ir.ir.nodes import Block, Op, Value, clone, walk
-from egraph_ir.ir.parts import (
-    Mixed,
-    expanded_sizes,
-    groups_of,
-    kept_dims,
-    slice_of,
-    structured,
-    tiling_of,
-)
-from egraph_ir.ir.table import ELEMENTWISE, is_removable
-from egraph_ir.ir.types import I1, I64, INDEX, MemRef, Tensor, element_of, shape_of
+from egraph_ir.ir.parts import Mixed, slice_of, structured, tiling_of
+from egraph_ir.ir.table import ELEMENTWISE, OPS, is_removable
+from egraph_ir.ir.types import I1, I64, MemRef, Tensor, shape_of
 from egraph_ir.native.conditions import Conditions
 
 _ALIKE = {
@@ -47,6 +40,11 @@ def _is_shaped(value: Value) -> bool:
     return isinstance(value.type, Tensor | MemRef)
 
 
+def _definition(op: Op) -> OpInfo:
+    """An op on memrefs has the sizes of its namesake on tensors."""
+    return OPS[f"tensor.{op.name.partition('.')[2]}"]
+
+
 class _Guards(Conditions):
     def regions(self, outer: Op) -> None:
         for block in (block for region in outer.regions for block in region):
@@ -69,31 +67,35 @@ class _Guards(Conditions):
         elif op.name in _ALIKE and not (op.name == "arith.select" and isinstance(shaped[0].type, MemRef)):
             chooses_one = op.name == "arith.select" and len(shaped) == 2
             for other in () if chooses_one else shaped[1:]:
-                self.agree(op, self.sizes(shaped[0]), self.sizes(other))
+                self.agree(op, self.shape(shaped[0]), self.shape(other))
         elif op.name in ("linalg.pack", "linalg.unpack"):
             self.packing(op)
         elif op.name.startswith(("tensor.", "memref.")) and hasattr(self, f"on_{kind}"):
             getattr(self, f"on_{kind}")(op)
 
     def on_dim(self, op: Op) -> None:
-        dim = self.settled(op.operands[1])
+        dim = self.mixed(op.operands[1])
         if isinstance(dim, int) and 0 <= dim < len(shape_of(op.operands[0].type)):
-            self.known[op.result] = self.size(op.operands[0], dim)
+            self.known[op.result] = self.extent(op.operands[0], dim)
 
-    def on_cast(self, op: Op) -> None:
-        for dim, size in enumerate(shape_of(op.result.type)):
-            if size is not None:
-                self.agree(op, [self.size(op.operands[0], dim)], [size])
+    def fit(self, op: Op) -> None:
+        """The sizes that the op's definition infers must be those of its result, and of its operands."""
+        row, own = _definition(op), shape_of(op.result.type)
+        args = row.arguments(op)
+        sizes = [row.size(self, dim, *args) for dim in range(len(own))]
+        for given, wanted in zip(op.operands, row.promised(self, sizes, *args)):
+            self.agree(op, self.shape(given), wanted)
+        self.agree(op, sizes, [size if static is None else static for size, static in zip(sizes, own)])
 
     def on_extract(self, op: Op, at: int = 0) -> None:
-        inside = self.within(op.operands[at + 1 :], self.sizes(op.operands[at]))
+        inside = self.within(op.operands[at + 1 :], self.shape(op.operands[at]))
         self.require(inside, f"an index of '{op.name}' is out of bounds")
 
     def on_insert(self, op: Op) -> None:
         self.on_extract(op, 1)
 
     def on_extract_slice(self, op: Op, at: int = 0) -> None:
-        part, whole = slice_of(op), self.sizes(op.operands[at])
+        part, whole = slice_of(op), self.shape(op.operands[at])
         message, lasts = (
             f"the slice of '{op.name}' is out of bounds",
             [self.computed(_LAST, one) for one in zip(*part)],
@@ -102,45 +104,29 @@ class _Guards(Conditions):
         self.require(self.within([*part.offsets, *lasts], whole * 2), message, unless_empty=part.sizes)
 
     def on_insert_slice(self, op: Op) -> None:
-        sizes, source = slice_of(op).sizes, op.operands[0]
-        self.agree(op, [sizes[dim] for dim in kept_dims(sizes, shape_of(source.type))], self.sizes(source))
+        self.fit(op)
         self.on_extract_slice(op, 1)
 
     on_load, on_store, on_subview = on_extract, on_insert, on_extract_slice
+    on_cast = on_collapse_shape = on_concat = fit
 
     def on_expand_shape(self, op: Op) -> None:
-        sizes = expanded_sizes(op)
-        products = [self.folded("*", [sizes[dim] for dim in group]) for group in groups_of(op)]
-        self.agree(op, self.sizes(op.operands[0]), products)
-
-    def on_collapse_shape(self, op: Op) -> None:
-        for group, size in zip(groups_of(op), shape_of(op.result.type)):
-            if size is not None:
-                self.agree(op, [self.folded("*", [self.size(op.operands[0], dim) for dim in group])], [size])
+        groups, _, sizes = _definition(op).arguments(op)
+        products = [self.combined("*", [sizes[dim] for dim in group]) for group in groups]
+        self.agree(op, self.shape(op.operands[0]), products)
 
     def on_reshape(self, op: Op) -> None:
-        source, shape = op.operands
-        if _is_shaped(source) and isinstance(op.result.type, Tensor):
-            sizes: list[Mixed] = []
-            for dim, static in enumerate(op.result.type.shape):
-                size = self.b.value("tensor.extract", [shape, self.b.index(dim)], element_of(shape.type))
-                size = size if size.type == INDEX else self.b.value("arith.index_cast", [size], INDEX)
-                sizes.append(size if static is None else static)
-            self.agree(op, [self.folded("*", self.sizes(source))], [self.folded("*", sizes)])
-
-    def on_concat(self, op: Op) -> None:
-        along, parts = op.attrs["dim"].bits, [self.sizes(one) for one in op.operands]
-        for dim, (static, *sizes) in enumerate(zip(shape_of(op.result.type), *parts)):
-            sizes = ([self.folded("+", sizes)] if dim == along else sizes) + [static] * (static is not None)
-            self.agree(op, sizes, sizes[1:])
+        if _is_shaped(op.operands[0]) and isinstance(op.result.type, Tensor):
+            before, after = self.shape(op.operands[0]), _definition(op).sizes(self, op)
+            self.agree(op, [self.combined("*", before)], [self.combined("*", after)])
 
     def packing(self, op: Op) -> None:
-        plain, packed = map(self.sizes, op.operands[:2] if op.name == "linalg.pack" else op.operands[1::-1])
+        plain, packed = map(self.shape, op.operands[:2] if op.name == "linalg.pack" else op.operands[1::-1])
         layout, tiles = tiling_of(op)
         self.agree(op, packed[len(plain) :], tiles)
         tile_of = dict(zip(layout.tiled, tiles))
         for outer, dim in zip(packed, layout.order):
-            room = self.folded("*", [outer, tile_of.get(dim, 1)])
+            room = self.combined("*", [outer, tile_of.get(dim, 1)])
             is_padded = dim in tile_of and (op.name == "linalg.unpack" or op.attrs["operandSegmentSizes"][2])
             fits = self.compare(plain[dim], "<=" if is_padded else "==", room)
             self.require(fits, f"the sizes in '{op.name}' contradict each other")
@@ -150,7 +136,7 @@ class _Guards(Conditions):
         accesses = [
             pair
             for operand, of in zip(op.operands, parts.maps)
-            for pair in zip(of.results, self.sizes(operand) if _is_shaped(operand) else ())
+            for pair in zip(of.results, self.shape(operand) if _is_shaped(operand) else ())
         ]
         trips: dict[int, Mixed] = {}
         for expr, size in accesses:
@@ -198,12 +184,12 @@ class _Guards(Conditions):
         values = {parts.body.args[at]: Value(parts.body.args[at].type) for at in read}
         args = list(values.values())
         if len({dim for one in maps for dim in one.positions} - {None}) < len(kept):
-            space = [self.settled(counts[dim]) for dim in kept]
+            space = [self.mixed(counts[dim]) for dim in kept]
             of = Tensor(tuple(size if isinstance(size, int) else None for size in space), I1)
             ins.append(self.b.value("tensor.empty", [size for size in space if isinstance(size, Value)], of))
             maps.append(AffineMap.identity(len(kept)))
             args.append(Value(I1))
-        sizes, body = self.sizes(table), Conditions(ChainMap())
+        sizes, body = self.shape(table), Conditions(ChainMap())
         body.b = Builder([clone(inner, values) for inner in ops], extract.loc)
         for one in (one for inner in body.b.ops for one in walk(inner) if one.name == "linalg.index"):
             one.attrs["dim"] = Number(kept.index(one.attrs["dim"].bits), I64)

@@ -7,14 +7,14 @@ from __future__ import annotations
 
 import math
 import operator
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from egraph_ir.ir import parts
 from egraph_ir.ir.affine import evaluate
 from egraph_ir.ir.flow import loop_ranges, phis
-from egraph_ir.ir.info import Access, Arg, Sizing
+from egraph_ir.ir.info import Arg, Sizing
 from egraph_ir.ir.nodes import Block, Op, Value
-from egraph_ir.ir.table import info
+from egraph_ir.ir.table import info, sized_like
 from egraph_ir.ir.types import Tensor, element_bytes, element_of, shape_of
 
 GUESS = 64  # for a size or an index that only the caller knows
@@ -86,8 +86,8 @@ class Profile(Sizing):
             self._shapes[op.result] = self._result_shape(op)
         elif op.results and (number := self._number(op)) is not None and abs(number) < _LARGEST:
             self.numbers[op.result] = number
+        self._like(sized_like(op).items())
         if op.maps is not None:
-            self._like(zip(op.results, parts.structured(op).outs))
             self._regions(op, runs * self.iterations(op))
         elif op.regions:
             self._control(op, runs)
@@ -99,17 +99,14 @@ class Profile(Sizing):
             runs *= max(1, -((low - high) // max(step, 1)))
         if op.name in ("scf.while", "affine.for"):
             runs *= TRIPS
-        elif op.name in ("tensor.generate", "tensor.pad"):
+        elif info(op).allocates:
             runs *= math.prod(self.shape(op.result))
-        elif op.name == "scf.forall" and op.results:
-            outs = op.operands[-len(op.results) :]
-            self._like(zip(op.results + op.body.args[-len(outs) :], outs + outs))
         passed = [(target, phi.incoming[0]) for phi in phis(op) for target in phi.targets if phi.sources]
         self._like(passed)
         self._regions(op, min(runs, 1e30))
         self._like(passed)
 
-    def _like(self, pairs: Sequence[tuple[Value, Value]] | zip[tuple[Value, Value]]) -> None:
+    def _like(self, pairs: Iterable[tuple[Value, Value]]) -> None:
         for value, like in pairs:
             if None in shape_of(value.type):
                 self._shapes[value] = self.shape(like)
@@ -128,7 +125,6 @@ class Profile(Sizing):
             return None
 
     def _result_shape(self, op: Op) -> Sequence[int]:
-        row = info(op)
-        if row.term or Arg.SIZES in row.takes or row.access[1:] in ((Access.UPDATE,), (Access.OVERWRITE,)):
+        if (row := info(op)).term or Arg.SIZES in row.takes:
             return [GUESS if size is None else size for size in row.sizes(self, op)]
         return self.shape(op.operands[op.name == "arith.select"]) if op.operands else []

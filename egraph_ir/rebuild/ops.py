@@ -10,13 +10,7 @@ from egraph_ir.ir.attributes import Array, Verbatim
 from egraph_ir.ir.builder import Builder
 from egraph_ir.ir.nodes import Block, Op, Value
 from egraph_ir.ir.table import ELEMENTWISE, TERMS
-from egraph_ir.ir.types import (
-    Tensor,
-    element_of,
-    most_static,
-    shape_of,
-    with_shape,
-)
+from egraph_ir.ir.types import Tensor, element_of, most_static, shape_of, with_shape
 from egraph_ir.rebuild.emitter import Emitter
 from egraph_ir.rebuild.sharpen import signature
 from egraph_ir.terms.graph import SIZED_INDEX, EClass, Node, Sized, arguments, type_of

@@ -75,7 +75,7 @@ class Placement:
 
 class _Constants(Sizing):
     def mixed(self, index: Value | int) -> int | None:
-        return index if isinstance(index, int) else parts.constant_of(index)
+        return parts.constant_of(index)
 
 
 def _is_total(op: Op) -> bool:

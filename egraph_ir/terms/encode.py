@@ -6,9 +6,9 @@ from collections.abc import Sequence
 
 from egraph_ir.ir import parts
 from egraph_ir.ir.flow import BRANCHES, in_dominance_order
-from egraph_ir.ir.info import Access, Arg, Effects
+from egraph_ir.ir.info import Arg, Effects
 from egraph_ir.ir.nodes import Block, Op, Region, Value, walk
-from egraph_ir.ir.table import info
+from egraph_ir.ir.table import info, sized_like
 from egraph_ir.ir.types import Tensor
 from egraph_ir.terms import control, lift_linalg, lift_scalars, lift_tensors
 from egraph_ir.terms.chains import state_shallow
@@ -95,7 +95,7 @@ class _Encoder:
 
     def block(self, block: Block, owner: Op, opened: list[int]) -> None:
         self.encoded.points[block] = self.terms.point
-        like = _sized_like(owner)
+        like = sized_like(owner)
         for arg in block.args:
             self.leaf(arg, like.get(arg))
         for op in block.ops:
@@ -130,7 +130,7 @@ class _Encoder:
             self.region(region, op, self.encoded.loops[block] if op.name in BRANCHES else op)
         self.next_point(block, opened)
         self.encoded.after[op] = self.terms.point
-        like = _sized_like(op)
+        like = sized_like(op)
         for result in op.results:
             self.leaf(result, like.get(result))
         control.state_facts(self.encoded, op)
@@ -148,16 +148,3 @@ class _Encoder:
                 for size in self.lifter.sizes(value):
                     if self.terms.constant(size) is None:
                         self.terms.fact("outside-size", size)
-
-
-def _sized_like(op: Op) -> dict[Value, Value]:
-    """The results and arguments of a skeleton op that have the sizes of one of its operands."""
-    if op.maps is not None:
-        return dict(zip(op.results, parts.structured(op).outs))
-    if op.name == "scf.forall" and op.results:
-        outs, args = op.operands[-len(op.results) :], op.body.args[-len(op.results) :]
-        return dict(zip(op.results + args, outs + outs))
-    written = [
-        x for x, access in zip(op.operands, info(op).access) if access in (Access.UPDATE, Access.OVERWRITE)
-    ]
-    return dict(zip(op.results, written))

@@ -6,7 +6,7 @@ from collections.abc import Container, Iterator
 
 from egraph_ir.ir.flow import loop_ranges
 from egraph_ir.ir.nodes import Op, walk
-from egraph_ir.ir.parts import Mixed, constant_of
+from egraph_ir.ir.parts import constant_of
 
 _ACCESSES = ("tensor.extract", "tensor.extract_slice", "tensor.insert_slice")
 
@@ -34,9 +34,5 @@ def _ops_below(owner: Op, lifted: Container[Op], *, is_certain: bool) -> Iterato
 def _always_runs(op: Op) -> bool:
     """Whether the op is a loop whose constant bounds give it a first trip."""
     lower, upper, _ = loop_ranges(op) if op.foreign is None else ([], [], [])
-    pairs = [(_number(first), _number(end)) for first, end in zip(lower, upper)]
+    pairs = [(constant_of(first), constant_of(end)) for first, end in zip(lower, upper)]
     return bool(pairs) and all(first is not None and end is not None and first < end for first, end in pairs)
-
-
-def _number(bound: Mixed) -> int | None:
-    return bound if isinstance(bound, int) else constant_of(bound)

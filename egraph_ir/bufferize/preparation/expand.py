@@ -10,7 +10,7 @@ from egraph_ir.bufferize.report import Cause, Unsupported
 from egraph_ir.ir.affine import AffineMap
 from egraph_ir.ir.attributes import Number
 from egraph_ir.ir.nodes import Block, Op, Value, clone
-from egraph_ir.ir.parts import Mixed, padding_of, segments, static_shape, tiling_of
+from egraph_ir.ir.parts import Mixed, static_shape
 from egraph_ir.ir.table import info
 from egraph_ir.ir.types import I1, I64, INDEX, Tensor, element_of, is_tensor, shape_of
 
@@ -97,7 +97,7 @@ def _concat(b: SizedBuilder, op: Op) -> Value:
 
 def _pad(b: SizedBuilder, op: Op) -> Value:
     """The interior, then a border on each side that has one. No element is written twice."""
-    (low, high), inner = padding_of(op), b.sizes[op.operands[0]]
+    (_, low, high, _), inner = info(op).arguments(op), b.sizes[op.operands[0]]
     if any(form.high < 0 for form in b.indices.forms([*low, *high])):
         raise Unsupported(
             Cause("'tensor.pad' by a negative amount is not supported; take a slice instead", op)
@@ -116,8 +116,7 @@ def _extracted(b: SizedBuilder, source: Value, position: Sequence[Mixed]) -> Val
 
 
 def _pack(b: SizedBuilder, op: Op) -> Value:
-    (source,), (out,), padding, _ = segments(op)
-    (tiled, order), sizes = tiling_of(op)
+    (tiled, order), source, out, sizes, padding = info(op).arguments(op)
     tiles = dict(zip(tiled, sizes))
 
     def element(packed: list[Mixed]) -> Value:
@@ -146,16 +145,9 @@ def _marked_like(op: Op, result: Value) -> Value:
 
 
 def _unpack(b: SizedBuilder, op: Op) -> Value:
-    source, out = op.operands[:2]
-    (tiled, order), sizes = tiling_of(op)
-    tiles = dict(zip(tiled, sizes))
-
-    def element(position: list[Mixed]) -> Value:
-        outer = [b.combined("floordiv", [position[dim], tiles.get(dim, 1)]) for dim in order]
-        inner = [b.combined("mod", [position[dim], tile]) for dim, tile in tiles.items()]
-        return _extracted(b, source, outer + inner)
-
-    return _marked_like(op, _tabulated(b, out, element))
+    layout, source, out, tiles = info(op).arguments(op)
+    kernel = _tabulated(b, out, lambda at: _extracted(b, source, layout.place(at, tiles, b.combined)))
+    return _marked_like(op, kernel)
 
 
 def _gather(b: SizedBuilder, op: Op) -> Value:

@@ -6,7 +6,6 @@ In the body of a structured op a scalar is an array with one lane for each point
 from __future__ import annotations
 
 import functools
-import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -14,11 +13,11 @@ import numpy as np
 
 from egraph_ir.check.interpreter.machine import Datum, Machine, defined, runs
 from egraph_ir.ir.affine import OPERATORS, AffineMap, Apply, Expr, Var
-from egraph_ir.ir.attributes import DYNAMIC, Verbatim
+from egraph_ir.ir.attributes import Verbatim
 from egraph_ir.ir.elements import Elements, Undefined, masked, rounded, wrapped
 from egraph_ir.ir.faults import require_shape
+from egraph_ir.ir.info import Arg, Kind
 from egraph_ir.ir.nodes import Op
-from egraph_ir.ir.parts import SEGMENTS
 from egraph_ir.ir.scalar import evaluate
 from egraph_ir.ir.table import ELEMENTWISE, info
 from egraph_ir.ir.types import INDEX, Float, Int, Tensor, Unranked, Vector, element_of
@@ -139,36 +138,15 @@ def _affine(machine: Machine, op: Op, *operands: Elements) -> Elements:
     return _index(functools.reduce(np.minimum if op.name == "affine.min" else np.maximum, results), operands)
 
 
-def _basis(op: Op, dynamic: Sequence[Elements]) -> list[int]:
-    rest = iter(dynamic)
-    basis = [int(defined(next(rest))) if size == DYNAMIC else size for size in op.attrs["static_basis"]]
-    if min(basis, default=1) <= 0 or math.prod(basis) >= 1 << 63:
-        raise Undefined("the basis is not positive, or overflows")
-    return basis
+@runs("affine.linearize_index", "affine.delinearize_index")
+def _digits(machine: Machine, op: Op, *operands: Elements) -> list[Elements]:
+    def number(kind: Kind, x: Any) -> int:
+        return machine.integer(x) if kind is Arg.MIXED else _exact([machine.values[x]])[0]
 
-
-@runs("affine.linearize_index")
-def _linearize(machine: Machine, op: Op, *operands: Elements) -> Elements:
-    count = op.attrs[SEGMENTS][0]
-    indices, basis = _exact(operands[:count]), _basis(op, operands[count:])
-    bounded = list(zip(indices[count - len(basis) :], basis))
-    if "disjoint" in op.attrs and not all(0 <= index < size for index, size in bounded):
-        raise Undefined("an index is outside its disjoint basis")
-    total = indices[0] if len(basis) < count else 0
-    for index, size in bounded:
-        total = _apply(machine, "+", _apply(machine, "*", total, size), index)
-    return _index(total, operands)
-
-
-@runs("affine.delinearize_index")
-def _delinearize(machine: Machine, op: Op, linear: Elements, *dynamic: Elements) -> list[Elements]:
-    (rest,), basis = _exact([linear]), _basis(op, dynamic)
-    if len(basis) == len(op.results):
-        if not machine.wrapping and not 0 <= rest < math.prod(basis):
-            raise Undefined("the index is outside its basis")
-        basis = basis[1:]
-    digits: list[int] = []
-    for size in reversed(basis):
-        rest, digit = divmod(rest, size)
-        digits.insert(0, digit)
-    return [_index(digit, [linear]) for digit in (rest, *digits)]
+    row: Any = info(op)
+    (flag, *args), splits = row.converted(row.arguments(op), number), Arg.RESULT in row.takes
+    firsts = range(len(op.results))[::-1] if splits else [flag]
+    found = [row.exact(functools.partial(_apply, machine), first, *args) for first in firsts]
+    if not found[0][1] and not (splits and machine.wrapping):
+        raise Undefined("an index is outside its basis")
+    return [_index(digit, operands) for digit, _ in found]

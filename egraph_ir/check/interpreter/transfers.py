@@ -13,7 +13,7 @@ from egraph_ir.check.interpreter.tensors import new_shape
 from egraph_ir.ir.elements import Elements, Undefined, Unsupported, unset
 from egraph_ir.ir.nodes import Op
 from egraph_ir.ir.parts import segments
-from egraph_ir.ir.types import Type, element_of
+from egraph_ir.ir.types import element_of
 
 
 def _active_lanes(
@@ -43,7 +43,7 @@ def _transfer_read(machine: Machine, op: Op, source: Datum, *_: Elements) -> Ele
     of, shape = element_of(op.operands[0].type), new_shape(machine, op, [])
     buffer = as_buffer(source, of)
     indices, active = _active_lanes(machine, op, buffer, shape)
-    return _merged(machine.values[segments(op)[2][0]].spread(shape), active, buffer.read(indices), of)
+    return machine.values[segments(op)[2][0]].spread(shape).updated([active], buffer.read(indices))
 
 
 @runs("vector.transfer_write")
@@ -72,17 +72,6 @@ def _row(buffer: Buffer, starts: Sequence[Elements], shape: Sequence[int]) -> np
     return np.arange(first, first + shape[0])
 
 
-def _merged(others: Elements, active: np.ndarray, loaded: Elements, of: Type) -> Elements:
-    """The loaded elements in the active lanes, and `others` in the rest."""
-    if others.poison is None and loaded.poison is None:
-        values = others.values.copy()
-        values[active] = loaded.values
-        return Elements(values)
-    result = Buffer.holding(others, of)
-    result.allocation.store(of, np.flatnonzero(active), loaded)
-    return result.read()
-
-
 @runs("vector.load")
 def _load(machine: Machine, op: Op, buffer: Buffer, *starts: Elements) -> Elements:
     """A lane that is out of bounds is poison, provided that its address is still in the allocation."""
@@ -94,7 +83,7 @@ def _load(machine: Machine, op: Op, buffer: Buffer, *starts: Elements) -> Elemen
     inside = np.ones(shape, bool)
     for index, size in zip(indices, buffer.shape):
         inside &= (index >= 0) & (index < size)
-    return _merged(unset(shape, of), inside, buffer.read([index[inside] for index in indices]), of)
+    return unset(shape, of).updated([inside], buffer.read([index[inside] for index in indices]))
 
 
 @runs("vector.store")
@@ -125,7 +114,7 @@ def _masked_load(machine: Machine, op: Op, source: Datum, *rest: Elements) -> El
     of = element_of(op.result.type)
     buffer = as_buffer(source, of)
     addresses, active = _masked_addresses(op, buffer, rest)
-    return _merged(rest[-1], active, buffer.allocation.load(of, addresses), of)
+    return rest[-1].updated([active], buffer.allocation.load(of, addresses))
 
 
 @runs("vector.maskedstore", "vector.scatter")

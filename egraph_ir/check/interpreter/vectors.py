@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
@@ -100,12 +99,6 @@ def _position(
     return position if all(0 <= index < size for index, size in zip(position, shape)) else None
 
 
-def _replaced(into: Elements, key: Sequence[Any], part: Elements) -> Elements:
-    values, poison = into.values.copy(), into.mask.copy()
-    values[*key, ...], poison[*key, ...] = part.values, part.mask
-    return masked(values, poison)
-
-
 def _poison(machine: Machine, op: Op) -> Elements:
     return unset(new_shape(machine, op, []), element_of(op.result.type))
 
@@ -119,7 +112,7 @@ def _extract(machine: Machine, op: Op, source: Elements, *dynamic: Elements) -> 
 @runs("vector.insert")
 def _insert(machine: Machine, op: Op, part: Elements, into: Elements, *dynamic: Elements) -> Elements:
     position = _position(machine, op, dynamic, into.shape)
-    return _poison(machine, op) if position is None else _replaced(into, position, part)
+    return _poison(machine, op) if position is None else into.updated(position, part)
 
 
 def _window(machine: Machine, op: Op, sizes: Sequence[int]) -> list[slice]:
@@ -135,7 +128,7 @@ def _extract_slice(machine: Machine, op: Op, source: Elements) -> Elements:
 @runs("vector.insert_strided_slice")
 def _insert_slice(machine: Machine, op: Op, part: Elements, into: Elements) -> Elements:
     sizes = [*[1] * (len(into.shape) - len(part.shape)), *part.shape]
-    return _replaced(into, _window(machine, op, sizes), part)
+    return into.updated(_window(machine, op, sizes), part)
 
 
 @runs("vector.bitcast")

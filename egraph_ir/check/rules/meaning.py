@@ -9,7 +9,7 @@ from __future__ import annotations
 
 import functools
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -47,9 +47,6 @@ class Datum:
     def __int__(self) -> int:
         require(self.type == INDEX, "a size or an index is no `index`")
         return int(self.values)
-
-
-Data = Sequence[Datum]
 
 
 def require(condition: Any, otherwise: str) -> None:
@@ -243,29 +240,19 @@ def _product(of: Type, a: Datum, b: Datum) -> Datum:
     return _exact(of, Datum(of, product.values, poison))
 
 
-def _bounded(x: Datum, pairs: Iterable[tuple[Datum, int]]) -> Datum:
-    """`x`, as poison unless each index lies below its size."""
-    outside = np.asarray(any(i.poison or not 0 <= int(i) < size for i, size in pairs))
-    return Datum(x.type, x.values, x.poison | outside, outside if outside and not x.poison else None)
+def _digit(row: Any, of: Type, *args: Any) -> Datum:
+    """A Linearize or a Delinearize, which is poison if an index lies outside its basis."""
+    require(of == INDEX and len(args[-1]) < 2 and args[0] >= 0, "the basis does not fit")
 
+    def apply(operator: str, a: int, b: int) -> int:
+        return int(
+            _affine("affine.add" if operator == "+" else "affine.mul", np.array([a]), np.array([b]))[0][0]
+        )
 
-def _linearize(of: Type, disjoint: int, indices: Data, basis: Data, outer: Data) -> Datum:
-    sizes = [int(size) for size in (*basis, *outer)]
-    require(len(indices) == len(basis) + 1 and len(outer) < 2, "the basis does not fit")
-    require(min(sizes, default=1) > 0, "the basis is not positive")
-    total = indices[-1]
-    for index, size in reversed(list(zip(indices, basis))):
-        total = elementwise("affine.add", 0, of, elementwise("affine.mul", 0, of, total, size), index)
-    return _bounded(total, zip(indices, sizes) if disjoint else ())
-
-
-def _delinearize(of: Type, k: int, x: Datum, basis: Data, outer: Data) -> Datum:
-    sizes, digit = [int(size) for size in (*basis, *outer)], x
-    require(0 <= k <= len(basis) and len(outer) < 2, "the basis does not fit")
-    require(min(sizes, default=1) > 0, "the basis is not positive")
-    for n, size in enumerate(basis[: k + 1]):
-        digit = elementwise("affine.floordiv" if n < k else "affine.mod", 0, of, digit, size)
-    return _bounded(digit, [(x, math.prod(sizes))] if outer else ())
+    digit, is_inside = row.exact(apply, *row.converted(args, lambda _, x: int(x)))
+    inherited = any(x.poison for x in (args[1] if Arg.INDICES in row.takes else args[1:2]))
+    poison = np.asarray(inherited or not is_inside)
+    return Datum(of, np.array(digit), poison, None if inherited or is_inside else poison)
 
 
 # The constructors whose value depends on their arguments alone.
@@ -283,8 +270,7 @@ MEANINGS: dict[str, Callable[..., Any]] = {
     "Binary": elementwise,
     "Ternary": elementwise,
     "Choose": _choose,
-    "Linearize": _linearize,
-    "Delinearize": _delinearize,
+    **{head: functools.partial(_digit, TERMS[head]) for head in ("Linearize", "Delinearize")},
     "Dim": lambda x, dim: _dims(INDEX, x, dim),
     "Dims": _dims,
     "Bitcast": lambda of, x: elementwise("arith.bitcast", 0, of, x),

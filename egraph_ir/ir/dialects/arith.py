@@ -136,8 +136,7 @@ def _on_floats(name: str, semantics: Function, **traits: Any) -> None:
     elementwise(f"arith.{name}", "float float -> float", semantics, "fastmath", **traits)
 
 
-define("arith.constant", attributes="value")
-define("ub.poison", attributes="value")
+define("arith.constant ub.poison", attributes="value")
 _on_ints("addi", _wrapping(add), "overflowFlags", commutative=True)
 _on_ints("muli", _wrapping(mul), "overflowFlags", commutative=True)
 _on_ints("subi", _wrapping(sub), "overflowFlags")
@@ -198,8 +197,7 @@ INDEX_OPS = {
     "casts": "index_cast",
     "castu": "index_castui",
 }
-define("index.constant", attributes="value")
-define("index.bool.constant", attributes="value")
+define("index.constant index.bool.constant", attributes="value")
 for _name, _twin in ((name, ELEMENTWISE[f"arith.{twin}"]) for name, twin in INDEX_OPS.items()):
     _signature = _twin.signature if _twin.converts else _twin.signature.replace("int", "index")
     _traits = {"traps": _twin.traps, "commutative": _twin.commutative, "converts": _twin.converts}

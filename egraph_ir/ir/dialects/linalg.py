@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from egraph_ir.ir import parts
+from egraph_ir.ir.affine import OPERATORS
 from egraph_ir.ir.builder import TermBuilder
 from egraph_ir.ir.dialects.tensor import Many
 from egraph_ir.ir.faults import Undefined, require_shape
@@ -36,12 +37,11 @@ def _packed_key(layout: Layout, plain: Elements, packed: Elements, tiles: Many) 
 
     if min(tiles, default=1) <= 0:
         raise Undefined("a tile size is not positive")
+    require_shape([len(layout.order)], [len(plain.shape)])
     require_shape(packed.shape, layout.packed(plain.shape, tuple(tiles)))
-    outer, inner = list(np.indices(plain.shape, sparse=True)), []
-    for dim, size in zip(layout.tiled, tiles, strict=True):
-        outer[dim], within = divmod(outer[dim], size)
-        inner.append(within)
-    return [outer[dim] for dim, _ in zip(layout.order, outer, strict=True)] + inner
+    return layout.place(
+        np.indices(plain.shape, sparse=True), tiles, lambda name, pair: OPERATORS[name](*pair)
+    )
 
 
 def _tiling(

@@ -41,26 +41,17 @@ class Empty(OpInfo):
     def evaluate(self, of: Static, sizes: Many) -> Elements:
         return of.unset()
 
-    def build(self, e: TermBuilder, of: Type, sizes: Many) -> Value:
-        return e.value(self.name, e.dynamic(of, sizes), of)
-
 
 @define("tensor.splat", takes=(Arg.SCALAR, Arg.SIZES), term="Splat", allocates=True)
 class Splat(OpInfo):
     def evaluate(self, of: Static, scalar: Elements, sizes: Many) -> Elements:
         return scalar.spread(of.shape)
 
-    def build(self, e: TermBuilder, of: Type, scalar: Any, sizes: Many) -> Value:
-        return e.value(self.name, [e.of(scalar), *e.dynamic(of, sizes)], of)
-
 
 @define("tensor.from_elements", takes=(Arg.SCALARS, Arg.SIZES), term="FromElements", allocates=True)
 class FromElements(OpInfo):
     def evaluate(self, of: Static, elements: Many, sizes: Many) -> Elements:
         return of.joined([element.reshaped([1]) for element in elements], 0).reshaped(of.shape)
-
-    def build(self, e: TermBuilder, of: Type, elements: Many, sizes: Many) -> Value:
-        return e.value(self.name, map(e.of, elements), of)
 
 
 @define("tensor.rank", takes=(SHAPE,), keeps_encoding=True)
@@ -77,9 +68,6 @@ class Dim(OpInfo):
     def evaluate(self, of: Static, source: Elements, dim: Elements) -> Elements:
         return of.listing(source.shape).picked([dim])
 
-    def build(self, e: TermBuilder, of: Type, source: Any, dim: Any) -> Value:
-        return e.value(self.name, [e.of(source), e.of(dim)], of)
-
 
 @define("tensor.extract", takes=(READ, Arg.INDICES), term="Extract", **_CHECKED)
 class Extract(OpInfo):
@@ -90,17 +78,11 @@ class Extract(OpInfo):
     def evaluate(self, of: Static, source: Elements, indices: Many) -> Elements:
         return source.picked(indices)
 
-    def build(self, e: TermBuilder, of: Type, source: Any, indices: Many) -> Value:
-        return e.value(self.name, map(e.of, (source, *indices)), of)
-
 
 @define("tensor.insert", takes=(Arg.SCALAR, UPDATE, Arg.INDICES), term="Insert", traps=True)
 class Insert(OpInfo):
     def evaluate(self, of: Static, scalar: Elements, dest: Elements, indices: Many) -> Elements:
         return dest.updated(dest.inside([index.values for index in indices]), scalar)
-
-    def build(self, e: TermBuilder, of: Type, scalar: Any, dest: Any, indices: Many) -> Value:
-        return e.value(self.name, map(e.of, (scalar, dest, *indices)), e.of(dest).type)
 
 
 @define("tensor.cast", takes=(VIEW,), term="Cast", **_CHECKED)
@@ -197,7 +179,11 @@ def _products(shape: Shape, groups: Groups) -> Shape:
 @define("tensor.expand_shape", PURE, EXPANSION, (Arg.GROUPS, VIEW, Arg.SIZES), "Expand", **_CHECKED)
 class Expand(OpInfo):
     def arguments(self, op: Op) -> Many:
-        return parts.groups_of(op), op.operands[0], parts.expanded_sizes(op)
+        return (
+            parts.groups_of(op),
+            op.operands[0],
+            parts.mixed(op.attrs["static_output_shape"], op.operands[1:]),
+        )
 
     def evaluate(self, of: Static, groups: Groups, source: Elements, sizes: Many) -> Elements:
         require_shape(source.shape, _products(of.shape, groups))
@@ -253,10 +239,11 @@ _PADDING = (READ, Arg.MIXED, Arg.MIXED, Arg.BODY)
 @define("tensor.pad", NESTED, "static_low static_high nofold", _PADDING, "Pad", traps=True, allocates=True)
 class Pad(OpInfo):
     def arguments(self, op: Op) -> Many:
-        return op.operands[0], *parts.padding_of(op), op.body
+        sides = map(parts.mixed, (op.attrs["static_low"], op.attrs["static_high"]), parts.segments(op)[1:])
+        return op.operands[0], *sides, op.body
 
     def term_of(self, op: Op) -> str:
-        crops = any(isinstance(size, int) and size < 0 for side in parts.padding_of(op) for size in side)
+        crops = any(isinstance(size, int) and size < 0 for side in self.arguments(op)[1:3] for size in side)
         return "" if crops else "KeptPad" if "nofold" in op.attrs else "Pad"
 
     def size(self, s: Sizing, dim: int, source: Any, low: Many, high: Many, padding: Any) -> Any:
