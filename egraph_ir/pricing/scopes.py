@@ -57,18 +57,10 @@ class Scopes:
         self.sites, self.ends, self.constants = sites, sites.encoded.ends, _Constants(sites.graph)
         self.everywhere: Scope = ((0, self.ends[0]),)
         self.of: dict[Key, Scope] = {}
-        own = {
-            alternative: self._own_scope(key, alternative)
-            for key, listed in alternatives.items()
-            for alternative in listed
-        }
+        own = {one: self._own_scope(key, one) for key, listed in alternatives.items() for one in listed}
         self._settle(alternatives, own)
         self.alternatives = {
-            key: [
-                alternative
-                for alternative in alternatives[key]
-                if meet(self._scope(alternative, own[alternative]), scope) == scope
-            ]
+            key: [one for one in alternatives[key] if meet(self._scope(one, own[one]), scope) == scope]
             for key, scope in self.of.items()
         }
 
@@ -82,12 +74,9 @@ class Scopes:
     def _settle(self, alternatives: dict[Key, list[Alternative]], own: dict[Alternative, Scope]) -> None:
         """Widest first, so that a key's scope is final when its first alternative becomes possible."""
         listed = [
-            (key, alternative)
-            for key, some in alternatives.items()
-            for alternative in some
-            if alternative.kind is not Kind.REFINED
+            (key, one) for key, some in alternatives.items() for one in some if one.kind is not Kind.REFINED
         ]
-        missing, users = [len(alternative.needs) for _, alternative in listed], defaultdict(list)
+        missing, users = [len(one.needs) for _, one in listed], defaultdict(list)
         ready: list[tuple[int, int, Scope]] = []
 
         def push(n: int) -> None:

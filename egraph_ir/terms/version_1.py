@@ -31,6 +31,10 @@ _SHAPES = """
       ((set (outline xs) (+ "," (to-string k) text))) :name "outline-of-list-v1")
 (rule ((has-type v (Tensor _ ns _)) (= (shape v) (extents ns)) (= text (outline ns)))
       ((set (shape-of v) text)) :name "shape-of-tensor-v1")"""
+# The rules of the library that now state what these actions did.
+_ACTIONS = {"flag-result": "select-flags", "true-in-body": "assume-condition", "default-cases": "drop-cases"}
+_ACTIONS |= {"no-case": "drop-cases", "unreachable-successor": "avoid-unreachable"}
+_ACTIONS |= dict.fromkeys(("switch-after-switch", "switch-after-default"), "narrow-switch")
 _RELEASED = """Type Scalar Tensor List Nil Cons Slice End Keep Drop Value Leaf Op Within Const Data Poison
 Unary Binary Ternary Choose Linearize Delinearize Dim Dims Empty Splat FromElements Extract Insert Cast
 ExtractSlice InsertSlice Expand Collapse Reshape Pad KeptPad Concat Bitcast View Iota Copy Pack Unpack Acc
@@ -78,6 +82,9 @@ def _parts() -> Iterator[list[Command]]:
     for name, edit in edits().items():
         action, args = re.sub(r"\B([A-Z])", r"-\1", name).lower(), " ".join("ab"[: len(edit.args)])
         decisions += f'(rule ((decide "{action}" a b)) (({name} {args})) :name "{action}-v1")'
+    for rule in (rule for rule in built_in() if rule.name in _ACTIONS):
+        guarded = f'(rule ((decide "{_ACTIONS[rule.name]}" n _) {rule.text.removeprefix("(rule (")}'
+        decisions += guarded.replace(f'"{rule.name}"', f'"{rule.name}{SUFFIX}"')
     for text in (_QUESTIONS, _SHAPES, decisions):
         commands = read_commands(text, "version 1", SUPPORT)
         yield [one if one.name else dataclasses.replace(one, family="terms") for one in commands]

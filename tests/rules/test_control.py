@@ -41,3 +41,9 @@ def test_a_switch_that_passes_one_of_several_results_can_be_read_back():
       return %result : i32
     }"""
     assert "cf.switch" in optimized(optimized(program))
+
+
+def test_a_misspelt_edit_is_an_error_at_its_rule(tmp_path):
+    (path := tmp_path / "mine.egg").write_text('\n(rule ((control "scf.for" n)) ((Skipp n)) :name "mine")')
+    with pytest.raises(egraph_ir.Error, match=r"mine.egg:2:1.*Skipp"):
+        optimized(random_program(0), rules=[path])

@@ -1,5 +1,9 @@
 """Rule files that spell maps, flags, constants and questions as release 0.1.0 did."""
 
+import functools
+import re
+from importlib.resources import files
+
 import pytest
 
 import egraph_ir
@@ -98,3 +102,23 @@ def test_a_decision_is_still_carried_out(tmp_path):
     )
     assert "scf.for" in egraph_ir.optimize(text).text
     assert "scf.for" not in egraph_ir.optimize(text, rules=[path]).text
+
+
+@pytest.mark.parametrize("file", ["scf-branches", "scf-loops", "cf-jumps"])
+def test_an_action_that_became_a_rule_is_still_carried_out(tmp_path_factory, file):
+    actions = ["select-flags", "assume-condition", "avoid-unreachable", "drop-cases", "narrow-switch"]
+    decisions = " ".join(f'(decide "{action}" n 0)' for action in actions)
+    path = tmp_path_factory.getbasetemp() / "actions.egg"
+    path.write_text(f'(rule ((control _ n)) ({decisions}) :name "old")')
+    disable = [
+        "flag-result",
+        "true-in-body",
+        "unreachable-successor",
+        "default-cases",
+        "no-case",
+        "switch-after-*",
+    ]
+    text = files("egraph_ir.rules").joinpath(f"instances/{file}.mlir").read_text()
+    names = re.findall(r"func @(\w*(?:flag|while|switch|parity)\w*)", text)
+    run = functools.partial(egraph_ir.optimize, text, cost="ops", functions=names)
+    assert run(disable=disable).text != run().text == run(disable=disable, rules=[path]).text

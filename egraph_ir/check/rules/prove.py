@@ -29,7 +29,8 @@ from egraph_ir.check.rules.syntax import Atom, Expr, Library, Var, claims, subte
 from egraph_ir.check.rules.typings import Typing, Typings, is_term
 from egraph_ir.errors import Error
 from egraph_ir.ir.types import I1, I64, INDEX, Int
-from egraph_ir.rules.library import Command
+from egraph_ir.rules.library import Command, tokens
+from egraph_ir.terms.schema import edits
 
 EFFORT = 250_000  # Z3's own count of steps for one query, which unlike time is repeatable
 NARROW = 8  # a proof must cover every width up to this; wider ones count as far as Z3 gets
@@ -55,7 +56,8 @@ class _OutOfTime(Exception):
 
 def prove(rule: Command, library: Library, most_typings: int) -> Proof:
     """Prove each case of a rule. One with more than `most_typings` at a few widths gets no other widths."""
-    if "(decide " in rule.text or not library.makes_claim(rule) or library.hands_on(rule):
+    edits_skeleton = not {"decide", *edits()}.isdisjoint(tokens(rule.text))
+    if edits_skeleton or not library.makes_claim(rule) or library.hands_on(rule):
         return Proof()
     unfolder, prover = Unfolder(library), _Prover()
     clauses = [joined for clause in library.clauses[rule] for joined in unfolder.concluded(clause)]
