@@ -7,8 +7,7 @@ from typing import Any
 
 from egraph_ir.ir.affine import AffineMap, operator_count, plain_variable
 from egraph_ir.ir.attributes import Number
-from egraph_ir.ir.table import OPS
-from egraph_ir.ir.types import I1
+from egraph_ir.ir.table import ELEMENTWISE
 from egraph_ir.terms import answers_data, answers_floats, answers_shapes  # noqa: F401  (each adds its answers)
 from egraph_ir.terms.answers_floats import Literal, lane
 from egraph_ir.terms.requests import Named, answers
@@ -40,12 +39,10 @@ def fold(named: Named, spelled: str, element: str, *literals: Literal) -> int | 
     from egraph_ir.ir.fold import fold
 
     name, attrs, result = read_op(spelled)
-    if name not in OPS or not OPS[name].elementwise or element.startswith("#"):
+    if name not in ELEMENTWISE or element.startswith("#"):
         return None
     columns = [[Number(bits, lane(named, of)) for bits in read_numbers(str(xs))] for _, of, xs in literals]
-    types = [lane(named, element)]
-    if "#" in spelled:
-        types = [columns[0][0].type, I1 if name == "arith.addui_extended" else columns[0][0].type]
+    types: list[Any] = ELEMENTWISE[name].result_types(columns[0][0].type, lane(named, element))
     found = []
     for at in range(max(map(len, columns))):
         if (results := fold(name, attrs, [column[at % len(column)] for column in columns], types)) is None:

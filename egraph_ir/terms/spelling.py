@@ -13,7 +13,7 @@ from egraph_ir.ir.attributes import FLOAT_DTYPES, UNIT, Number, Verbatim, float_
 from egraph_ir.ir.info import Arg, Kind, OpInfo
 from egraph_ir.ir.nodes import Op
 from egraph_ir.ir.parts import Layout
-from egraph_ir.ir.table import OPS
+from egraph_ir.ir.table import ELEMENTWISE
 from egraph_ir.ir.types import I32, I64, INDEX, Float, Int, Type
 from egraph_ir.rules.library import FLAGS
 
@@ -42,9 +42,9 @@ AFFINE = {
 def op_names() -> tuple[str, ...]:
     """Every name that an elementwise term may have, but for a rounding mode."""
     found = list(AFFINE)
-    for name in (name for name, row in OPS.items() if row.elementwise):
+    for name, row in ELEMENTWISE.items():
         predicates = PREDICATES.get("arith.cmpi" if name == "index.cmp" else name, ())
-        suffixes = ["#0", "#1"] if name.endswith("_extended") else [f" {one}" for one in predicates] or [""]
+        suffixes = ["#0", "#1"] if row.words()[1][1:] else [f" {one}" for one in predicates] or [""]
         found += [name + suffix for suffix in suffixes]
     return tuple(found)
 
