@@ -22,6 +22,11 @@ def test_a_true_integer_rule_is_proved_and_merges_its_sides():
     assert egraph_ir.equivalent(function(SUM), function(MASKS), rules=[RULE]).steps[-1].rule == "user/masks"
 
 
+@pytest.mark.parametrize("of", ["i16", "i5"])
+def test_a_rule_is_proved_at_any_width(of):
+    assert Rule.from_mlir(function(MASKS, of=of), function(SUM, of=of)).check().status == "proved"
+
+
 def test_arguments_match_any_values():
     program = function("%x = arith.muli %p, %q : T\n" + MASKS, "%p: T, %q: T, %y: T")
     result = optimize(program, rules=[RULE])

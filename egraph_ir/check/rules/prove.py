@@ -23,7 +23,7 @@ from egraph_ir.check.rules.integers import (
     any_of,
     negated,
 )
-from egraph_ir.check.rules.signatures import ARITIES, INTS
+from egraph_ir.check.rules.signatures import ARITIES, INTS, NAMED
 from egraph_ir.check.rules.symbolic import Malformed, Match, has_sums
 from egraph_ir.check.rules.syntax import Atom, Expr, Library, Var, claims, subterms
 from egraph_ir.check.rules.typings import Typing, Typings, is_term
@@ -75,7 +75,11 @@ def prove(rule: Command, library: Library, most_typings: int) -> Proof:
         return Proof(counterexample=str(refuted))
     except _OutOfTime:
         raise Error(f"Z3 does not finish with {rule.full_name}; try simpler conditions", rule.place) from None
-    widths = [of for of in INTS if of in prover.proved and of.width < prover.too_wide]
+    widths = [
+        of
+        for of in NAMED.values()
+        if isinstance(of, Int) and of in prover.proved and of.width < prover.too_wide
+    ]
     names = tuple(map(str, sorted(widths, key=lambda of: of.width))) * (
         prover.can_match and len(tried) == len(cases)
     )

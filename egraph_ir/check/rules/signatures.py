@@ -15,6 +15,7 @@ from egraph_ir.terms.table import Terms
 INTS = (Int(4), Int(8), I1, I32, I64, INDEX, Int(128))
 FLOATS = (F32, F64, Float("f16", 16), Float("bf16", 16))
 ELEMENTS: dict[str, Int | Float] = {str(of): of for of in (*INTS, *FLOATS)}
+NAMED = ELEMENTS | {f"i{width}": Int(width) for width in range(1, 129)}  # what a rule for Z3 may spell out
 ARITIES = {"Unary": 1, "Binary": 2, "Ternary": 3}
 
 NSW, NUW, EXACT, NSZ = (FLAGS[name] for name in ("nsw", "nuw", "exact", "nsz"))

@@ -25,7 +25,7 @@ from egraph_ir.check.rules.integers import (
     negated,
     within,
 )
-from egraph_ir.check.rules.signatures import ARITIES, ELEMENTS, allowed_flags, fits
+from egraph_ir.check.rules.signatures import ARITIES, NAMED, allowed_flags, fits
 from egraph_ir.check.rules.syntax import Atom, Expr, Var
 from egraph_ir.check.rules.typings import Typing, is_term, slot
 from egraph_ir.ir.types import I1, I64, INDEX
@@ -148,7 +148,7 @@ class Match:
 
     def type(self, expr: Expr) -> Any:
         key = slot(expr)
-        if (of := ELEMENTS[key] if isinstance(key, str) else self.typing.get(key)) is None:
+        if (of := NAMED[key] if isinstance(key, str) else self.typing.get(key)) is None:
             raise Unprovable
         return of
 
@@ -223,7 +223,7 @@ class Match:
         for of, _, text in (part.partition(":") for part in parts[2:]):
             number = self.spliced[int(text[1:-1])] if text[0] == "<" else int(text)
             operands.append(number if isinstance(number, Symbolic) else self.constant(self.type(of), number))
-            if operands[-1].type != ELEMENTS[of]:
+            if operands[-1].type != NAMED[of]:
                 raise Unprovable
         result = self.op(parts[0], 0, self.type(parts[1]), operands)
         self.hypotheses.append(negated(any_of(result.poison, result.undefined)))

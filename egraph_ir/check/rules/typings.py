@@ -10,7 +10,7 @@ from networkx.utils import UnionFind
 from egraph_ir.check.rules.cases import Case, fails
 from egraph_ir.check.rules.formulas import ON_VALUES
 from egraph_ir.check.rules.integers import Unprovable
-from egraph_ir.check.rules.signatures import ARITIES, ELEMENTS, fits
+from egraph_ir.check.rules.signatures import ARITIES, NAMED, fits
 from egraph_ir.check.rules.syntax import Expr, Var
 from egraph_ir.ir.types import F32, Int
 
@@ -21,7 +21,7 @@ _TYPED = ("Const", "Poison", "Computed", "Data")
 
 def slot(expr: Expr) -> Slot:
     """What decides the element type of a value, of a type or of an element's name."""
-    if isinstance(expr, Var) or expr in ELEMENTS:
+    if isinstance(expr, Var) or expr in NAMED:
         return expr
     if not is_term(expr):
         raise Unprovable
@@ -40,7 +40,7 @@ class Typings:
     def __init__(self, case: Case) -> None:
         self.case, self.elements, self.shapes = case, UnionFind(), UnionFind()
         self.constraints: list[tuple[tuple[Slot, ...], Callable[..., bool]]] = []
-        self.shapes.union(*ELEMENTS)  # a name that is spelled out is no vector's
+        self.shapes.union(*NAMED)  # a name that is spelled out is no vector's
         for part in filter(is_term, case.queried()):
             self.add_term(part)
         for part in case.calls():
@@ -98,7 +98,7 @@ class Typings:
             if not free:
                 yield from [typing] if self.can_hold(typing) else []
                 return
-            named = [ELEMENTS[one] for one in free[0] if isinstance(one, str)]
+            named = [NAMED[one] for one in free[0] if isinstance(one, str)]
             later = [constraint for constraint, now in zip(pending, ready) if not now]
             for of in (named if len(named) == 1 else ()) if named else (*elements, F32):
                 yield from extend(typing | dict.fromkeys(free[0], of), free[1:], later)
