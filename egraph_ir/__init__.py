@@ -8,8 +8,8 @@ from egraph_ir.errors import Error
 
 if TYPE_CHECKING:
     from egraph_ir.api import equivalent, follows, jit, optimize, saturate
-    from egraph_ir.explore.equivalence import Verdict
     from egraph_ir.explore.saturation import EGraph
+    from egraph_ir.explore.verdict import Verdict
     from egraph_ir.native import Model
     from egraph_ir.pipeline import Result
     from egraph_ir.pricing.costs import Operation
@@ -34,7 +34,7 @@ __all__ = [
 _HOMES = {
     "EGraph": "explore.saturation",
     "Rule": "rulebook.rule",
-    "Verdict": "explore.equivalence",
+    "Verdict": "explore.verdict",
     "Model": "native",
     "Result": "pipeline",
     "Operation": "pricing.costs",

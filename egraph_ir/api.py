@@ -17,8 +17,8 @@ from egraph_ir.rules.library import built_in
 
 if TYPE_CHECKING:
     from egraph_ir.explore.derivation import Findings
-    from egraph_ir.explore.equivalence import Verdict
     from egraph_ir.explore.saturation import EGraph
+    from egraph_ir.explore.verdict import Verdict
     from egraph_ir.native import Model
     from egraph_ir.rulebook.rule import Rule
 
@@ -80,6 +80,8 @@ def equivalent(
     a: Source,
     b: Source,
     *,
+    refines: bool = False,
+    results: str = Options.results,
     fast_math: bool = False,
     rules: Rules = (),
     disable: Iterable[str] = (),
@@ -89,14 +91,17 @@ def equivalent(
     time_limit: float = Options.time_limit,
     seed: int = Options.seed,
 ) -> Verdict:
-    """Whether two programs compute the same: proved by the rules, refuted by an input, or unknown."""
+    """Whether two programs compute the same: proved, refuted by an input, or unknown.
+
+    With `refines`, only whether `b` may replace `a`. It may then be a memref form, under `results`.
+    """
     from egraph_ir.explore.equivalence import decide
 
     options = _options(locals())
     modules = [
         read(source, None if isinstance(source, Path) else name) for source, name in ((a, "<a>"), (b, "<b>"))
     ]
-    return decide(modules[0], modules[1], options)
+    return decide(modules[0], modules[1], options, refines=refines)
 
 
 def saturate(

@@ -12,11 +12,11 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from egraph_ir.errors import Error
 from egraph_ir.explore.derivation import Findings
-from egraph_ir.explore.equivalence import Verdict
 from egraph_ir.explore.forms import Forms
 from egraph_ir.explore.growth import Growth
 from egraph_ir.explore.picture import Picture
 from egraph_ir.explore.saturation import EGraph
+from egraph_ir.explore.verdict import Verdict
 from egraph_ir.ir.nodes import Module
 from egraph_ir.ir.writer import materialize, write
 from egraph_ir.pipeline import Result
@@ -82,7 +82,7 @@ def _verdict(shown: Verdict) -> str:
         return note("the programs differ on this input", "refuted:") + _code(shown.counterexample)
     parts = [note(shown.reason, f"{shown.status}:"), *(note(part, "Unmatched:") for part in shown.unmatched)]
     for n, step in enumerate(shown.steps, 1):
-        parts.append(note(step.equation, f"{n}. {step.rule}{', backwards' * step.backwards}:"))
+        parts.append(note(step.equation, f"{n}. {step.title}:"))
         parts += [diff(step.before, step.after)] * (step.before != step.after)
     return "".join(parts)
 

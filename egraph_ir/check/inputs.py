@@ -12,10 +12,12 @@ import ml_dtypes
 import numpy as np
 
 from egraph_ir.check.interpreter.memory import TooLong, checked_shape
-from egraph_ir.ir.attributes import Number
+from egraph_ir.ir.affine import AffineMap, Apply, Var
+from egraph_ir.ir.attributes import DYNAMIC, Number
 from egraph_ir.ir.elements import Elements, Unsupported, dtype_of, from_bits, rounded, wrapped
 from egraph_ir.ir.faults import Mismatch
 from egraph_ir.ir.nodes import Op, walk
+from egraph_ir.ir.parts import SEGMENTS
 from egraph_ir.ir.types import Float, Int, Type, Unranked, element_of, shape_of
 
 # Tame data suits a network: small weights, positive variances, token ids that are in range.
@@ -42,17 +44,18 @@ class Sampler:
     """Proposes inputs, and mends a proposal on which the function turned out to be undefined."""
 
     def __init__(
-        self, function: Op, seed: int, styles: Sequence[str] = STYLES, *, wide: bool = False
+        self, function: Op, seed: int, styles: Sequence[str] = STYLES, *, probing: Sequence[Op] = ()
     ) -> None:
-        """`wide` also tries the sizes around large constants, on which a run takes longer."""
+        """Sizes and values just past each constant in `probing` are tried too, however large."""
         self.types = [arg.type for arg in function.body.args]
         for of in self.types:
             dtype_of(element_of(of))
         self.random, self.styles = random.Random(seed), styles
         self.size_count = sum(_shape(of).count(None) for of in self.types)
         self.integer_types = [of for of in self.types if isinstance(of, Int)]
-        self.integers, self.floats, self.sizes = _landmarks(function, 1 << 17 if wide else 65)
-        self.proposed, self.corner = 0, seed
+        self.integers, self.floats, self.sizes = _landmarks([function, *probing], bool(probing))
+        self.probes = sorted(self.sizes, reverse=True) if probing and self.size_count else []
+        self.proposed, self.corner, self.is_probing = 0, seed, bool(probing)
 
     def fresh(self) -> Plan:
         """Half of the plans have equal sizes, which most programs accept. The rest start all different."""
@@ -60,7 +63,11 @@ class Sampler:
         self.proposed += 1
         style = self.styles[turn % len(self.styles)]
         self.corner += style == "corner"
-        if pick.random() < 0.5 or not turn:
+        if self.probes and turn % 2:
+            sizes = [self.probes.pop()] * self.size_count
+            if sizes[0] > 256 and self.size_count > 1:  # not all at once
+                sizes = [size if pick.random() < 0.5 else 2 for size in sizes]
+        elif pick.random() < 0.5 or not turn:
             sizes = [self._size() if turn else 5] * self.size_count
         else:
             sizes = pick.sample(range(2, 6 + self.size_count), self.size_count)
@@ -92,7 +99,7 @@ class Sampler:
             ):
                 larger = pick.choice((self._size(), self._size() * 2 + 1, max(plan.sizes, default=0)))
                 numbers[at] = larger if at < count else pick.choice((0, 1, 1, 2, 3, self._size()))
-        sizes = [size if 0 <= size <= 4096 else self._size() for size in numbers[:count]]
+        sizes = [size if 0 <= size <= max(4096, *self.sizes) else self._size() for size in numbers[:count]]
         return replace(plan, sizes=tuple(sizes), integers=tuple(numbers[count:]), seed=pick.getrandbits(32))
 
     def inputs(self, plan: Plan) -> list[Elements]:
@@ -114,6 +121,10 @@ class Sampler:
             arrays.append(Elements(flat.reshape(shape)))
         return arrays
 
+    def _some(self, generator: np.random.Generator, landmarks: list[Any], count: int) -> list[Any]:
+        start = int(generator.integers(len(landmarks))) if self.is_probing and len(landmarks) > count else 0
+        return (landmarks[start:] + landmarks)[: min(count, len(landmarks))]
+
     def _size(self) -> int:
         pick = self.random
         return pick.choice((pick.randint(0, 2), pick.randint(1, 9), pick.choice(self.sizes)))
@@ -132,7 +143,9 @@ class Sampler:
 
     def _integers(self, generator: np.random.Generator, count: int, of: Int, plan: Plan) -> np.ndarray:
         if plan.ids is None and plan.style in ("edge", "corner"):
-            return generator.choice(np.array([*_extremes(of), *self.integers[:16]], object), count)
+            return generator.choice(
+                np.array([*_extremes(of), *self._some(generator, self.integers, 16)], object), count
+            )
         span = plan.ids or (range(8) if plan.style == "tame" else range(-20, 21))
         return generator.integers(span.start, span.stop, count)
 
@@ -152,7 +165,7 @@ class Sampler:
         limits: Any = ml_dtypes.finfo(dtype_of(of))
         largest, smallest = float(limits.max), float(limits.smallest_subnormal)
         special = [0.0, -0.0, math.nan, math.inf, -math.inf, largest, smallest, -1.0]
-        more = [-0.0, 1.0, -largest, -smallest, 1 / float(limits.eps), *self.floats[:8]]
+        more = [-0.0, 1.0, -largest, -smallest, 1 / float(limits.eps), *self._some(generator, self.floats, 8)]
         edges = generator.choice(special + more, count)
         data = np.where(generator.random(count) < min(0.8, 8 / (count or 1) + 0.002), edges, normal)
         if style == "corner":
@@ -169,21 +182,46 @@ def _extremes(of: Int) -> list[int]:
     return [0, -half, -1, half - 1, 1, -half + 1, half // 2, of.width - 1, 2, half - 2]
 
 
-def _landmarks(function: Op, largest_size: int) -> tuple[list[int], list[float], list[int]]:
+def _landmarks(roots: Sequence[Op], probing: bool) -> tuple[list[int], list[float], list[int]]:
     """The integers, floats and sizes around which the function's behaviour is likely to change."""
     integers, sizes = {0: None}, {4: None}
     floats: dict[float, None] = {}
-    for op in walk(function):
+    largest_size = 1 << 17 if probing else 65
+    for op in (op for root in roots for op in walk(root)):
+        for constant in _inline_constants(op) if probing else ():
+            near = dict.fromkeys((constant, constant + 1, constant - 1, 2 * constant + 1))
+            integers |= near
+            sizes |= {size: None for size in near if 0 < size <= largest_size}
         number = op.attrs.get("value")
         if isinstance(number, Number) and isinstance(number.type, Int):
             near = dict.fromkeys((number.bits, number.bits + 1, number.bits - 1))
             integers |= near
             sizes |= {size: None for size in near if number.type.is_index and 0 < size <= largest_size}
         elif isinstance(number, Number):
-            floats[float(from_bits(number.bits, number.type))] = None
+            for step in (0, 1, -1) if probing else (0,):
+                floats[float(from_bits(Int(number.type.width).wrap(number.bits + step), number.type))] = None
         for value in (*op.operands, *op.results):
             sizes.update({size: None for size in shape_of(value.type) if size is not None and size <= 256})
     return list(integers), list(floats), list(sizes)
+
+
+def _inline_constants(op: Op) -> list[int]:
+    """The numbers in an op's maps, bounds, steps, offsets and sizes, and an integer constant's own."""
+    found: list[int] = []
+    waiting: list[Any] = [*(op.maps or ()), *(value for key, value in op.attrs.items() if key != SEGMENTS)]
+    while waiting:
+        match waiting.pop():
+            case AffineMap(results=parts):
+                waiting += parts
+            case Apply(_, left, right):
+                waiting += [left, right]
+            case Var():
+                pass
+            case tuple(parts):
+                waiting += parts
+            case Number(bits=int(number), type=Int()) | int(number) if number != DYNAMIC:
+                found.append(abs(number))
+    return found
 
 
 def given_inputs(function: Op, arrays: Sequence[Any]) -> list[Elements]:

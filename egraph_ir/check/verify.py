@@ -97,13 +97,19 @@ def verify(
 
 
 def counterexample(
-    before: Module, after: Module, *, seed: int = 0, fast_math: bool = False, deadline: float = math.inf
+    before: Module,
+    after: Module,
+    *,
+    seed: int = 0,
+    fast_math: bool = False,
+    results: str = "alias",
+    deadline: float = math.inf,
 ) -> Counterexample | None:
     """Simple inputs on which `after` does not refine `before`, if a long search finds any."""
     old, new = Program(before), Program(after)
     for path in entry_points(old):
         with contextlib.suppress(WrongSignature, Unsupported, OutOfTime, _Inconclusive):
-            pair = functools.partial(_Pair, old, new, path, "alias", exact=not fast_math, searching=True)
+            pair = functools.partial(_Pair, old, new, path, results, exact=not fast_math, searching=True)
             try:
                 pair(steps=SEARCH_STEPS, deadline=deadline).try_generated(seed, 10 * TRIALS)
             except _Differs as differs:
@@ -112,12 +118,19 @@ def counterexample(
 
 
 def differs_on(
-    before: Module, after: Module, example: Counterexample, *, fast_math: bool = False
+    before: Module,
+    after: Module,
+    example: Counterexample,
+    *,
+    fast_math: bool = False,
+    results: str = "alias",
+    deadline: float = math.inf,
 ) -> Counterexample | None:
     """How `after` fails to refine `before` on the inputs of an example, if it does."""
     path = tuple(example.function.split("::"))
-    with contextlib.suppress(WrongSignature, Unsupported, _Inconclusive):
-        pair = _Pair(Program(before), Program(after), path, "alias", exact=not fast_math)
+    with contextlib.suppress(WrongSignature, Unsupported, OutOfTime, _Inconclusive):
+        old, new = Program(before), Program(after)
+        pair = _Pair(old, new, path, results, exact=not fast_math, steps=SEARCH_STEPS, deadline=deadline)
         try:
             pair.try_given(given_inputs(pair.function, example.inputs))
         except _Differs as differs:
@@ -253,7 +266,8 @@ class _Pair:
         return 1
 
     def try_generated(self, seed: int, trials: int) -> int:
-        sampler = Sampler(self.function, seed, STYLES if self.exact else EXACT_STYLES, wide=self.searching)
+        others = [self.old.module.op, self.new.module.op] if self.searching else []
+        sampler = Sampler(self.function, seed, STYLES if self.exact else EXACT_STYLES, probing=others)
         agreed, fault = 0, None
         trials = trials if sampler.types else 1
         while agreed < trials and self.runs < RUNS_PER_TRIAL * trials:

@@ -11,7 +11,7 @@ import numpy as np
 
 from egraph_ir.displayed import Displayed
 from egraph_ir.errors import Error
-from egraph_ir.explore.equivalence import decide
+from egraph_ir.explore.equivalence import by_rules
 from egraph_ir.explore.selective import SelectiveEngine
 from egraph_ir.options import Options, RuleFile
 from egraph_ir.rulebook import commands_for, user_commands
@@ -66,7 +66,7 @@ def derive(goals: Sequence[Rule | RuleFile | str], options: Options) -> Findings
 
 
 def _of_pair(rule: Rule, options: Options) -> Finding:
-    verdict = decide(*sides(rule), options)
+    verdict = by_rules(*sides(rule), options)
     names = ", ".join(step.rule for step in verdict.steps)
     return Finding(
         unchecked_command(rule).full_name, verdict.status, f"by {names}" if names else verdict.reason

@@ -1,212 +1,202 @@
-"""Deciding whether two programs compute the same: by running them, and by the rules."""
+"""Deciding whether two programs compute the same: by running them, by the rules, and by the validator."""
 
 from __future__ import annotations
 
 import functools
 import time
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import replace
 from typing import Any
 
+from egraph_ir import pipeline
+from egraph_ir.check.calling import Path, signature_of
 from egraph_ir.check.compare import Counterexample
-from egraph_ir.check.verify import counterexample, differs_on, verify
-from egraph_ir.displayed import Displayed
-from egraph_ir.errors import Error
-from egraph_ir.explore.matching import description
+from egraph_ir.check.interpreter import Program
+from egraph_ir.check.validator import Validation, Validator
+from egraph_ir.check.validator.scalars import loose_flags
+from egraph_ir.check.verify import counterexample, differs_on, entry_points, verify
+from egraph_ir.explore.pairing import comparable, functions_of, outside_functions
 from egraph_ir.explore.proof import Proof, Side, Step
 from egraph_ir.explore.selective import selective_engine
-from egraph_ir.ir.nodes import Block, Module, Op, clone, walk
+from egraph_ir.explore.verdict import Verdict, explained, lapse, possible_lapses, relation
+from egraph_ir.ir.nodes import Module, walk
+from egraph_ir.ir.writer import write
 from egraph_ir.options import Options
 from egraph_ir.rulebook import commands_for
 from egraph_ir.terms.budget import Limits
 
 _LEAST_SECONDS = 0.25
-_RELATIONS = {
-    (False, False): "the programs are equal",
-    (
-        True,
-        False,
-    ): "the second program refines the first: it defines what that leaves unset or poison",
-    (
-        False,
-        True,
-    ): "the first program refines the second: it defines what that leaves unset or poison",
-    (True, True): "the programs agree wherever both are defined",
-}
+_REFINES = "the second program refines the first"
+_UNKNOWN = "there is no proof, and no input was found that tells the programs apart"
 
 
-@dataclass
-class Verdict(Displayed):
-    """`status` is `proved`, `refuted` or `unknown`."""
-
-    status: str
-    counterexample: Counterexample | None = None  # when refuted
-    unmatched: list[str] = field(default_factory=list)  # when unknown
-    _proofs: Sequence[Proof] = field(default=(), repr=False)
-    _more_defined: tuple[bool, bool] = field(default=(False, False), repr=False)  # the second, the first
-    _was_hurried: bool = field(default=False, repr=False)  # the time limit ended the search for `steps`
-
-    @functools.cached_property
-    def steps(self) -> list[Step]:
-        """When proved: the rules that join the two programs. None can be left out, unless time ran out."""
-        if not self._proofs:
-            return []
-        limits = Limits.from_now(self._proofs[0].options)
-        for proof in self._proofs:
-            proof.limits = limits
-        steps = [step for proof in self._proofs for step in proof.steps]
-        self._was_hurried = bool(steps) and limits.is_past_deadline
-        return steps
-
-    @property
-    def reason(self) -> str:
-        if self.counterexample:
-            return self.counterexample.reason
-        if self.status == "unknown":
-            seen = (
-                f"; on the inputs tried, {_RELATIONS[self._more_defined]}" if any(self._more_defined) else ""
-            )
-            return f"the rules do not join the programs, and no input was found that tells them apart{seen}"
-        return _RELATIONS[self._refined()]
-
-    def _refined(self) -> tuple[bool, bool]:
-        if any(self._more_defined):
-            return self._more_defined
-        proofs = [proof for proof in self._proofs if self.steps and proof.steps]
-        return any(proof.refined[0] for proof in proofs), any(proof.refined[1] for proof in proofs)
-
-    def __getstate__(self) -> dict[str, Any]:
-        """The steps are worked out first, since the proofs hold MLIR's objects."""
-        return {"steps": self.steps, **vars(self), "_more_defined": self._refined(), "_proofs": ()}
-
-    def __bool__(self) -> bool:
-        return self.status == "proved"
-
-    def __str__(self) -> str:
-        if self.counterexample:
-            return f"refuted {self.counterexample}"
-        lines = [f"{self.status} ({self.reason})", *(f"  unmatched: {part}" for part in self.unmatched)]
-        lines += [f"\n{n}. {step}" for n, step in enumerate(self.steps, 1)]
-        if self._was_hurried:
-            lines.append("\nthe time limit ended the search, so some of these rules may not be needed")
-        return "\n".join(lines)
-
-
-def decide(a: Module, b: Module, options: Options) -> Verdict:
+def decide(a: Module, b: Module, options: Options, *, refines: bool = False) -> Verdict:
     """Running the programs takes at most one time limit, and so does the search for a proof."""
-    a, b = _comparable(a, b, options.functions)
-    ways, left = ((a, b), (b, a)), _outside_functions(a, b)
-    differs = [
-        verify(*way, seed=options.seed, fast_math=options.fast_math, deadline=_share(options)).counterexample
-        for way in ways
-    ]
-    if not all(differs):
-        commands, theirs = commands_for(options.rules, options.disable), _defined(b)
-        selective_engine(commands)  # declaring the rules is no part of the time limit
-        limits = Limits.from_now(options)
-        proofs = [
-            Proof(commands, options, limits, Side(a, [function]), Side(b, [theirs[name]]))
-            for name, function in _defined(a).items()
-            if name in theirs
-        ]
-        if not (left := left + [part for proof in proofs for part in proof.unmatched]):
-            return Verdict("proved", _proofs=proofs, _more_defined=(bool(differs[1]), bool(differs[0])))
-    forwards, backwards = _counterexamples(a, b, differs, options)
-    # Where only one way fails, one program is the more defined, which refutes nothing, unless the second
-    # goes wrong where the first has a result.
-    if forwards and (backwards or forwards.after is None):
-        return Verdict("refuted", forwards)
-    return Verdict("unknown", unmatched=left, _more_defined=(bool(backwards), bool(forwards)))
+    question = _Question(*comparable(a, b, options.functions, options.results if refines else None), options)
+    return question.refinement() if refines else question.equivalence()
 
 
-def _share(options: Options) -> float:
-    """The deadline of one of the four searches for inputs. Any time limit leaves it a few."""
-    return time.monotonic() + max(options.time_limit / 4, _LEAST_SECONDS)
+def by_rules(a: Module, b: Module, options: Options) -> Verdict:
+    """As `decide`, but only the rules may prove it."""
+    return _Question(*comparable(a, b, options.functions, None), options).equivalence(validates=False)
 
 
-def _counterexamples(
-    a: Module, b: Module, known: Sequence[Counterexample | None], options: Options
-) -> tuple[Counterexample | None, Counterexample | None]:
-    """Inputs on which `b` does not refine `a`, and the reverse. Those found one way are tried the other way.
+class _Question:
+    def __init__(self, a: Module, b: Module, options: Options) -> None:
+        self.a, self.b, self.options = a, b, options
+        self.proofs: dict[str, Proof] = {}
+        self.left: list[str] = []  # what the rules leave unmatched
+        self.paths = [path for path in entry_points(Program(a)) if path in Program(b).symbols]
 
-    Each search draws on the sizes and constants of its first program, so it finds what the other cannot.
-    """
+    def equivalence(self, *, validates: bool = True) -> Verdict:
+        a, b = self.a, self.b
+        forwards, backwards = self._tested(a, b), self._tested(b, a)
+        obstacles: list[str] = []
+        if not (forwards and backwards):
+            if self._saturate():
+                seen = relation(lapse(a, backwards), lapse(b, forwards)) if forwards or backwards else ""
+                return Verdict("proved", _proofs=list(self.proofs.values()), _reason=seen)
+            onward, ahead = self._validated(a, b) if validates and not forwards else (None, [])
+            forwards = forwards or (onward.counterexample if onward is not None else None)
+            back, behind = None, list[Step]()
+            if (
+                validates
+                and not backwards
+                and (onward or forwards)
+                and not (forwards and forwards.after is None)
+            ):
+                back, behind = self._validated(b, a)
+                backwards = back.counterexample
+            if onward or back:
+                first = "" if back else lapse(a, backwards) or possible_lapses(a)
+                steps = ahead if onward else [replace(step, backwards=True) for step in behind]
+                return Verdict("proved", _later=steps, _reason=relation(first, lapse(b, forwards)))
+            obstacles = [one.obstacle for one in (onward, back) if one is not None and not one.counterexample]
+        forwards = self._searched(a, b) or forwards
+        if not (forwards and forwards.after is None):
+            backwards = backwards or self._retried(b, a, forwards) or self._searched(b, a)
+            forwards = forwards or self._retried(a, b, backwards)
+        sizes: list[int] = []
+        if validates and not forwards:
+            sizes, forwards = self._bounded()
+            backwards = backwards or self._retried(b, a, forwards)
+        # Where only one way fails, one program is the more defined, which refutes nothing, unless the second
+        # goes wrong where the first has a result.
+        if forwards and (backwards or forwards.after is None):
+            return Verdict("refuted", explained(forwards, b))
+        seen = relation(lapse(a, backwards), lapse(b, forwards))
+        return self._unknown(obstacles, sizes, f"; on the inputs tried, {seen}" * bool(forwards or backwards))
 
-    def search(before: Module, after: Module) -> Counterexample | None:
-        deadline = _share(options)
-        return counterexample(
-            before, after, seed=options.seed, fast_math=options.fast_math, deadline=deadline
+    def refinement(self) -> Verdict:
+        """The rules only show that two programs agree where both are defined, so the validator has a part."""
+        a, b = self.a, self.b
+        if not (example := self._tested(a, b)):
+            # A rule may settle a rounding that the second program leaves open.
+            is_loose = not self.options.fast_math and any(map(loose_flags, walk(b.op)))
+            is_joined = self._saturate() and not is_loose
+            outcome, steps = self._validated(a, b, values=not is_joined)
+            if outcome:
+                proofs = list(self.proofs.values()) if is_joined else []
+                return Verdict("proved", _proofs=proofs, _later=steps, _reason=_REFINES)
+            if not (example := outcome.counterexample) and (steps := self._by_optimizing()):
+                rounding = ", up to rounding" * self.options.fast_math
+                return Verdict("proved", _later=steps, _reason=_REFINES + rounding)
+            if not example and not (example := self._searched(a, b)):
+                sizes, example = self._bounded()
+                if not example:
+                    return self._unknown([outcome.obstacle], sizes)
+        else:
+            example = self._searched(a, b) or example  # whose inputs are simpler
+        return Verdict("refuted", explained(example, b))
+
+    def _unknown(self, obstacles: list[str], sizes: list[int], seen: str = "") -> Verdict:
+        if sizes:
+            listed = ", ".join(map(str, sizes))
+            seen += f"; they agree where the dynamic sizes and index arguments all equal one of {listed}"
+        return Verdict(
+            "unknown", None, [*self.left, *dict.fromkeys(obstacles)], sizes, _reason=_UNKNOWN + seen
         )
 
-    def retried(before: Module, after: Module, example: Counterexample | None) -> Counterexample | None:
-        return example and differs_on(before, after, example, fast_math=options.fast_math)
+    @property
+    def _running(self) -> dict[str, Any]:
+        """For one of at most four searches for inputs. Any time limit leaves it a few."""
+        deadline = time.monotonic() + max(self.options.time_limit / 4, _LEAST_SECONDS)
+        return {"fast_math": self.options.fast_math, "results": self.options.results, "deadline": deadline}
 
-    forwards = search(a, b) or known[0]
-    if forwards and forwards.after is None:
-        return forwards, known[1]
-    backwards = known[1] or retried(b, a, forwards) or search(b, a)
-    return forwards or retried(a, b, backwards), backwards
+    def _tested(self, before: Module, after: Module) -> Counterexample | None:
+        return verify(before, after, seed=self.options.seed, **self._running).counterexample
 
+    def _searched(self, before: Module, after: Module) -> Counterexample | None:
+        return counterexample(before, after, seed=self.options.seed, **self._running)
 
-def _defined(module: Module) -> dict[str, Op]:
-    return {
-        op.attrs["sym_name"]: op for op in module.op.body.ops if op.name == "func.func" and any(op.regions)
-    }
+    def _retried(
+        self, before: Module, after: Module, example: Counterexample | None
+    ) -> Counterexample | None:
+        return example and differs_on(before, after, example, **self._running)
 
+    @functools.cached_property
+    def limits(self) -> Limits:
+        """Of all proofs together. Declaring the rules is no part of the time."""
+        selective_engine(commands_for(self.options.rules, self.options.disable))
+        return Limits.from_now(self.options)
 
-def _callees(op: Op) -> set[str]:
-    return {inner.attrs["callee"].name for inner in walk(op) if "callee" in inner.attrs}
+    def _saturate(self) -> bool:
+        """Whether the rules join the programs."""
+        a, b, options = self.a, self.b, self.options
+        ours, theirs = functions_of(a), functions_of(b)
+        shared = [name for name in ours if name in theirs]
+        if any(signature_of(ours[name]) != signature_of(theirs[name]) for name in shared):
+            return False  # no rule leads to a memref form
+        commands = commands_for(options.rules, options.disable)
+        self.proofs = {
+            name: Proof(commands, options, self.limits, Side(a, [ours[name]]), Side(b, [theirs[name]]))
+            for name in shared
+        }
+        self.left = outside_functions(a, b) + [part for one in self.proofs.values() for part in one.unmatched]
+        return not self.left
 
+    def _validator(self, before: Module, after: Module, path: Path) -> Validator:
+        options = self.options
+        return Validator(before, after, path, options.results, self.limits.deadline, options.fast_math)
 
-def _comparable(a: Module, b: Module, wanted: Sequence[str]) -> tuple[Module, Module]:
-    """The modules with just the functions to compare. A lone function's name does not matter."""
-    a, b = (_innermost(module) for module in (a, b))
-    a, b = (_with_only(module, wanted) for module in (a, b)) if wanted else (a, b)
-    ours, theirs = _defined(a), _defined(b)
-    if len(ours) == len(theirs) == 1 and not _callees(b.op) & {*ours, *theirs}:
-        (name,), (function,) = ours, theirs.values()
-        theirs = {name: clone(function, {})}
-        theirs[name].attrs["sym_name"] = name
-        b = b.with_functions({function: theirs[name]})
-    if not (shared := [name for name in ours if name in theirs]):
-        raise Error(f"has no function in common with {a.name}", b.name)
-    for name in shared:
-        if (own := ours[name].attrs["function_type"]) != (other := theirs[name].attrs["function_type"]):
-            raise Error(f"@{name} has the type {other}, but {own} in {a.name}", b.name)
-    return a, b
+    def _validated(self, before: Module, after: Module, **settings: Any) -> tuple[Validation, list[Step]]:
+        """The first function that fails, or else a step for each."""
+        if differences := outside_functions(before, after, private=False):
+            return Validation(differences[0]), []
+        if not self.paths:
+            return Validation("each function is private, and called by another"), []
+        steps, texts = list[Step](), [write(module) for module in (before, after)]
+        texts = texts[::-1] if after is self.a else texts
+        for path in self.paths:
+            if not (outcome := replace(self._validator(before, after, path), **settings).validate()):
+                return outcome, []
+            values = settings.get("values", True)
+            claim = "the same results" if values else "no poison and no undefined behaviour"
+            words = f"{claim} wherever the {'first' if after is self.b else 'second'} program is defined"
+            words += ", by induction" * outcome.by_induction
+            words += f", over {' and '.join(outcome.theories)}" * bool(outcome.theories)
+            start = texts[0] if values and not steps else texts[1]
+            by = "Z3" if outcome.theories else "symbolic execution"
+            steps.append(Step(f"@{path[-1]}", words, start, texts[1], by=by))
+        return Validation(), steps
 
+    def _by_optimizing(self) -> list[Step]:
+        """The optimizer's output refines its input, so it is enough that the second program refines that."""
+        start, end = write(self.a), write(self.b)
+        if start == end and "dense_resource<" not in start:
+            return [Step("the programs", "the same, op for op", end, end, by="comparison")]
+        if (seconds := self.limits.deadline - time.monotonic()) <= 0:
+            return []
+        optimized = pipeline.run(self.a, replace(self.options, time_limit=seconds, functions=()))
+        if (text := optimized.text) == start:
+            return []
+        step = Step("opt", "what the rules make of the first program", start, text, by="trusted optimizer")
+        if text == end and "dense_resource<" not in text:
+            return [step]
+        outcome, steps = self._validated(optimized.module, self.b, original=self.a)
+        return [step, *steps] if outcome else []
 
-def _innermost(module: Module) -> Module:
-    while len(ops := module.op.body.ops) == 1 and ops[0].name == "builtin.module" and ops[0].regions:
-        module = module.with_op(ops[0])
-    return module
-
-
-def _with_only(module: Module, wanted: Sequence[str]) -> Module:
-    """The module without the functions that the wanted ones never call."""
-    defined, kept, waiting = _defined(module), set(), list(wanted)
-    if missing := [name for name in wanted if name not in defined]:
-        raise Error(f"there is no function '{missing[0]}' with a body", module.name)
-    while waiting:
-        if (name := waiting.pop()) in defined and name not in kept:
-            kept.add(name)
-            waiting += _callees(defined[name])
-    dropped = {function for name, function in defined.items() if name not in kept}
-    ops = [op for op in module.op.body.ops if op not in dropped]
-    return module.with_op(module.op.like([], [], [[Block([], ops)]]))
-
-
-def _outside_functions(a: Module, b: Module) -> list[str]:
-    """What differs apart from shared functions. A private function that nothing calls does not count."""
-    shared, found = _defined(a).keys() & _defined(b).keys(), []
-    for module in (a, b):
-        called = _callees(module.op)
-        others = [
-            op
-            for op in module.op.body.ops
-            if (name := op.attrs.get("sym_name")) not in shared
-            and (op.name != "func.func" or name in called or op.attrs.get("sym_visibility") != "private")
-        ]
-        # Nothing has compared the bodies of these, so one with a body equals only itself.
-        found.append([op if any(op.regions) else description(op) for op in others])
-    return [] if found[0] == found[1] else ["the modules differ outside the functions that both define"]
+    def _bounded(self) -> tuple[list[int], Counterexample | None]:
+        """The sizes at which every function agrees, or an input at one of them."""
+        found = [self._validator(self.a, self.b, path).bounded() for path in self.paths]
+        sizes = [size for size in found[0].sizes if all(size in one.sizes for one in found)] if found else []
+        return sizes, next((one.counterexample for one in found if one.counterexample), None)

@@ -21,22 +21,31 @@ _CONTROL = ("scf", "cf")
 
 @dataclass(frozen=True)
 class Step:
-    """One rule of a proof. A rule that only prepares for a later one leaves the program as it is."""
+    """One step of a proof. A rule that only prepares for a later one leaves the program as it is."""
 
-    rule: str  # as `family/name`
+    rule: str  # as `family/name`, or the function that the validator compared
     equation: str
     before: str
     after: str
     backwards: bool = False  # the rule rewrites `after` to `before`
+    by: str = "trusted rule"  # or "trusted optimizer", "symbolic execution" or "Z3"
+
+    @property
+    def title(self) -> str:
+        return f"{self.rule}{', backwards' * self.backwards} [{self.by}]"
 
     def __str__(self) -> str:
-        title = f"{self.rule}{', backwards' * self.backwards}: {self.equation}"
+        title = f"{self.title}: {self.equation}"
         return title if self.before == self.after else f"{title}\n{self.after.rstrip()}"
 
 
 def refines(rule: Command) -> bool:
     """Whether a rule may define more than its input does. Control flow has `may-become` only for scope."""
     return "may-become" in rule.text and "(Within" not in rule.text and rule.family not in _CONTROL
+
+
+def _rounds_differently(rule: Command) -> bool:
+    return "(granted)" in rule.text or "(fast-math)" in rule.text
 
 
 @dataclass
@@ -61,6 +70,7 @@ class Proof:
         self.rules = self.engine.rules
         self.unmatched = self._search(self.rules)
         self.refined = [False, False]  # by `steps`: whether each side was made more defined on the way
+        self.rounds = False  # by `steps`: whether a rule may have changed the rounding
 
     @property
     def engine(self) -> SelectiveEngine:
@@ -109,6 +119,7 @@ class Proof:
     def steps(self) -> list[Step]:
         """The rules that are needed, each with what it changes: from the first function on to the second."""
         rules = needed(list(self.fired), self.replay)
+        self.rounds = any(map(_rounds_differently, rules))
         texts = [[side.text(side.forms[0]), *self._progress(side, rules)] for side in self.sides]
         forward, middle, backward = list[Step](), list[Command](), list[Step]()
         for n, rule in enumerate(rules):
@@ -122,7 +133,10 @@ class Proof:
             middle += [rule] * (not any(changes))
             for side in range(2):
                 self.refined[side] |= (
-                    refines(rule) and bool(self.used[side]) and (changes[side] or not any(changes))
+                    refines(rule)
+                    and not _rounds_differently(rule)
+                    and bool(self.used[side])
+                    and (changes[side] or not any(changes))
                 )
         return _chained(texts[0][0], forward, middle, backward, texts[1][0])
 

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import functools
 import importlib.util
-import threading
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path, PurePath
 
 from egraph_ir.check.compare import Counterexample
+from egraph_ir.check.smt import TURN
 from egraph_ir.check.verify import counterexample, verify
 from egraph_ir.displayed import Displayed
 from egraph_ir.errors import Error
@@ -19,8 +19,6 @@ from egraph_ir.ir.reader import Source, read
 from egraph_ir.options import RuleFile
 from egraph_ir.rulebook.patterns import Pattern, function_of
 from egraph_ir.rules.library import USER, Command, built_in
-
-_CHECKING = threading.RLock()  # Z3's context serves one thread at a time
 
 
 @dataclass(frozen=True)
@@ -63,7 +61,7 @@ class Rule(Displayed):
 
     def check(self) -> Check:
         """Run both sides, and give them to Z3 if they compute with integers."""
-        with _CHECKING:
+        with TURN:
             return self._check
 
     @functools.cached_property

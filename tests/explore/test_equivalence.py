@@ -45,9 +45,11 @@ def test_a_proof_replays_step_by_step(name):
     assert not any(proof.replay([other for other in rules if other is not rule]) for rule in rules)
 
 
-def test_without_rules_a_true_equality_is_unknown_and_names_what_is_left():
+def test_without_rules_or_a_model_a_true_equality_is_unknown_and_names_what_is_left():
     families = {rule.family for rule in built_in() if rule.name} - {SUPPORT}
-    verdict = egraph_ir.equivalent(*PROVED["commuted"], disable=sorted(families))
+    pair = [text.replace("%c1 =", '"my.op"() : () -> () %c1 =') for text in PROVED["commuted"]]
+    verdict = egraph_ir.equivalent(*pair, disable=sorted(families))
+    assert "no model of 'my.op'" in verdict.unmatched[-1]
     assert verdict.status == "unknown"
     assert "'arith.addi' at <a>:1:" in verdict.unmatched[0]
 
