@@ -74,12 +74,12 @@ class Rule(Displayed):
         scalar = self._pattern.of_one_element()
         equality, refinement = self._as("union", scalar), self._as("may-become", scalar)
         name, where = equality.full_name, f"({equality.place})"
-        if example := counterexample(before, after):
-            return Check(name, "refuted", where, counterexample=example)
         library = Library([*(one for one in built_in() if not one.name), equality, refinement])
         one_way, both_ways = (prove(rule, library, 1) for rule in (refinement, equality))
-        if one_way.counterexample:
-            return Check(name, "refuted", where, counterexample=one_way.counterexample)
+        # A proof needs no long search. A few runs still guard against a fault in the formulas.
+        is_open = not one_way.is_complete or verify(before, after, trials=8).counterexample
+        if example := (counterexample(before, after) if is_open else None) or one_way.counterexample:
+            return Check(name, "refuted", where, counterexample=example)
         if one_way.is_complete:
             return Check(name, "proved", "for every input", refines=not both_ways.is_complete)
         tested = verify(before, after, trials=240)
@@ -138,7 +138,7 @@ def rules_in(file: RuleFile) -> tuple[Rule, ...]:
 def _pairs(module: Module) -> Iterator[tuple[str, Op, Op]]:
     """`@NAME_before` goes with `@NAME_after`. In a file with no such names, functions pair up in order."""
     functions = _with_bodies(module)
-    if not functions or len(functions) % 2:
+    if len(functions) % 2 or (module.op.body.ops and not functions):
         raise Error(f"expected pairs of functions, before and after, and found {len(functions)}", module.name)
     for pair in zip(functions[::2], functions[1::2]):
         names = [function.attrs["sym_name"] for function in pair]
