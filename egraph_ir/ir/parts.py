@@ -189,6 +189,12 @@ def structured(op: Op) -> Structured:
     return Structured(op.operands[:count], op.operands[count:], op.maps, op.body)
 
 
+def loop_extents(maps: Sequence[AffineMap], shapes: Iterable[Sequence[Any]]) -> list[list[Any]]:
+    """For each loop, the sizes of the dimensions that it alone indexes. They must all be equal."""
+    pairs = [pair for one, shape in zip(maps, shapes) for pair in zip(one.positions, shape)]
+    return [[size for dim, size in pairs if dim == loop] for loop in range(maps[0].dims)]
+
+
 def has_implied_body(op: Op) -> bool:
     """Whether a linalg op's body follows from its name, so that it is not printed and must not change."""
     return op.maps is not None and op.name not in ("linalg.generic", "linalg.map", "linalg.reduce")

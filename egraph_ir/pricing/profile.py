@@ -65,11 +65,9 @@ class Profile(Sizing):
 
     def loop_sizes(self, op: Op) -> list[int]:
         if op not in self._loop_sizes:
-            sizes: dict[int | None, int] = {}
-            for operand, one in zip(op.operands, op.maps or ()):
-                for dim, size, static in zip(one.positions, self.shape(operand), shape_of(operand.type)):
-                    sizes[dim] = sizes.get(dim, size) if static is None else size
-            self._loop_sizes[op] = [sizes.get(dim, 1) for dim in range(parts.structured(op).rank)]
+            shapes = [shape_of(x.type) for x in op.operands] + [self.shape(x) for x in op.operands]
+            extents = parts.loop_extents([*parts.structured(op).maps] * 2, shapes)  # static sizes first
+            self._loop_sizes[op] = [self.combined("=", [*sizes, 1]) for sizes in extents]
         return self._loop_sizes[op]
 
     def _regions(self, op: Op, runs: float) -> None:

@@ -49,9 +49,5 @@ def _sharper(old: Type, new: Type) -> Type:
 
 def _loops_agree(maps: Sequence[AffineMap], types: Sequence[Type]) -> bool:
     """MLIR rejects static sizes that contradict each other, even in code that never runs."""
-    sizes: dict[int, int] = {}
-    return all(
-        dim is not None and (size is None or sizes.setdefault(dim, size) == size)
-        for one, of in zip(maps, types)
-        for dim, size in zip(one.positions, shape_of(of))
-    )
+    extents = parts.loop_extents(maps, map(shape_of, types))
+    return all(None not in one.positions for one in maps) and all(len({*x} - {None}) < 2 for x in extents)

@@ -20,10 +20,10 @@ def structured(lifter: Lifter, op: Op) -> Sequence[Term] | None:
     nest = parts.structured(op)
     if not op.results or len(op.results) != len(nest.outs) or not _can_lift(op):
         return None
-    sizes = _loop_sizes(lifter, op, nest)
-    if sizes is None:
+    maps = [*nest.out_maps, *nest.maps[: len(nest.ins)]]  # a dynamic loop takes the size of an output
+    if not all(extents := parts.loop_extents(maps, map(lifter.sizes, nest.outs + nest.ins))):
         return None
-    reductions = parts.reduction_dims(op)
+    sizes, reductions = [lifter.combined("=", one) for one in extents], parts.reduction_dims(op)
     yielded = nest.body.terminator.operands
     computed = {value for value in yielded if value.op in nest.body.ops}
     permutes = all(
@@ -69,19 +69,6 @@ def _is_scalar_op(op: Op) -> bool:
         or op.name in ("linalg.index", "tensor.dim")
         or (op.name == "tensor.extract" and is_plain(op.operands[0].type))
     )
-
-
-def _loop_sizes(lifter: Lifter, op: Op, nest: parts.Structured) -> list[Term] | None:
-    """Each loop's size: a static one if any operand has it, else that of an output."""
-    found: dict[int | None, Term] = {}
-    operands = list(zip(op.operands, nest.maps))
-    for operand, one in operands[len(nest.ins) :] + operands[: len(nest.ins)]:
-        for dim, size in zip(one.positions, lifter.sizes(operand)):
-            if dim not in found or (
-                lifter.terms.constant(found[dim]) is None and lifter.terms.constant(size) is not None
-            ):
-                found[dim] = size
-    return [found[dim] for dim in range(nest.rank)] if found.keys() >= set(range(nest.rank)) else None
 
 
 def _parallel(lifter: Lifter, op: Op, nest: parts.Structured, sizes: list[Term], n: int) -> Term:

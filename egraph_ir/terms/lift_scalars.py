@@ -8,11 +8,12 @@ from collections.abc import Sequence
 from egraph_ir.ir.affine import Apply, Expr, Var
 from egraph_ir.ir.attributes import Dense, Handle, Number
 from egraph_ir.ir.bindings import ir
+from egraph_ir.ir.dialects.affine import Map
 from egraph_ir.ir.nodes import Op
-from egraph_ir.ir.table import info
+from egraph_ir.ir.table import OPS, info
 from egraph_ir.ir.types import INDEX, Tensor, Type, Unranked, element_of, shape_of
 from egraph_ir.terms.lifting import Lift, Lifter
-from egraph_ir.terms.spelling import AFFINE, spell_numbers, spell_op
+from egraph_ir.terms.spelling import AFFINE, spell_elements, spell_op
 from egraph_ir.terms.table import Term, Terms
 
 _ARITIES = {1: "Unary", 2: "Binary", 3: "Ternary"}
@@ -44,11 +45,8 @@ def _is_elided(attribute: object) -> bool:
 
 
 def constant_term(terms: Terms, of: Type, sizes: Sequence[Term], elements: Sequence[int]) -> Term:
-    if len(set(elements)) == 1 and -(1 << 63) <= elements[0] < 1 << 63:
-        return terms.typed("Const", of, sizes, elements[0])
-    return terms.typed(
-        "Data", of, sizes, spell_numbers(elements[:1] if len(set(elements)) == 1 else elements)
-    )
+    spelled = spell_elements(elements)
+    return terms.typed("Const" if isinstance(spelled, int) else "Data", of, sizes, spelled)
 
 
 def constant(lifter: Lifter, op: Op) -> Sequence[Term]:
@@ -126,11 +124,7 @@ def _affine(lifter: Lifter, op: Op) -> Sequence[Term]:
 
 
 LIFTS: dict[str, Lift] = {
-    "arith.constant": constant,
-    "index.constant": constant,
-    "index.bool.constant": constant,
+    **dict.fromkeys(("arith.constant", "index.constant", "index.bool.constant"), constant),
     "ub.poison": _poison,
-    "affine.apply": _affine,
-    "affine.min": _affine,
-    "affine.max": _affine,
+    **{name: _affine for name, row in OPS.items() if isinstance(row, Map)},
 }

@@ -8,7 +8,6 @@ from egraph_ir.bufferize.analysis import roles
 from egraph_ir.bufferize.preparation.expand import EXPANSIONS
 from egraph_ir.bufferize.preparation.sizes import SizedBuilder
 from egraph_ir.ir.attributes import Dense, Number
-from egraph_ir.ir.info import Arg
 from egraph_ir.ir.nodes import Op, Value, clone
 from egraph_ir.ir.table import info
 from egraph_ir.ir.types import Float, Int, is_tensor, shape_of
@@ -47,7 +46,8 @@ class Rematerializer:
         if not roles.reads(op, index):
             is_wasted = not self.readers[original] and maker.maps is not None and len(maker.results) == 1
             return maker.operands[-1] if is_wasted and op.name != "tensor.dim" else value
-        is_written = roles.updates(op, index) or _assembles(op)
+        row = info(op)
+        is_written = roles.updates(op, index) or op.name in roles.INSERTS or (row.allocates and row.term)
         if not is_written or op.name == "tensor.parallel_insert_slice":
             self.read_whole.add(value)
             return value
@@ -75,9 +75,3 @@ def _splat_of(op: Op) -> Number | None:
     if isinstance(value, Dense) and len(value.bits) == 1 and isinstance(value.type.element, Int | Float):
         return Number(value.bits[0], value.type.element)
     return None
-
-
-def _assembles(op: Op) -> bool:
-    """Whether the op puts its tensors, whole, into a larger one."""
-    row = info(op)
-    return op.name in roles.INSERTS or (row.allocates and bool({Arg.TENSORS, Arg.BODY} & {*row.takes}))

@@ -16,9 +16,9 @@ from egraph_ir.check.interpreter.memory import Buffer, checked_shape, grid, over
 from egraph_ir.check.interpreter.tensors import evaluated
 from egraph_ir.ir import affine
 from egraph_ir.ir.elements import Elements, Unsupported
-from egraph_ir.ir.faults import Mismatch, require_shape
+from egraph_ir.ir.faults import require_shape
 from egraph_ir.ir.nodes import Op
-from egraph_ir.ir.parts import Structured, structured
+from egraph_ir.ir.parts import Structured, loop_extents, structured
 from egraph_ir.ir.scalar import evaluate
 from egraph_ir.ir.types import Vector, element_of
 
@@ -38,23 +38,15 @@ def _structured(machine: Machine, op: Op, *operands: Datum) -> list[Elements]:
         as_buffer(datum, element_of(value.type), writable=position >= count)
         for position, (datum, value) in enumerate(zip(operands, op.operands))
     ]
-    sizes = _loop_sizes(parts, buffers)
-    if all(sizes):
+    for extents in (loops := loop_extents(parts.maps, [buffer.shape for buffer in buffers])):
+        require_shape(extents, extents[:1] * len(extents))
+    if all(sizes := [extents[0] for extents in loops]):
         outer = machine.loop_indices
         _sweep(machine, op, parts, buffers, sizes)
         machine.loop_indices = outer
     return [
         out.read() for out, datum in zip(buffers[count:], operands[count:]) if isinstance(datum, Elements)
     ]
-
-
-def _loop_sizes(parts: Structured, buffers: Sequence[Buffer]) -> list[int]:
-    sizes: dict[int, int] = {}
-    for of, buffer in zip(parts.maps, buffers):
-        for dim, size in zip(of.positions, buffer.shape):
-            if dim is not None and sizes.setdefault(dim, size) != size:
-                raise Mismatch(size, sizes[dim])
-    return [sizes[dim] for dim in range(parts.rank)]
 
 
 def _sweep(machine: Machine, op: Op, parts: Structured, buffers: list[Buffer], sizes: list[int]) -> None:

@@ -22,7 +22,7 @@ from egraph_ir.ir.elements import Elements, Undefined, Unsupported, from_bits, i
 from egraph_ir.ir.info import NUMBERS, Access, Arg, Kind, OpInfo
 from egraph_ir.ir.scalar import evaluate
 from egraph_ir.ir.table import ELEMENTWISE, OPS, TERMS
-from egraph_ir.ir.types import I1, INDEX, Float, Int, Tensor, Type, element_of, shape_of
+from egraph_ir.ir.types import I1, INDEX, Float, Int, Tensor, Type, element_of, shape_of, with_shape
 from egraph_ir.terms.spelling import AFFINE, read_arguments, read_numbers, read_op
 
 MOST_ELEMENTS = 20_000
@@ -43,6 +43,10 @@ class Datum:
     poison: np.ndarray  # unset elements too
     created: np.ndarray | None = None  # the poison that this op adds to its operands'
     traps: bool = False
+
+    @property
+    def elements(self) -> Elements:
+        return Elements(self.values, self.poison)
 
     def __int__(self) -> int:
         require(self.type == INDEX, "a size or an index is no `index`")
@@ -136,20 +140,11 @@ def _outline(of: Type) -> tuple[bool, tuple]:
     return isinstance(of, Tensor), shape_of(of)
 
 
-def moved(of: Type, move: Callable[..., Any], *sources: Datum) -> Datum:
-    """The result of an op that only rearranges elements."""
-    require(all(element_of(x.type) == element_of(of) for x in sources), "the element types differ")
-    try:
-        values = np.asarray(move(*(x.values for x in sources)), sources[0].values.dtype)
-    except ValueError:
-        raise Undefined("the sizes do not fit") from None
-    require(values.shape == shape(of), f"it has sizes {list(values.shape)}, but its type is {of}")
-    return Datum(of, values, np.asarray(move(*(x.poison for x in sources))))
-
-
 def _same(of: Type, x: Datum) -> Datum:
-    require(_outline(of) == _outline(x.type), f"a {x.type} is no {of}")
-    return moved(of, lambda array: array, x)
+    require(
+        (_outline(of), element_of(of)) == (_outline(x.type), element_of(x.type)), f"a {x.type} is no {of}"
+    )
+    return Datum(of, x.values, x.poison)
 
 
 def _defined_op(row: OpInfo, of: Type, *args: Any) -> Datum:
@@ -165,7 +160,7 @@ def _defined_op(row: OpInfo, of: Type, *args: Any) -> Datum:
             require(kind is Access.SHAPE or element_of(x.type) == element_of(of), "the element types differ")
             is_tensor = isinstance(kind, Access) or kind is Arg.TENSORS
             require(isinstance(x.type, Tensor) == is_tensor, "a tensor and a scalar are mistaken")
-        return Elements(x.values, x.poison)
+        return x.elements
 
     read = list(row.converted(read_arguments(row, args, shape(of)), given))
     for kind, arg in zip(row.takes, read):
@@ -179,9 +174,7 @@ def _defined_op(row: OpInfo, of: Type, *args: Any) -> Datum:
         result = computed(row, element_of(of), read).spread(shape(of))
     else:
         result = computed(row, of, read)
-        require(
-            (True, result.shape) == _outline(of), f"it has sizes {list(result.shape)}, but its type is {of}"
-        )
+        require((True, result.shape) == _outline(of), f"it has sizes {[*result.shape]}, but its type is {of}")
     return Datum(of, result.values, result.mask)
 
 
@@ -191,9 +184,7 @@ def _dims(of: Type, x: Datum, dims: Datum) -> Datum:
 
 
 def updated(of: Type, source: Datum, destination: Datum, key: tuple) -> Datum:
-    result = Elements(destination.values, destination.poison).updated(
-        key, Elements(source.values, source.poison)
-    )
+    result = destination.elements.updated(key, source.elements)
     return Datum(of, result.values, result.mask)
 
 
@@ -217,7 +208,8 @@ def positions(through: affine.AffineMap, loops: tuple[int, ...], x: Datum) -> tu
 
 def view(of: Type, through: affine.AffineMap, x: Datum) -> Datum:
     key = positions(through, shape(of), x)
-    return moved(of, lambda array: np.broadcast_to(array[key], shape(of)), x)
+    found = x.elements.at(*key).spread(shape(of))
+    return _same(of, Datum(Tensor(shape(of), element_of(x.type)), found.values, found.mask))
 
 
 def _iota(of: Type, dim: int) -> Datum:
@@ -235,9 +227,9 @@ def _exact(of: Type, x: Datum) -> Datum:
 
 def _product(of: Type, a: Datum, b: Datum) -> Datum:
     require(a.values.ndim == b.values.ndim == 2, "an operand is no matrix")
-    product = moved(of, np.matmul, a, b)
+    require(element_of(a.type) == element_of(b.type), "the element types differ")
     poison = np.expand_dims(a.poison.any(1), 1) | b.poison.any(0)
-    return _exact(of, Datum(of, product.values, poison))
+    return _exact(of, Datum(with_shape(a.type, poison.shape), a.values @ b.values, poison))
 
 
 def _digit(row: Any, of: Type, *args: Any) -> Datum:
