@@ -9,8 +9,8 @@ import ml_dtypes
 import numpy as np
 
 from egraph_ir.check.calling import Outcome
-from egraph_ir.ir.elements import Elements, Undefined, dtype_of, masked
-from egraph_ir.ir.types import F32, I1, Float, Type, element_of
+from egraph_ir.ir.elements import Elements, Undefined, dtype_of, masked, parts_of
+from egraph_ir.ir.types import F32, I1, Complex, Float, Type, element_of
 
 NOISY_RUNS = 12
 
@@ -104,6 +104,8 @@ def steady(
 
 def _agree(old: Elements, new: Elements, of: Type, exact: bool, narrowed: Sequence[Type]) -> np.ndarray:
     """`narrowed` are the types that values were rounded to on the way, which fast-math may skip."""
+    if isinstance(of, Complex):
+        return np.asarray(_agree(old.moved(parts_of), new.moved(parts_of), of.part, exact, narrowed).all(0))
     if not isinstance(of, Float):
         return np.asarray(old.values == new.values)
     with np.errstate(all="ignore"):

@@ -18,7 +18,7 @@ from egraph_ir.ir.elements import Elements, Unsupported, dtype_of, from_bits, ro
 from egraph_ir.ir.faults import Mismatch
 from egraph_ir.ir.nodes import Op, walk
 from egraph_ir.ir.parts import SEGMENTS
-from egraph_ir.ir.types import Float, Int, Type, Unranked, element_of, shape_of
+from egraph_ir.ir.types import Complex, Float, Int, Type, Unranked, element_of, shape_of
 
 # Tame data suits a network: small weights, positive variances, token ids that are in range.
 # Edge data draws its special values, and a corner gives every argument the same one, each in its turn.
@@ -114,6 +114,10 @@ class Sampler:
                 flat = wrapped(np.array([next(integers)], object), of)
             elif isinstance(element, Int):
                 flat = wrapped(self._integers(generator, count, element, plan), element)
+            elif isinstance(element, Complex):
+                sides = [self._floats(generator, shape, element.part, plan) for _ in range(2)]
+                with np.errstate(all="ignore"):
+                    flat = rounded(np.stack(sides, -1), element.part).view(dtype_of(element))
             else:
                 assert isinstance(element, Float)
                 with np.errstate(all="ignore"):
@@ -236,7 +240,7 @@ def given_inputs(function: Op, arrays: Sequence[Any]) -> list[Elements]:
 
 def _given(array: np.ndarray, of: Type, position: int) -> Elements:
     element, shape = element_of(of), array.shape if isinstance(of, Unranked) else shape_of(of)
-    if not isinstance(element, Int | Float):
+    if not isinstance(element, Int | Float | Complex):
         raise Unsupported(f"values of type {element}")
     fits = array.ndim == len(shape) and all(
         wanted in (None, size) for size, wanted in zip(array.shape, shape)
@@ -250,7 +254,7 @@ def _given(array: np.ndarray, of: Type, position: int) -> Elements:
             f"argument {position} is {of}, and its array is {array.dtype} of shape {array.shape}"
         )
     flat = array.reshape(-1)
-    if isinstance(element, Float):
+    if not isinstance(element, Int):
         with np.errstate(all="ignore"):
             return Elements(rounded(flat, element).reshape(array.shape))
     if flat.size and not -(1 << element.width - 1) <= int(flat.min()) <= int(flat.max()) < 1 << element.width:

@@ -10,6 +10,7 @@ from egraph_ir.ir.affine import parse_map
 from egraph_ir.ir.attributes import FLOAT_DTYPES, Array, Dense, Handle, Number, Symbol, Verbatim, float_bits
 from egraph_ir.ir.bindings import ir
 from egraph_ir.ir.types import (
+    COMPLEX,
     INDEX,
     Float,
     Int,
@@ -73,7 +74,7 @@ class Decoder:
                     tuple(self.type(one.maybe_downcast()) for one in side) for side in (of.inputs, of.results)
                 )
                 return Signature(inputs, results)
-        return OtherType(str(of))
+        return COMPLEX.get(str(of)) or OtherType(str(of))
 
     def _new_attribute(self, attribute: Any) -> Any:
         match attribute:

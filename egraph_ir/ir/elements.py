@@ -16,7 +16,7 @@ import numpy as np
 
 from egraph_ir.ir.attributes import FLOAT_DTYPES, float_dtype
 from egraph_ir.ir.faults import Undefined, require_shape
-from egraph_ir.ir.types import F64, Float, Int, Type
+from egraph_ir.ir.types import F64, Complex, Float, Int, Type
 
 
 class Unsupported(Exception):
@@ -121,6 +121,8 @@ def dtype_of(of: Type) -> np.dtype:
         return np.dtype(np.int64 if of.width <= 64 else object)
     if isinstance(of, Float) and of.name in FLOAT_DTYPES:
         return np.dtype(float_dtype(of))
+    if isinstance(of, Complex):
+        return np.dtype(f"c{of.part.width // 4}")
     raise Unsupported(f"values of type {of}")
 
 
@@ -133,11 +135,13 @@ def wrapped(exact: np.ndarray, of: Int) -> np.ndarray:
     return ((exact.astype(object) + half) % (2 * half) - half).astype(dtype_of(of))
 
 
-def rounded(exact: np.ndarray, of: Float) -> np.ndarray:
-    """The nearest values of a float type, with ties to even."""
+def rounded(exact: np.ndarray, of: Type) -> np.ndarray:
+    """The nearest values of a float or complex type, with ties to even."""
     dtype = dtype_of(of)
     if exact.dtype == dtype:
         return exact
+    if not isinstance(of, Float):
+        return exact.astype(dtype)
     exact = exact.astype(np.float64, copy=False)
     if of.name in ("f16", "f32", "f64"):
         return exact.astype(dtype)
@@ -146,6 +150,11 @@ def rounded(exact: np.ndarray, of: Float) -> np.ndarray:
     towards = np.where(exact > near, np.float32(np.inf), np.float32(-np.inf))
     even_and_inexact = (near != exact) & (near.view(np.int32) & 1 == 0)
     return np.where(even_and_inexact, np.nextafter(near, towards), near).astype(dtype)
+
+
+def parts_of(values: np.ndarray) -> np.ndarray:
+    """The real and the imaginary parts, along a new first dimension."""
+    return np.stack([values.real, values.imag])
 
 
 def from_bits(bits: Any, of: Type) -> np.ndarray:

@@ -15,6 +15,8 @@ def fold(
     name: str, attrs: dict[str, Any], operands: Sequence[Number], result_types: Sequence[Int | Float]
 ) -> list[Number] | None:
     """The op's results, or None if they are poison, undefined or not known exactly."""
+    if not isinstance(result_types[0], Int | Float):
+        return None
     # Targets differ in how the smallest floats overflow, so only what they hold exactly is folded into them.
     if name == "arith.truncf" and ("roundingmode" in attrs or result_types[0].width < 16):
         nearest = _evaluated(name, {}, operands, result_types)

@@ -9,7 +9,7 @@ import numpy as np
 
 from egraph_ir.ir.elements import Elements, Evaluation, Unsupported, rounded, wrapped
 from egraph_ir.ir.table import ELEMENTWISE
-from egraph_ir.ir.types import Float, Int, Type
+from egraph_ir.ir.types import Complex, Float, Int, Type
 
 
 def evaluate(
@@ -32,13 +32,13 @@ def evaluate(
     exact = [_widened(operand.values, of) for operand, of in zip(operands, operand_types)]
     outcome = ELEMENTWISE[name].semantics(evaluation, *exact)
     results = [
-        wrapped(result, of) if isinstance(of, Int) else rounded(result, _float(of))
+        wrapped(result, of) if isinstance(of, Int) else rounded(result, of)
         for result, of in zip(outcome if isinstance(outcome, tuple) else [outcome], result_types)
     ]
     for flag, is_excluded in (("nnan", np.isnan), ("ninf", np.isinf)) if evaluation.flags else ():
         if evaluation.flag(flag):
             for values, of in zip((*exact, *results), (*operand_types, *result_types)):
-                if isinstance(of, Float):
+                if isinstance(of, Float | Complex):
                     evaluation.poison_if(is_excluded(values))
     poison = evaluation.poison
     if poison is not None:
@@ -48,16 +48,10 @@ def evaluate(
     return [Elements(result, poison).reshaped(()) for result in results]
 
 
-def _float(of: Type) -> Float:
-    if not isinstance(of, Float):
-        raise Unsupported(f"values of type {of}")
-    return of
-
-
 def _widened(values: np.ndarray, of: Type) -> np.ndarray:
     """Values in a type that holds their products, with a dimension so that NumPy keeps them in an array."""
     if isinstance(of, Int):
         values = values.astype(object) if of.width > 32 else values
-    else:
+    elif isinstance(of, Float):
         values = values.astype(np.float64)
     return values if values.ndim else values.reshape(1)

@@ -102,11 +102,19 @@ class OtherType:
         return self.text
 
 
+@dataclass(frozen=True, slots=True)
+class Complex(OtherType):
+    """`complex<f32>` or `complex<f64>`. Only the ops of its own dialect look into it."""
+
+    part: Float
+
+
 Type = Int | Float | Vector | Tensor | MemRef | Unranked | Signature | OtherType
 _RANKED, _SHAPED = (Tensor, MemRef, Vector), (Tensor, MemRef, Vector, Unranked)
 
 INDEX, I1, I32, I64 = Int(64, is_index=True), Int(1), Int(32), Int(64)
 F32, F64 = Float("f32", 32), Float("f64", 64)
+COMPLEX = {f"complex<{part}>": Complex(f"complex<{part}>", part) for part in (F32, F64)}
 
 
 def is_tensor(of: Type) -> bool:
@@ -147,6 +155,8 @@ def element_bytes(of: Type) -> int:
     """The bytes that one element takes in memory. A type of unknown size counts as 8."""
     if isinstance(of, Vector):
         return math.prod(of.shape) * element_bytes(of.element)
+    if isinstance(of, Complex):
+        return 2 * element_bytes(of.part)
     return -(-of.width // 8) if isinstance(of, Int | Float) else 8
 
 

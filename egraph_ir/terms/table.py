@@ -6,7 +6,7 @@ from collections.abc import Hashable, Iterable, Sequence
 from typing import Any
 
 from egraph_ir.ir.attributes import FLOAT_DTYPES
-from egraph_ir.ir.types import INDEX, Float, Int, Tensor, Type, Vector, element_of
+from egraph_ir.ir.types import INDEX, Complex, Float, Int, Tensor, Type, Vector, element_of
 from egraph_ir.terms.schema import Node, make_node
 from egraph_ir.terms.spelling import float_constants
 
@@ -79,7 +79,7 @@ class Terms:
 
     def _element(self, of: Type) -> str:
         lane = element_of(of) if isinstance(of, Vector) else of
-        if not isinstance(lane, Int | Float):
+        if not isinstance(lane, Int | Float) and not isinstance(of, Complex):
             self.fact("is-vector", self.name(of, of), 0)
             return self.name(of, of)
         if (name := str(of)) not in self.named:
@@ -88,7 +88,9 @@ class Terms:
             if isinstance(lane, Int):
                 self.fact("int-element", name, lane.width)
                 self.fact("is-index", name, int(lane.is_index))
-            elif lane.name in FLOAT_DTYPES:
+            elif isinstance(of, Complex):
+                self.fact("complex-element", name, self._element(of.part))
+            elif isinstance(lane, Float) and lane.name in FLOAT_DTYPES:
                 self.fact("float-element", name)
                 for spelled, bits in float_constants(lane).items():
                     self.fact("float-constant", name, spelled, bits)

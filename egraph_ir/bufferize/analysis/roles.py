@@ -51,7 +51,7 @@ def is_dense(of: Type) -> bool:
             return False
     elif type(of) is not Unranked or of.kind != "tensor":
         return False
-    return type(of.element) is not OtherType or bool(_STORABLE.match(of.element.text))
+    return not isinstance(of.element, OtherType) or bool(_STORABLE.match(of.element.text))
 
 
 def is_opaque(of: Type) -> bool:

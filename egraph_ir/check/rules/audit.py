@@ -15,8 +15,8 @@ from egraph_ir.check.rules.meaning import Datum
 from egraph_ir.check.rules.samples import Batch
 from egraph_ir.check.rules.signatures import ARITIES, NSZ, ROUNDING
 from egraph_ir.check.rules.valuation import Graph, Node, Valuation, World, graph_of
-from egraph_ir.ir.elements import Undefined
-from egraph_ir.ir.types import Float, Int, element_of
+from egraph_ir.ir.elements import Undefined, parts_of
+from egraph_ir.ir.types import Complex, Float, Int, element_of
 from egraph_ir.terms.engine import Engine
 from egraph_ir.terms.graph import literal_readers
 from egraph_ir.terms.schema import SORTS, heads
@@ -101,7 +101,10 @@ class Snapshot:
 
 def differences(old: Datum, new: Datum, flags: int = 0) -> np.ndarray:
     """Where two values of one type differ by more than fast-math `flags` allow."""
-    if not isinstance(element_of(old.type), Float):
+    if isinstance(of := element_of(old.type), Complex):
+        pair = (Datum(of.part, parts_of(x.values), x.poison) for x in (old, new))
+        return np.asarray(differences(next(pair), next(pair), flags).any(0))
+    if not isinstance(of, Float):
         return np.asarray(old.values != new.values)
     a, b = old.values.astype(np.float64), new.values.astype(np.float64)
     if flags & ROUNDING:

@@ -12,7 +12,7 @@ import numpy as np
 
 from egraph_ir.check.rules.meaning import Datum, defined, shape
 from egraph_ir.ir.elements import dtype_of, rounded, to_bits
-from egraph_ir.ir.types import Float, Int, Type, element_of
+from egraph_ir.ir.types import Complex, Float, Int, Type, element_of
 
 
 @functools.cache
@@ -27,6 +27,8 @@ def _pool(of: Any, wild: bool) -> np.ndarray:
             numbers += [half, half - 1, half + 1, half // 2, of.width, of.width - 1] * 2
             numbers += [rng.getrandbits(of.width) for _ in range(10)]
         return np.array([of.wrap(number) for number in numbers], dtype)
+    if isinstance(of, Complex):
+        return np.array(rng.choices(_pool(of.part, wild), k=512)).view(dtype)
     floats = [number / 2 for number in range(-6, 9) if number]
     if wild:
         limits = ml_dtypes.finfo(dtype)

@@ -170,7 +170,7 @@ def _defined_op(row: OpInfo, of: Type, *args: Any) -> Datum:
         for entry in (entry for entry in arg if entry[1:]) if kind is Arg.SLICE else ():
             require(entry[2] or entry[1] < 2 or Access.VIEW in row.takes, "it writes an element twice")
             entry[0] *= entry[1] != 0  # an empty slice has a value wherever it starts
-    if row.term in ("Extract", "Dim"):  # in a linalg body, at each point
+    if row.term in ("Extract", "Dim") or set(row.takes) == {Arg.NUMBER}:  # a scalar, or one at each point
         result = computed(row, element_of(of), read).spread(shape(of))
     else:
         result = computed(row, of, read)

@@ -1,7 +1,8 @@
 """The definition of an elementwise op, and semantics that several dialects share.
 
 A semantics takes an `Evaluation` and one array for each operand. Integers come as signed numbers that
-cannot overflow, and floats as float64. The exact result that it returns is wrapped or rounded afterwards.
+cannot overflow, floats as float64, and complex numbers as they are. The exact result that it returns is
+wrapped or rounded afterwards.
 """
 
 from __future__ import annotations
@@ -12,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 
 from egraph_ir.ir.info import OPS, OpInfo, Sizing
 from egraph_ir.ir.nodes import Op
-from egraph_ir.ir.types import I1, INDEX, Float, Int, Tensor, Type, Vector
+from egraph_ir.ir.types import I1, INDEX, Complex, Float, Int, Tensor, Type, Vector
 
 if TYPE_CHECKING:
     from egraph_ir.ir.elements import Evaluation
@@ -25,6 +26,7 @@ _WORDS: dict[str, Callable[[Type], bool]] = {
     "index": lambda of: of == INDEX,
     "i1": lambda of: of == I1,
     "float": lambda of: isinstance(of, Float),
+    "complex": lambda of: isinstance(of, Complex),
     "bits": lambda of: isinstance(of, Int | Float) and of != INDEX,
     "any": lambda of: True,
 }
