@@ -38,6 +38,7 @@ def optimize(
     fold_weights: bool = False,
     target: str | None = None,
     rules: Rules = (),
+    pure: Iterable[str] = (),
     disable: Iterable[str] = (),
     functions: Iterable[str] = (),
     node_limit: int = Options.node_limit,
@@ -62,6 +63,7 @@ def jit(
     extractor: str | Callable[..., Any] = Options.extractor,
     fast_math: bool = False,
     rules: Rules = (),
+    pure: Iterable[str] = (),
     disable: Iterable[str] = (),
     node_limit: int = Options.node_limit,
     iteration_limit: int = Options.iteration_limit,
@@ -84,6 +86,7 @@ def equivalent(
     results: str = Options.results,
     fast_math: bool = False,
     rules: Rules = (),
+    pure: Iterable[str] = (),
     disable: Iterable[str] = (),
     functions: Iterable[str] = (),
     node_limit: int = Options.node_limit,
@@ -109,6 +112,7 @@ def saturate(
     *,
     fast_math: bool = False,
     rules: Rules = (),
+    pure: Iterable[str] = (),
     disable: Iterable[str] = (),
     functions: Iterable[str] = (),
     node_limit: int = Options.node_limit,
@@ -144,7 +148,7 @@ def follows(
 def _options(arguments: Mapping[str, Any]) -> Options:
     """The options among a call's arguments, which are named as its fields are."""
     given = {field.name: arguments[field.name] for field in fields(Options) if field.name in arguments}
-    given |= {name: several(given[name]) for name in ("disable", "functions")}
+    given |= {name: several(given[name]) for name in ("disable", "functions", "pure") if name in given}
     given["rules"] = _loaded(given["rules"])
     return Options(**given)
 

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 
 from egraph_ir.ir.attributes import Constant, Weights
 from egraph_ir.ir.nodes import Op, Value, clone, walk
+from egraph_ir.ir.pure import Purity
 from egraph_ir.options import Options
 from egraph_ir.pricing.alternative import Choice, Kind
 from egraph_ir.pricing.choose import ExtractionProblem
@@ -70,6 +71,9 @@ class Optimizer:
     def __post_init__(self) -> None:
         self.limits = Limits.from_now(self.options)
 
+    def new_terms(self) -> Terms:
+        return Terms(Purity(self.options.pure, self.engine.sought))
+
     def saturate(
         self,
         function: Op,
@@ -81,7 +85,7 @@ class Optimizer:
         """`copies` is told which encoded value stands for each of the function's. `run` steps the engine."""
         with self.timed("encode"):
             prune(function := clone(function, {} if copies is None else copies))
-            terms = Terms()
+            terms = self.new_terms()
             modes = {
                 "fast-math": self.options.fast_math,
                 "fold-weights": self.options.fold_weights,

@@ -72,6 +72,7 @@ class Options:
     verify: bool = False
     seed: int = 0
     inputs: Mapping[str, Any] | None = None  # the arrays of an .npz file, in its order
+    pure: tuple[str, ...] = ()  # globs over unknown ops and `@functions` that have no effects
 
     def __post_init__(self) -> None:
         if self.results not in RESULTS:

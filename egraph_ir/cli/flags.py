@@ -24,6 +24,12 @@ def add_rules(parser: ArgumentParser, *, fast_math: bool = True) -> None:
         help="your own rules as well, .egg or .mlir; may repeat",
     )
     add(
+        "--pure",
+        action="append",
+        metavar="GLOB",
+        help="these unknown ops, or @functions, have no effects; may repeat",
+    )
+    add(
         "--disable",
         action="append",
         metavar="GLOB",

@@ -11,7 +11,7 @@ from egraph_ir.ir.types import Float, Int, element_of
 from egraph_ir.pricing.alternative import ELEMENTWISE, OP_NAMES
 from egraph_ir.pricing.sites import Sites
 from egraph_ir.terms.graph import EClass, Node, operands
-from egraph_ir.terms.spelling import read_loops, read_numbers, read_op
+from egraph_ir.terms.spelling import read_loops, read_numbers, read_op, unescaped
 
 _PLAIN = OP_NAMES | {
     "Within": "in one region only",
@@ -48,6 +48,8 @@ def _label(sites: Sites, node: Node) -> str:
     if head == "Leaf":
         op = sites.encoded.leaves[node.number][0].op
         return f"result of {op.name}" if op else "argument"
+    if head in ("Pure", "Result"):
+        return unescaped(node.name) if head == "Pure" else f"result {node.number}"
     if head == "Op":
         return str(sites.encoded.terms.named[node.name].name)
     if head == "Const" and isinstance(element := element_of(node.sized.type), Int | Float):

@@ -28,7 +28,7 @@ def unmatched(optimizer: Optimizer, first: Op, second: Op, names: tuple[str, str
     first, second = clone(first, {}), clone(second, {})
     _share_constants(first, second)
     prune(first), prune(second)
-    a = encode(first)
+    a = encode(first, optimizer.new_terms())
     terms, own = a.terms, dict(a.terms.facts)
     b = encode(second, terms)
     terms.facts = own | {

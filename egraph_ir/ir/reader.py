@@ -69,6 +69,11 @@ def nested_in(foreign: Op, source: Any) -> Op:
     return reader.op(source, {}, in_module=False)
 
 
+def read_op(source: Any) -> Op:
+    """The plain form of one op, with values of its own for operands."""
+    return _Reader().op(source, {}, in_module=False)
+
+
 @functools.cache
 def _names(attributes: str) -> frozenset[str]:
     return frozenset(attributes.split())

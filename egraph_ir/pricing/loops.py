@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
 
 from egraph_ir.ir.affine import AffineMap, Apply, Expr, evaluate, variables
+from egraph_ir.ir.pure import Attributes
 from egraph_ir.ir.types import Type
 from egraph_ir.pricing.nests import Access, Extent, Nest, normalized, row_major
 from egraph_ir.pricing.tiles import Hint
@@ -111,3 +112,4 @@ class Operation(NamedTuple):
     allocated: int = 0  # bytes, which later runs use again
     written: int = 0  # bytes, each time that it runs
     loops: Sequence[Loop] = ()  # of a linalg op
+    attributes: Mapping[str, Any] = Attributes()  # of an unknown op or a call

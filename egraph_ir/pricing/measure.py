@@ -9,6 +9,7 @@ from egraph_ir.ir import parts
 from egraph_ir.ir.affine import Apply, Expr
 from egraph_ir.ir.info import Effects
 from egraph_ir.ir.nodes import Op
+from egraph_ir.ir.pure import CALL, attributes_of
 from egraph_ir.ir.table import info
 from egraph_ir.ir.types import Tensor, element_bytes, element_of, shape_of
 from egraph_ir.pricing.costs import Cost, Operation, affine_operator
@@ -37,7 +38,9 @@ def operations(function: Op, profile: Profile) -> Iterator[Operation]:
             types = tuple(x.type for x in op.operands), tuple(x.type for x in op.results)
             moved = traffic.allocated.get(op, 0), traffic.written.get(op, 0)
             loops = () if op.maps is None else _loops(op, profile)
-            yield Operation(op.name, *types, 1 if op.name == "arith.constant" else runs, *moved, loops)
+            one = Operation(op.name, *types, 1 if op.name == "arith.constant" else runs, *moved, loops)
+            is_unknown = op.foreign is not None or op.name == CALL
+            yield one._replace(attributes=attributes_of(op)) if is_unknown else one
             if op.name in ("affine.apply", "affine.min", "affine.max") and op.foreign is None:
                 results = op.attrs["map"].results
                 names = [name for result in results for name in _operators(result)]

@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 from egraph_ir.ir.info import NUMBERS
-from egraph_ir.ir.table import TERMS
+from egraph_ir.ir.pure import CALL, Attributes, attributes_of, read_types
+from egraph_ir.ir.table import OPS, TERMS
 from egraph_ir.ir.types import INDEX, Tensor, Type, element_of
 from egraph_ir.pricing.alternative import ELEMENTWISE, OP_NAMES, Alternative, Kind, Mode
 from egraph_ir.pricing.costs import Operation, affine_operator, plain_operation
 from egraph_ir.pricing.sites import Sites
 from egraph_ir.terms.graph import EClass, Node, Sized, arguments, operands
 from egraph_ir.terms.schema import make_node
-from egraph_ir.terms.spelling import AFFINE, read_op
+from egraph_ir.terms.spelling import AFFINE, read_op, unescaped
 
 LARGEST_IN_MAP = 1 << 62  # MLIR's parser cannot read the most negative index
 _LISTS = {"affine.min": Mode.MIN, "affine.max": Mode.MAX}
@@ -19,8 +20,10 @@ _LISTS = {"affine.min": Mode.MIN, "affine.max": Mode.MAX}
 def one_op(sites: Sites, eclass: EClass, node: Node, runs: float) -> Alternative:
     head, types, given = node.head, sites.graph.types, _dynamic_operands(sites, node)
     of, needs = types[eclass], tuple((operand, Mode.VALUE) for operand in given)
-    if head == "Cast" and not adds_knowledge(types[given[0]].type, node.sized.type):
+    if head == "Result" or (head == "Cast" and not adds_knowledge(types[given[0]].type, node.sized.type)):
         return Alternative(Kind.OP, node, needs)
+    if head == "Pure":
+        return Alternative(Kind.OP, node, needs, (_pure(sites, node, runs, sites.bytes(of)),))
     signature, size = (tuple(types[x].type for x in given if x in types), (of.type,)), sites.bytes(of)
     if head == "Const" and given:
         scalar = Operation("arith.constant", (), (element_of(of.type),))
@@ -33,6 +36,17 @@ def one_op(sites: Sites, eclass: EClass, node: Node, runs: float) -> Alternative
     elif head in ("Expand", "Collapse") and sites.is_unset(eclass):
         operation = operation._replace(allocated=size)  # two writers cannot share all of one buffer
     return Alternative(Kind.OP, node, needs, (operation,))
+
+
+def _pure(sites: Sites, node: Node, runs: float, size: int) -> Operation:
+    name, types = unescaped(node.name), sites.graph.types
+    operands, results = tuple(types[x].type for x in node.operands), read_types(unescaped(node.types))
+    operation = plain_operation(name, operands, results, runs, size)
+    if name in OPS and name != CALL:
+        return operation
+    if origin := sites.encoded.terms.named.get(node.attributes):
+        return operation._replace(attributes=attributes_of(origin))
+    return operation._replace(attributes=Attributes(lambda: unescaped(node.attributes)))
 
 
 def _name(sites: Sites, node: Node) -> str:

@@ -12,6 +12,7 @@ from egraph_ir.ir.nodes import Block, Op, Value
 from egraph_ir.ir.table import ELEMENTWISE, TERMS
 from egraph_ir.ir.types import Tensor, element_of, most_static, shape_of, with_shape
 from egraph_ir.rebuild.emitter import Emitter
+from egraph_ir.rebuild.pure import emit_pure
 from egraph_ir.rebuild.sharpen import signature
 from egraph_ir.terms.graph import SIZED_INDEX, EClass, Node, Sized, arguments, type_of
 from egraph_ir.terms.spelling import read_numbers, read_op
@@ -70,6 +71,7 @@ def _product_of_matrices(e: Emitter, of: Sized, left: EClass, right: EClass) -> 
 _EMITTERS: dict[str, Callable[..., Any]] = {
     "Leaf": lambda e, n: e.copies[e.sites.encoded.leaves[n][0]],
     "Op": _opaque,
+    "Result": lambda e, n, source: e.of(source).op.results[n],
     "Const": _const,
     "Data": lambda e, of, text: e.constant(of.type, read_numbers(text)),
     "Poison": lambda e, of: e.value("ub.poison", [], of.type, value=Verbatim("#ub.poison")),
@@ -83,6 +85,8 @@ _EMITTERS: dict[str, Callable[..., Any]] = {
 
 
 def emit_op(e: Emitter, node: Node) -> Value:
+    if node.head == "Pure":
+        return emit_pure(e, node)
     if row := TERMS.get(node.head):
         args = row.converted(arguments(node), lambda _, eclass: eclass)
         return row.build(e, (type_of(node) or SIZED_INDEX).type, *args)

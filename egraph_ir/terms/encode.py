@@ -10,7 +10,7 @@ from egraph_ir.ir.info import Arg, Effects
 from egraph_ir.ir.nodes import Block, Op, Region, Value, walk
 from egraph_ir.ir.table import info, sized_like
 from egraph_ir.ir.types import Tensor
-from egraph_ir.terms import control, lift_linalg, lift_scalars, lift_tensors
+from egraph_ir.terms import control, lift_linalg, lift_pure, lift_scalars, lift_tensors
 from egraph_ir.terms.chains import state_shallow
 from egraph_ir.terms.encoded import Encoded
 from egraph_ir.terms.guards import has_guarded_access
@@ -99,7 +99,7 @@ class _Encoder:
         for arg in block.args:
             self.leaf(arg, like.get(arg))
         for op in block.ops:
-            if (terms := self.lift(op)) is not None:
+            if op is not block.terminator and (terms := self.lift(op)) is not None:
                 self.encoded.floating[op] = terms
                 for result, term in zip(op.results, terms):
                     self.lifter.of[result] = self.assumed.get(term, term)
@@ -108,6 +108,13 @@ class _Encoder:
                 self.skeleton(op, block, opened)
 
     def lift(self, op: Op) -> Sequence[Term] | None:
+        if op not in self.pinned and self.terms.purity.holds_for(op):
+            return lift_pure.lift(self.lifter, op)
+        terms = self.lift_known(op)
+        is_opaque = terms and self.terms.rows[terms[0]].head == "Op" and not op.regions
+        return lift_pure.lift(self.lifter, op) if is_opaque and self.terms.purity.is_sought(op) else terms
+
+    def lift_known(self, op: Op) -> Sequence[Term] | None:
         if op.tags or op.foreign is not None or op in self.pinned:
             return None
         if op.maps is not None:

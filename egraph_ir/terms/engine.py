@@ -16,7 +16,7 @@ from typing import Any
 
 from egraph_ir.errors import Error
 from egraph_ir.rules.library import ASK, Command
-from egraph_ir.terms import answers, version_1  # noqa: F401  (`answers` adds its functions to `requests`)
+from egraph_ir.terms import answers, lift_pure, version_1  # noqa: F401  (they add functions to `requests`)
 from egraph_ir.terms.budget import Limits
 from egraph_ir.terms.requests import rows_for, spell_opaque
 from egraph_ir.terms.schema import SORTS, Head, heads, opaque_sorts, requests
@@ -25,6 +25,7 @@ from egraph_ir.terms.table import Terms
 _NUMBERS, _STRINGS = 7, 3  # the columns of a loaded row, beside its head
 _ANSWER_NUMBERS, _ANSWER_STRINGS = 16, 7  # and of an answer's
 _LITERAL = re.compile(r'("[^"]*"|(?<= )-?\d+)')
+_PURE = re.compile(r'\(Pure\s+(?:"[^"]*"|\S+)\s+"([^"]*)"')
 _SMALL = 1000  # rows or nodes, up to which growth foretells nothing
 
 
@@ -54,6 +55,8 @@ class Engine:
         self._rulesets: dict[str | tuple[str, ...], str] = {}
         self.sizes: dict[str, int] = {}  # of each table, after the latest step
         self._stale: dict[str, int] = {}  # the rows of each table that an earlier function left
+        # The ops that rules name in a `Pure`, each with the place of such a rule.
+        self.sought = {name: one.place for one in commands for name in _PURE.findall(one.text)}
         self.declare(commands)
 
     def declare(self, commands: Sequence[Command]) -> None:

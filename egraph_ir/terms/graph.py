@@ -13,7 +13,7 @@ from egraph_ir.terms.ordering import Ordering
 from egraph_ir.terms.requests import read_opaque
 from egraph_ir.terms.schema import SORTS, edits, heads, make_node, opaque_sorts
 from egraph_ir.terms.schema import Node as Node
-from egraph_ir.terms.spelling import element_named, read_arguments
+from egraph_ir.terms.spelling import element_named, read_arguments, unescaped
 from egraph_ir.terms.table import Term
 
 EClass = int
@@ -215,6 +215,6 @@ class _Reader:
                 sizes = self.chain("List", inputs[1])
                 static = (self.graph.constants.get(size, -1) for size in sizes)
                 shape = tuple(size if size >= 0 else None for size in static)
-                known = Sized(Tensor(shape, known.type, named.get(text(inputs[2]), "")), sizes)
+                known = Sized(Tensor(shape, known.type, unescaped(text(inputs[2]))), sizes)
             self.done["Type"][value] = known
         return known

@@ -7,14 +7,16 @@ import math
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
+from urllib.parse import quote, unquote
 
 from egraph_ir.ir.affine import AffineMap, parse_map
-from egraph_ir.ir.attributes import FLOAT_DTYPES, UNIT, Number, Verbatim, float_bits, float_dtype
+from egraph_ir.ir.attributes import UNIT, Number, Verbatim, float_bits, float_dtype
 from egraph_ir.ir.info import Arg, Kind, OpInfo
 from egraph_ir.ir.nodes import Op
 from egraph_ir.ir.parts import Layout
+from egraph_ir.ir.pure import read_types
 from egraph_ir.ir.table import ELEMENTWISE
-from egraph_ir.ir.types import I32, I64, INDEX, Float, Int, Type
+from egraph_ir.ir.types import I32, I64, INDEX, Float, Type
 from egraph_ir.rules.library import FLAGS
 
 PREDICATES = {
@@ -159,8 +161,15 @@ def read_arguments(row: OpInfo, args: Sequence[Any], sizes: Any) -> list[Any]:
 
 
 def element_named(name: str, named: Mapping[str, Any]) -> Type:
-    """The type that a term spells. Rules may name `index`, integer and float types that the input lacks."""
-    if name not in named and name in FLOAT_DTYPES:
-        return Float(name, int(re.findall(r"\d+", name)[0]))
-    of: Type = named.get(name) or (INDEX if name == "index" else Int(int(name[1:])))
+    """The type that a term spells. Rules may name types that the input lacks."""
+    of: Type = named.get(name) or (INDEX if name == "index" else read_types(unescaped(name))[0])
     return of
+
+
+def escaped(text: str) -> str:
+    """A user's text as a term holds it, with `%22` for a quote and so on. It stays one string to egglog."""
+    return quote(text, " !#&'()*+,/:<=>?@[]^{}", errors="surrogateescape")
+
+
+def unescaped(text: str) -> str:
+    return unquote(text, errors="surrogateescape")

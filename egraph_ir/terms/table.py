@@ -6,15 +6,17 @@ from collections.abc import Hashable, Iterable, Sequence
 from typing import Any
 
 from egraph_ir.ir.attributes import FLOAT_DTYPES
+from egraph_ir.ir.pure import Purity
 from egraph_ir.ir.types import INDEX, Complex, Float, Int, Tensor, Type, Vector, element_of
 from egraph_ir.terms.schema import Node, make_node
-from egraph_ir.terms.spelling import float_constants
+from egraph_ir.terms.spelling import escaped, float_constants
 
 Term = int  # a position in `Terms.rows`
 
 
 class Terms:
-    def __init__(self) -> None:
+    def __init__(self, purity: Purity | None = None) -> None:
+        self.purity = purity or Purity()
         self.rows: list[Node] = []
         self.facts: dict[tuple[Any, ...], None] = {}  # (relation, *arguments), in order
         self.sizes: dict[Term, tuple[Term, ...]] = {}  # of each tensor term
@@ -39,7 +41,7 @@ class Terms:
         self.facts[row] = None
 
     def name(self, key: Hashable, meaning: Any) -> str:
-        """A short string for something that holds the user's text, which never reaches egglog."""
+        """A short string for something that has no spelling, or too long a one."""
         name = self._names.setdefault(key, f"#{len(self._names)}")
         self.named.setdefault(name, meaning)
         return name
@@ -62,8 +64,7 @@ class Terms:
         key = (of.element, of.encoding, *sizes) if isinstance(of, Tensor) else of
         if (term := self._types.get(key)) is None:
             if isinstance(of, Tensor):
-                encoding = of.encoding and self.name(of.encoding, of.encoding)
-                term = self.add("Tensor", self._element(of.element), self.list(sizes), encoding)
+                term = self.add("Tensor", self._element(of.element), self.list(sizes), escaped(of.encoding))
             else:
                 term = self.add("Scalar", self._element(of))
             self._types[key] = term
@@ -79,12 +80,9 @@ class Terms:
 
     def _element(self, of: Type) -> str:
         lane = element_of(of) if isinstance(of, Vector) else of
-        if not isinstance(lane, Int | Float) and not isinstance(of, Complex):
-            self.fact("is-vector", self.name(of, of), 0)
-            return self.name(of, of)
-        if (name := str(of)) not in self.named:
+        if (name := escaped(str(of))) not in self.named:
             self.named[name] = of
-            self.fact("is-vector", name, int(isinstance(of, Vector)))
+            self.fact("is-vector", name, int(isinstance(of, Vector) and isinstance(lane, Int | Float)))
             if isinstance(lane, Int):
                 self.fact("int-element", name, lane.width)
                 self.fact("is-index", name, int(lane.is_index))
