@@ -7,7 +7,7 @@ from egraph_ir.displayed import Displayed as _Displayed
 from egraph_ir.errors import Error
 
 if TYPE_CHECKING:
-    from egraph_ir.api import equivalent, follows, jit, optimize, saturate
+    from egraph_ir.api import discover, equivalent, follows, jit, optimize, saturate
     from egraph_ir.explore.saturation import EGraph
     from egraph_ir.explore.verdict import Verdict
     from egraph_ir.native import Model
@@ -23,6 +23,7 @@ __all__ = [
     "Result",
     "Rule",
     "Verdict",
+    "discover",
     "equivalent",
     "follows",
     "jit",

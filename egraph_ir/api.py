@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import fields
 from pathlib import Path
@@ -10,13 +11,14 @@ from typing import TYPE_CHECKING, Any
 from egraph_ir.errors import Error
 from egraph_ir.ir.limits import check_size
 from egraph_ir.ir.reader import Source, read
-from egraph_ir.options import RULE_FILES, Options, RuleFile, has_suffix
+from egraph_ir.options import DISCOVERY_SECONDS, RULE_FILES, Options, RuleFile, has_suffix
 from egraph_ir.pipeline import Result, run
 from egraph_ir.pricing.costs import Cost
 from egraph_ir.rules.library import built_in
 
 if TYPE_CHECKING:
     from egraph_ir.explore.derivation import Findings
+    from egraph_ir.explore.discovery import Discovery
     from egraph_ir.explore.saturation import EGraph
     from egraph_ir.explore.verdict import Verdict
     from egraph_ir.native import Model
@@ -132,6 +134,7 @@ def follows(
     library: bool = True,
     disable: Iterable[str] = (),
     fast_math: bool = False,
+    time_limit: float = math.inf,
 ) -> Findings:
     """Whether each of the `goals` follows from `rules` and the library. A goal may be a glob over that."""
     from egraph_ir.explore.derivation import derive
@@ -142,7 +145,23 @@ def follows(
         goal if isinstance(goal, str) and not has_suffix(goal, *RULE_FILES) else _rule_source(goal)
         for goal in _listed(goals)
     ]
-    return derive(named, options)
+    return derive(named, options, time_limit)
+
+
+def discover(
+    ops: Iterable[str],
+    *,
+    type: str,
+    size: int,
+    rules: Rules = (),
+    disable: Iterable[str] = (),
+    time_limit: float = DISCOVERY_SECONDS,
+) -> Discovery:
+    """Proved rules over these integer ops, of up to `size` ops a side, that the library and `rules` lack."""
+    from egraph_ir.explore import discovery
+
+    options = Options(rules=_loaded(rules), disable=several(disable), time_limit=time_limit)
+    return discovery.discover(several(ops), type, size, options)
 
 
 def _options(arguments: Mapping[str, Any]) -> Options:

@@ -12,6 +12,7 @@ COSTS = ("memory", "ops", "speed")
 TARGETS = ("host", "x86-64-v3", "x86-64-v4", "aarch64")
 RULE_FILES = (".egg", ".mlir")
 ONNX = ".onnx"
+DISCOVERY_SECONDS = 600.0
 RESULTS = ("alias", "owned", "out-params")
 
 

@@ -24,6 +24,7 @@ COMMANDS = {
     "extract": "choose the cheapest term from serialized e-graphs",
     "bench": "compare extractors and costs, and write a report",
     "rules": "list the rewrite rules, or check that they are sound",
+    "discover": "find proved rules that the library lacks",
 }
 
 EXAMPLES = """

@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import dataclasses
+import functools
+import math
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from tqdm import tqdm
 
 from egraph_ir.displayed import Displayed
 from egraph_ir.errors import Error
@@ -46,23 +49,39 @@ class Findings(list[Finding], Displayed):
         return "\n".join(f"{one.rule}: {one.status} ({one.reason})" for one in self)
 
 
-def derive(goals: Sequence[Rule | RuleFile | str], options: Options) -> Findings:
-    """A string is a glob over the library, whose matches are each derived from all the other rules."""
-    findings = Findings()
-    for goal in goals:
-        if isinstance(goal, Rule):
-            findings.append(_of_pair(goal, options))
-        elif isinstance(goal, str):
-            findings += _of_egglog(selected(commands_for(), [goal]), [], options)
-        elif goal.is_mlir:
-            findings += [_of_pair(rule, options) for rule in rules_in(goal)]
-        else:
-            own = user_commands(goal)
-            declarations = [command for command in own if not command.name or command.family == SUPPORT]
-            findings += _of_egglog([command for command in own if command.name], declarations, options)
-    if not len(findings):
+Derivation = tuple[str, Callable[[Options], Finding]]  # a goal's name, and the work of deriving it
+
+
+def derive(
+    goals: Sequence[Rule | RuleFile | str], options: Options, time_limit: float = math.inf
+) -> Findings:
+    """A string is a glob over the library, whose matches are each derived from all the other rules.
+
+    `time_limit` is for all goals together, and that of `options` for one search.
+    """
+    deadline, findings = time.monotonic() + time_limit, Findings()
+    if not (derivations := [one for goal in goals for one in _derivations(goal, options, deadline)]):
         raise Error("there is no rule to derive")
+    for name, work in tqdm(derivations, unit=" rules", leave=False, disable=None, delay=1):
+        left = deadline - time.monotonic()
+        found = (
+            work(dataclasses.replace(options, time_limit=min(left, options.time_limit))) if left > 0 else None
+        )
+        if found is None or (found.status == "unknown" and time.monotonic() >= deadline):
+            found = Finding(name, "unknown", "the time limit ended the search")
+        findings.append(found)
     return findings
+
+
+def _derivations(goal: Rule | RuleFile | str, options: Options, deadline: float) -> Iterable[Derivation]:
+    if isinstance(goal, str):
+        return _of_egglog(selected(commands_for(), [goal]), [], options, deadline)
+    if isinstance(goal, Rule) or goal.is_mlir:
+        rules = [goal] if isinstance(goal, Rule) else rules_in(goal)
+        return [(unchecked_command(rule).full_name, functools.partial(_of_pair, rule)) for rule in rules]
+    own = user_commands(goal)
+    declarations = [command for command in own if not command.name or command.family == SUPPORT]
+    return _of_egglog([command for command in own if command.name], declarations, options, deadline)
 
 
 def _of_pair(rule: Rule, options: Options) -> Finding:
@@ -73,8 +92,9 @@ def _of_pair(rule: Rule, options: Options) -> Finding:
     )
 
 
-@np.errstate(all="ignore")
-def _of_egglog(goals: list[Command], declarations: list[Command], options: Options) -> list[Finding]:
+def _of_egglog(
+    goals: list[Command], declarations: list[Command], options: Options, deadline: float
+) -> Iterator[Derivation]:
     """Each goal is tried on terms that are generated from its left side."""
     require_z3()
     from egraph_ir.check.rules.checking import seeds_for
@@ -88,15 +108,18 @@ def _of_egglog(goals: list[Command], declarations: list[Command], options: Optio
         SelectiveEngine([*commands, *(one for some in probes for one in some)]),
         Library(commands),
     )
-    findings = []
+
+    @np.errstate(all="ignore")
+    def tried(goal: Command, claim: Command, own: list[Command], options: Options) -> Finding:
+        others, outcomes = [rule for rule in premises if rule != goal or goal.family == USER] + own, []
+        for seed in seeds_for(claim, library, SEEDS):
+            if time.monotonic() >= deadline:
+                return _finding(goal, [])
+            outcomes.append(_is_redundant(engine, seed.terms, claim, others, options))
+        return _finding(goal, [outcome for outcome in outcomes if outcome is not None])
+
     for goal, claim, own in zip(goals, claims, probes):
-        others = [rule for rule in premises if rule != goal or goal.family == USER] + own
-        outcomes = [
-            _is_redundant(engine, seed.terms, claim, others, options)
-            for seed in seeds_for(claim, library, SEEDS)
-        ]
-        findings.append(_finding(goal, [outcome for outcome in outcomes if outcome is not None]))
-    return findings
+        yield goal.full_name, functools.partial(tried, goal, claim, own)
 
 
 def _finding(goal: Command, outcomes: list[bool]) -> Finding:
