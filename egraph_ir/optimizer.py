@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import time
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from egraph_ir.ir.attributes import Constant, Weights
 from egraph_ir.ir.nodes import Op, Value, clone, walk
@@ -23,6 +23,7 @@ from egraph_ir.rebuild.skeleton import Rebuilder
 from egraph_ir.terms.budget import Limits
 from egraph_ir.terms.chains import LARGE
 from egraph_ir.terms.encode import encode
+from egraph_ir.terms.encoded import Encoded
 from egraph_ir.terms.engine import Engine
 from egraph_ir.terms.graph import EClass, read_back
 from egraph_ir.terms.table import Terms
@@ -78,28 +79,35 @@ class Optimizer:
         self,
         function: Op,
         *,
-        is_first: bool = True,
         copies: dict[Value, Value] | None = None,
         run: Callable[[], str] | None = None,
     ) -> Saturated:
         """`copies` is told which encoded value stands for each of the function's. `run` steps the engine."""
         with self.timed("encode"):
             prune(function := clone(function, {} if copies is None else copies))
-            terms = self.new_terms()
-            modes = {
-                "fast-math": self.options.fast_math,
-                "fold-weights": self.options.fold_weights,
-                "for-target": self.options.target,
-                "first-round": is_first,
-            }
-            for mode in filter(modes.get, modes):
-                terms.fact(mode)
-            encoded = encode(function, terms)
+            encoded = self._encode(function)
+            if self.options.fold_weights:
+                from egraph_ir.rebuild.folding import fold_skeleton
+
+                # First, so that the laws know all the weights before any choice is made.
+                if fold_skeleton(function, encoded.roots):
+                    encoded = self._encode(function)
         with self.timed("saturate"), self.engine.holding(encoded.terms):
             stop_reason = run() if run else self.engine.saturate(self.limits)
             graph, nodes = read_back(self.engine), self.engine.nodes
         with self.timed("extract"):
             return Saturated(ExtractionProblem(Sites(encoded, graph, Profile(function))), stop_reason, nodes)
+
+    def _encode(self, function: Op) -> Encoded:
+        terms, options = self.new_terms(), self.options
+        modes = {
+            "fast-math": options.fast_math,
+            "fold-weights": options.fold_weights,
+            "for-target": options.target,
+        }
+        for mode in filter(modes.get, modes):
+            terms.fact(mode)
+        return encode(function, terms)
 
     def rebuild(self, saturated: Saturated, cost: Cost) -> tuple[Op, Op | None]:
         """The cheapest function in the e-graph, and one that holds something new to the rules, if any."""
@@ -159,15 +167,21 @@ class Optimizer:
         best.stop_reason = "iteration_limit"
         return best
 
+    def _measured(self, saturated: Saturated, cost: Cost) -> tuple[Op, Op | None, float]:
+        function, following = self.rebuild(saturated, cost)
+        with self.timed("extract"):
+            return function, following, measure(function, cost)
+
     def _rounds(self, saturated: Saturated, cost: Cost, best: Optimized) -> None:
         """Keep the cheapest function of any round. Prices are estimates, so each result is measured again."""
         for round_ in range(1, ROUNDS + 1):
-            function, following = self.rebuild(saturated, cost)
+            function, following, after = self._measured(saturated, cost)
+            if saturated.problem.took_twin and after >= best.cost_after:  # other rounding, for no gain
+                plain = ExtractionProblem(saturated.problem.sites, offers_twins=False)
+                function, following, after = self._measured(replace(saturated, problem=plain), cost)
             if best.stop_reason == "saturated":
                 best.stop_reason = "time_limit" if self.was_hurried else saturated.stop_reason
             best.nodes = max(best.nodes, saturated.nodes)
-            with self.timed("extract"):
-                after = measure(function, cost)
             # A large function with cut chains never reaches a fixed point, so stop once a round gains little.
             is_last = (
                 round_ > 1
@@ -181,7 +195,7 @@ class Optimizer:
             if round_ == ROUNDS or self.limits.is_past_deadline:
                 best.stop_reason = "iteration_limit" if round_ == ROUNDS else "time_limit"
                 return
-            saturated = self.saturate(following, is_first=False)
+            saturated = self.saturate(following)
 
 
 def _stays_cut(terms: Terms) -> bool:

@@ -29,6 +29,16 @@ _NAME = re.compile(r':name\s+"([^"]*)"')
 _RULESET = re.compile(r":ruleset\s+[^\s()]+")
 
 
+# A rule also answers to the names of the released rules whose work it does.
+_FORMER = {
+    "associate-products": "linalg/associate-left linalg/associate-right linalg/recognize-matmul "
+    "linalg/matmul-is-product linalg/chain-from-the-left linalg/chain-from-the-right",
+    "extents-of-nothing": "tensor/outline-of-nothing",
+    "extents-of-list": "tensor/outline-of-list",
+    "renew-extents": "tensor/renew-outline",
+}
+
+
 @dataclass(frozen=True)
 class Command:
     """One top-level form of an `.egg` file. A rule has a name; a declaration or a fact has none."""
@@ -48,7 +58,9 @@ class Command:
         return self.text[1:].split(None, 1)[0].rstrip(")")
 
     def matches(self, glob: str) -> bool:
-        return any(fnmatch.fnmatchcase(name, glob) for name in (self.full_name, self.family, self.name))
+        former = _FORMER.get(self.name, "").split()
+        names = (self.full_name, self.family, self.name, *former, *(old.partition("/")[2] for old in former))
+        return any(fnmatch.fnmatchcase(name, glob) for name in names)
 
 
 def tokens(text: str) -> list[str]:

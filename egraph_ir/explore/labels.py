@@ -17,7 +17,8 @@ _PLAIN = OP_NAMES | {
     "Within": "in one region only",
     "Acc": "accumulator",
     "Factor": "factor",
-    "Product": "linalg.matmul",
+    "Contract": "linalg.contract",
+    "Addition": "plus",
 }
 
 

@@ -169,7 +169,7 @@ def _rounds(optimizer: Optimizer, function: Op) -> list[Op]:
     forms: list[Op] = []
     following: Op | None = function
     while following is not None and len(forms) < ROUNDS:
-        function, following = optimizer.rebuild(optimizer.saturate(following, is_first=not forms), ops)
+        function, following = optimizer.rebuild(optimizer.saturate(following), ops)
         forms.append(function)
         if optimizer.limits.is_past_deadline:
             break

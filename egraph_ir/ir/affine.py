@@ -191,3 +191,32 @@ def parse_map(text: str) -> AffineMap:
         results.append(total())
         tokens.pop()
     return AffineMap(dims, tuple(results), symbols)
+
+
+def regrouping(groups: list[list[int]], wide: Sequence[int | None], *, expands: bool) -> AffineMap | None:
+    """The map of an expansion to the shape `wide`, or of a collapse from it, if that map is static."""
+    spread = [[dim for dim in group if wide[dim] != 1] or group[:1] for group in groups]
+    if any(wide[dim] in (None, 0) for group in spread for dim in group[1:]):
+        return None
+    return _linearizing(spread, wide) if expands else _delinearizing(spread, wide)
+
+
+def _linearizing(groups: list[list[int]], shape: Sequence[int | None]) -> AffineMap:
+    results = []
+    for group in groups:
+        index: Expr = 0
+        for dim in group:
+            index = combine("+", combine("*", index, shape[dim] or 0), Var(dim))
+        results.append(index)
+    return AffineMap(len(shape), tuple(results))
+
+
+def _delinearizing(groups: list[list[int]], shape: Sequence[int | None]) -> AffineMap:
+    results: list[Expr] = [0] * len(shape)
+    for position, (outermost, *inner) in enumerate(groups):
+        stride = 1
+        for dim in reversed(inner):
+            results[dim] = combine("mod", combine("floordiv", Var(position), stride), shape[dim] or 0)
+            stride *= shape[dim] or 0
+        results[outermost] = combine("floordiv", Var(position), stride)
+    return AffineMap(len(groups), tuple(results))

@@ -10,7 +10,7 @@ from egraph_ir.ir.affine import variables
 from egraph_ir.ir.attributes import FLOAT_DTYPES, UNIT, Number
 from egraph_ir.ir.nodes import Op, Value
 from egraph_ir.ir.table import info
-from egraph_ir.ir.types import Float, Int, MemRef, Tensor, Type, element_of, shape_of
+from egraph_ir.ir.types import INDEX, Float, Int, MemRef, Tensor, Type, element_of, shape_of
 
 # In a fused kernel, an op that passes its operand on is tagged as the sum's start, and another as its end.
 START, END = "egraph_ir.start", "egraph_ir.end"
@@ -31,7 +31,8 @@ _ROUNDING = ("arith.addf", "arith.mulf", "arith.maxnumf", "arith.minnumf")  # or
 
 
 def marker(value: Value, tag: str) -> Op:
-    op = Op("arith.bitcast", [value], [value.type])
+    is_index = value.type == INDEX  # which has no bitcast
+    op = Op("arith.ori" if is_index else "arith.bitcast", [value] * (1 + is_index), [value.type])
     op.tags = {tag: UNIT}
     return op
 

@@ -10,7 +10,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from egraph_ir.ir import parts
-from egraph_ir.ir.affine import AffineMap, Expr, Var, variables
+from egraph_ir.ir.affine import AffineMap, Expr, Var, regrouping, variables
 from egraph_ir.ir.attributes import Dense, Number
 from egraph_ir.ir.builder import Builder
 from egraph_ir.ir.nodes import Block, Op, Value, clone, walk
@@ -19,7 +19,6 @@ from egraph_ir.ir.table import info, is_removable
 from egraph_ir.ir.types import INDEX, Float, Int, Tensor, element_of, shape_of
 from egraph_ir.kernels.body import END, START, marker, obstacle, summed_loops
 from egraph_ir.pricing.tiles import HINT
-from egraph_ir.pricing.views import regrouping
 from egraph_ir.rebuild.prune import prune
 
 

@@ -24,6 +24,7 @@ class Mode(IntEnum):
 class Kind(Enum):
     OP = auto()  # the node as one op
     KERNEL = auto()  # the node as the root of a linalg op
+    CONTRACTION = auto()  # the node as a linalg op on stored operands
     AFFINE = auto()  # the node as the root of an affine map
     PART = auto()  # the node as a part of the kernel or map that needs it
     LOAD = auto()  # the class's value, as an operand of the kernel or map that needs it

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from egraph_ir.ir.types import Tensor
 from egraph_ir.pricing import kernel_alternatives, op_alternatives
 from egraph_ir.pricing.alternative import COMPUTING, ELEMENTWISE, Alternative, Key, Kind, Mode
+from egraph_ir.pricing.contractions import contractions
 from egraph_ir.pricing.costs import Operation
 from egraph_ir.pricing.orders import ordered_kernels
 from egraph_ir.pricing.sites import Sites
@@ -43,6 +44,11 @@ def _alternatives(
             yield Alternative(Kind.SAME, node, ((node.source, mode),))
         elif mode is not Mode.VALUE:
             yield from filter(None, [part_of(sites, node, mode, runs)])
+        elif node.head in (
+            "Contract",
+            "Addition",
+        ):  # one that sums nothing is spelled as an elementwise op too
+            yield from contractions(sites, eclass, node, runs, reorders=reorders)
         elif node.head == "Reduce" and reorders:
             if not (node.order and sites.graph.tiles):  # a tile has an order of its own
                 yield from ordered_kernels(sites, eclass, node, runs)
@@ -65,8 +71,6 @@ def _values(sites: Sites, eclass: EClass, node: Node, runs: float, is_tensor: bo
         return [Alternative(Kind.OP, node)]
     if head == "Reduce":
         return [] if node.order else [kernel_alternatives.reduction(sites, eclass, node, runs)]
-    if head == "Product":
-        return [kernel_alternatives.product(sites, node, runs)]
     if head == "Binary" and node.op in AFFINE:
         return [op_alternatives.affine_map(sites, node, runs)]
     if head == "Cast" and _sharpens_kernel(sites, node):

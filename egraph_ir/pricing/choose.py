@@ -25,8 +25,9 @@ _MOVED_INTO_MAPS = ("Expand", "Collapse", "ExtractSlice")
 class ExtractionProblem:
     """The alternatives for one saturated function. They are found once, and priced for each cost."""
 
-    def __init__(self, sites: Sites) -> None:
-        self.sites = sites
+    def __init__(self, sites: Sites, *, offers_twins: bool = True) -> None:
+        self.sites, self._offers_twins = sites, offers_twins
+        self.took_twin = False  # whether the latest choice has a form from exact arithmetic
         self._scopes: dict[bool, Scopes] = {}
         encoded, class_of = sites.encoded, sites.graph.class_of
         self._uses = [
@@ -44,10 +45,14 @@ class ExtractionProblem:
     def scopes(self, cost: Cost) -> Scopes:
         reorders = _reorders(cost)
         if reorders not in self._scopes:
-            self._scopes[reorders] = Scopes(
-                self.sites, find_alternatives(self.sites, self.roots, reorders=reorders)
-            )
+            found = find_alternatives(self.sites, self.roots, reorders=reorders)
+            found |= {} if self._offers_twins else {key: [] for key in found if self._is_twin(key)}
+            self._scopes[reorders] = Scopes(self.sites, found)
         return self._scopes[reorders]
+
+    def _is_twin(self, key: Key) -> bool:
+        nodes = self.sites.graph.nodes[key[0]] if key[1] is not Mode.SCRATCH else ()
+        return any(node.head in ("Contract", "Addition") for node in nodes)
 
     def opens_more(self, choice: Choice, cost: Cost) -> bool:
         """Whether the choice makes something that is new to the rules.
@@ -87,6 +92,7 @@ class ExtractionProblem:
             withdrawn = set(repeated_parts(choice, self.sites))
             stored = [one for one in picked if keys[one] in withdrawn and _withdraw(graph, one, alternatives)]
             if not stored:
+                self.took_twin = any(map(self._is_twin, choice))
                 return choice, was_hurried
         return None, True
 

@@ -8,13 +8,11 @@ from egraph_ir.ir.affine import variables
 from egraph_ir.ir.types import Float, Int, Tensor, element_of, shape_of
 from egraph_ir.terms.graph import EClass, EGraph, Node, operands
 
-GROWTH, SMALL = (
-    8,
-    1 << 22,
-)  # a new constant has at most this many times the largest one's elements, or so many
+# A new constant has at most this many times the elements of the largest one, or else so many.
+GROWTH, SMALL = 8, 1 << 22
 
 _UNIFORM = ("Const", "Splat", "Empty", "Acc", "Poison")
-_ELEMENTWISE = ("Unary", "Binary", "Ternary", "Bitcast", "Cast")
+_ELEMENTWISE = ("Unary", "Binary", "Ternary", "Bitcast", "Cast", "Factor")
 _REARRANGING = ("Expand", "Collapse", "Reshape", "ExtractSlice", "Pad", "Pack", "Unpack")
 
 
@@ -81,6 +79,11 @@ def _varying(graph: EGraph, eclass: EClass, node: Node, varying: dict[EClass, se
     if head == "View":
         results = node.map.results
         return {dim for source in varying[node.source] for dim in variables(results[source])}
+    if head in ("Contract", "Addition"):
+        reads = zip((node.indexing.left, node.indexing.right), given)
+        return every & {
+            dim for indices, x in reads for source in varying[x] for dim in variables(indices[source])
+        }
     if head in _ELEMENTWISE or head == "Extract":
         return set().union(*(varying[x] for x in given[head == "Extract" :]))
     if head in _REARRANGING:

@@ -144,16 +144,3 @@ def reduction_operation(
     return Operation(
         _kernel_name(sites, eclass), tuple(x.type for x in given), (of.type,), runs, 0, written, nest
     )
-
-
-def product(sites: Sites, node: Node, runs: float) -> Alternative:
-    """A matrix product, priced by its arithmetic. The next round chooses its loops."""
-    _, of, left, right = node
-    types, element = sites.graph.types, element_of(of.type)
-    steps = runs * sites.count((*of.sizes, types[left].sizes[1]))
-    whole = Operation(
-        "linalg.matmul", (types[left].type, types[right].type), (of.type,), runs, sites.bytes(of)
-    )
-    body = (Operation(name, (element, element), (element,), steps) for name in ("arith.mulf", "arith.addf"))
-    needs = tuple((x, Mode.VALUE) for x in (left, right, *sites.dynamic(of.sizes)))
-    return Alternative(Kind.OP, node, needs, (whole, *body))

@@ -24,8 +24,18 @@ class Sites:
         self.origins: dict[EClass | Node, Op] = {}  # the op whose location a class or a node takes
         self.ops: dict[EClass, list[Op]] = defaultdict(list)  # those outside linalg bodies
         self.numbers: dict[EClass, int] = {}
+        # What a law has made and a limit stopped before it got its type.
+        self._unfinished = {
+            x
+            for nodes in graph.nodes
+            for node in nodes
+            for x in operands(node)
+            if x not in graph.types and all(one.head in ("Contract", "Addition") for one in graph.nodes[x])
+        }
         for term, eclass in graph.class_of.items():
             node, points = graph.node_of[term], encoded.terms.points[term]
+            if not points:
+                continue
             self.points[eclass] += points
             self.node_points[node] += points
             self.first_node.setdefault(eclass, node)
@@ -61,6 +71,8 @@ class Sites:
     def nodes(self, eclass: EClass) -> list[Node]:
         """The nodes worth offering: a constant alone, and one of each commuted pair. The input's is first."""
         nodes = self.graph.nodes[eclass]
+        if self._unfinished:
+            nodes = [node for node in nodes if self._unfinished.isdisjoint(operands(node))]
         if len(nodes) > 1 and eclass not in self._useful:
             first, distinct = self.first_node.get(eclass), dict[Node, Node]()
             constants = [node for node in nodes if node.head in ("Const", "Data")]

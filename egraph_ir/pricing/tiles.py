@@ -19,7 +19,8 @@ HINT = "egraph_ir.tile"  # the attribute that carries a `Hint` from extraction t
 _ARITHMETIC, _LOADS, _ISSUED = 2, 1.6, 5  # instructions in one cycle
 _LATENCY = 4  # of an addition that waits for the one before it
 _TILE_START, _LOOP_START, _LANE_SUM = 3, 4, 6  # cycles
-_NEAR, _FAR = 24, 10  # bytes in one cycle, from the second-level cache and from beyond it
+_NEAR, _FAR, _MEMORY = 24, 10, 4.5  # bytes in one cycle: from the second cache, the third, and memory
+_THIRD_CACHE = 6 << 20  # the bytes of it that one operand can count on
 _LINE, _PAGE, _WAYS = 64, 4096, 8  # of the first-level cache
 _SMALL_WINDOW = 32  # steps
 _LEAST_REUSE = 3  # passes over a panel that repay packing it at run time
@@ -338,7 +339,7 @@ def _traffic(nest: Nest, tile: Tile, target: Target, n: int) -> float:
     """The cycles that an operand takes to arrive: once, and again for each pass that finds it evicted."""
     whole, dims = _footprint(nest, n), nest.dims[n]
     is_far = whole > target.second_cache / 2 or nest.accesses[n].is_constant
-    first = whole / (_FAR if is_far else _NEAR)
+    first = whole / (_MEMORY if whole > _THIRD_CACHE else _FAR if is_far else _NEAR)
     if not nest.is_summed(n):
         return first
     order = loop_order(nest, tile)

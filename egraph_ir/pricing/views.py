@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from egraph_ir.ir.affine import AffineMap, Expr, Var, combine, variables
+from egraph_ir.ir.affine import AffineMap, Expr, Var, combine, regrouping, variables
 from egraph_ir.ir.types import Shape, Tensor, shape_of
 from egraph_ir.terms.graph import EGraph, Node, operands
 from egraph_ir.terms.spelling import read_groups, read_numbers
@@ -26,14 +26,6 @@ def source_map(node: Node, graph: EGraph) -> AffineMap | None:
     return regrouping(read_groups(node.groups), own.shape if expands else source.shape, expands=expands)
 
 
-def regrouping(groups: list[list[int]], wide: Shape, *, expands: bool) -> AffineMap | None:
-    """The map of an expansion to the shape `wide`, or of a collapse from it, if that map is static."""
-    spread = [[dim for dim in group if wide[dim] != 1] or group[:1] for group in groups]
-    if any(wide[dim] in (None, 0) for group in spread for dim in group[1:]):
-        return None
-    return _linearizing(spread, wide) if expands else _delinearizing(spread, wide)
-
-
 def _slicing(node: Node, graph: EGraph) -> AffineMap | None:
     """A slice whose dimensions are each static and in bounds, or whole."""
     results: list[Expr] = []
@@ -50,27 +42,6 @@ def _slicing(node: Node, graph: EGraph) -> AffineMap | None:
         )
         kept += entry.size is not None
     return AffineMap(kept, tuple(results))
-
-
-def _linearizing(groups: list[list[int]], shape: Shape) -> AffineMap:
-    results = []
-    for group in groups:
-        index: Expr = 0
-        for dim in group:
-            index = combine("+", combine("*", index, shape[dim] or 0), Var(dim))
-        results.append(index)
-    return AffineMap(len(shape), tuple(results))
-
-
-def _delinearizing(groups: list[list[int]], shape: Shape) -> AffineMap:
-    results: list[Expr] = [0] * len(shape)
-    for position, (outermost, *inner) in enumerate(groups):
-        stride = 1
-        for dim in reversed(inner):
-            results[dim] = combine("mod", combine("floordiv", Var(position), stride), shape[dim] or 0)
-            stride *= shape[dim] or 0
-        results[outermost] = combine("floordiv", Var(position), stride)
-    return AffineMap(len(groups), tuple(results))
 
 
 def reads_once(node: Node) -> bool:

@@ -118,7 +118,9 @@ def _bound_by_arguments(
 ) -> None:
     """Keep the function arguments that the input's op had as operands, if only they give a loop its size."""
     e, encoded = body.e, body.e.sites.encoded
-    for operand in (x for op in patterns for x in op.operands if x in encoded.function.body.args):
+    for operand in (
+        x for op in patterns for x in op.operands if x in encoded.function.body.args and x in e.copies
+    ):
         maps = [*out_maps, *(through for _, through in body.loads.values())]
         unbounded = [dim for dim in range(len(sizes)) if all(dim not in one.positions for one in maps)]
         own = e.graph.types[e.graph.class_of[encoded.lifter.of[operand]]].sizes

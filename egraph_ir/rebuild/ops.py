@@ -6,9 +6,8 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from egraph_ir.ir.affine import AffineMap
-from egraph_ir.ir.attributes import Array, Verbatim
-from egraph_ir.ir.builder import Builder
-from egraph_ir.ir.nodes import Block, Op, Value
+from egraph_ir.ir.attributes import Verbatim
+from egraph_ir.ir.nodes import Op, Value
 from egraph_ir.ir.table import ELEMENTWISE, TERMS
 from egraph_ir.ir.types import Tensor, element_of, most_static, shape_of, with_shape
 from egraph_ir.rebuild.emitter import Emitter
@@ -54,19 +53,6 @@ def _copy(e: Emitter, of: Sized, source: EClass, dest: EClass) -> Value:
     return e.moving("linalg.copy", e.of(source), e.of(dest), [AffineMap.identity(len(of.sizes))] * 2).result
 
 
-def _product_of_matrices(e: Emitter, of: Sized, left: EClass, right: EClass) -> Value:
-    element = element_of(of.type)
-    zeros = e.fill(e.constant(element, [0]), e.empty(of), 2).result
-    body = Block([Value(element, loc=e.loc) for _ in range(3)])
-    inner = Builder(body.ops, e.loc)
-    term = inner.value("arith.mulf", body.args[:2], element)
-    inner.op("linalg.yield", [inner.value("arith.addf", [body.args[2], term], element)])
-    maps = tuple(AffineMap.picking(3, dims) for dims in ((0, 2), (2, 1), (0, 1)))
-    return e.structured(
-        "linalg.matmul", [e.of(left), e.of(right)], [zeros], maps, body, indexing_maps=Array(maps)
-    ).result
-
-
 # The constructors that no definition of an op claims. Each takes the arguments of its constructor.
 _EMITTERS: dict[str, Callable[..., Any]] = {
     "Leaf": lambda e, n: e.copies[e.sites.encoded.leaves[n][0]],
@@ -80,7 +66,6 @@ _EMITTERS: dict[str, Callable[..., Any]] = {
     "Ternary": _elementwise,
     "Choose": _choose,
     "Copy": _copy,
-    "Product": _product_of_matrices,
 }
 
 

@@ -8,6 +8,7 @@ from egraph_ir.ir.attributes import Constant
 from egraph_ir.ir.nodes import Op, Value
 from egraph_ir.pricing.alternative import Alternative, Choice, Key, Kind, Mode
 from egraph_ir.pricing.sites import Sites
+from egraph_ir.rebuild.contractions import contraction
 from egraph_ir.rebuild.emitter import Emitter
 from egraph_ir.rebuild.kernels import Kernels
 from egraph_ir.rebuild.maps import emit_map
@@ -48,6 +49,8 @@ class ValueEmitter:
         if alternative.kind is Kind.FOLDED:
             constant = self.constants[key[0]]
             return self.e.value("arith.constant", [], constant.type, value=constant)
+        if alternative.kind is Kind.CONTRACTION:
+            return contraction(self.e, self.e.graph.types[key[0]], *alternative.node[1:])
         if alternative.kind is Kind.AFFINE:
             return emit_map(self.e, alternative)
         if alternative.kind in (Kind.SAME, Kind.REFINED):

@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-import math
 from collections import Counter
 
 from egraph_ir.terms.table import Term, Terms
 
 STRETCH = 16
 LARGE, _STRETCH_IF_LARGE = 2_000, 4  # terms; the work for each link grows with the stretch
-_MOST_PRODUCTS = 20_000  # in all chains of matrix products. A stretch of n matrices has about n^3 / 6
 # For each constructor that can form a chain, its field for the link before it.
 _LINKS = dict.fromkeys(("ExtractSlice", "Pad", "Reshape", "Expand", "Collapse"), "source")
 _LINKS |= {"Insert": "dest", "InsertSlice": "dest", "Concat": "sources"}
@@ -31,11 +29,6 @@ def state_shallow(terms: Terms) -> None:
             composes = row.head in _COMPOSING and terms.rows[before].head in (*_COMPOSING, "Cast")
             weight = max(stretch // _MOST_COMPOSED, 1) if composes else 1
             lengths[term] = _linked(terms, term, lengths[before] + weight, stretch)
-    products = {term: _factors(terms, term) for term, row in enumerate(terms.rows) if row.head == "Reduce"}
-    chained = sum(any(factor in products for factor in factors) for factors in products.values())
-    lengths, stretch = Counter(), max(math.isqrt(6 * _MOST_PRODUCTS // (chained + 1)), _STRETCH_IF_LARGE)
-    for term, factors in products.items():
-        lengths[term] = _linked(terms, term, sum(lengths[factor] for factor in factors) + 1, stretch)
 
 
 def _linked(terms: Terms, term: Term, length: int, stretch: int) -> int:
@@ -45,14 +38,3 @@ def _linked(terms: Terms, term: Term, length: int, stretch: int) -> int:
         return length
     terms.has_cut_chain = True
     return 0
-
-
-def _factors(terms: Terms, reduce: Term) -> list[Term]:
-    """The tensors whose elements a sum of products multiplies."""
-    rows, found = terms.rows, [terms.rows[terms.rows[reduce].bodies].first]
-    for name in ("arith.addf", "arith.mulf"):
-        found = [x for term in found if rows[term][:2] == ("Binary", name) for x in rows[term][4:]]
-    for n in range(len(found)):
-        while rows[found[n]].head in ("View", "Cast"):
-            found[n] = rows[found[n]].source
-    return found

@@ -12,11 +12,14 @@ from egraph_ir.ir.table import info, sized_like
 from egraph_ir.ir.types import Tensor
 from egraph_ir.terms import control, lift_linalg, lift_pure, lift_scalars, lift_tensors
 from egraph_ir.terms.chains import state_shallow
+from egraph_ir.terms.dataflow import Dataflow
 from egraph_ir.terms.encoded import Encoded
 from egraph_ir.terms.guards import has_guarded_access
 from egraph_ir.terms.lifting import Lift, Lifter
 from egraph_ir.terms.memory import pinned_by_memory
+from egraph_ir.terms.partial_uses import state_partial_uses
 from egraph_ir.terms.table import Term, Terms
+from egraph_ir.terms.twins import state_twins
 
 LIFTS: dict[str, Lift] = lift_scalars.LIFTS | lift_tensors.LIFTS | {"tensor.generate": lift_linalg.generate}
 
@@ -27,6 +30,10 @@ def encode(function: Op, terms: Terms | None = None) -> Encoded:
     _Encoder(encoded).region(function.regions[0], function, function)
     control.state_facts(encoded, function)
     state_shallow(encoded.terms)
+    flow = Dataflow(encoded)
+    state_partial_uses(flow)
+    state_twins(flow)
+    flow.detach_new_terms()
     if has_guarded_access(function, encoded.floating) or ("guarded", 1) in encoded.terms.facts:
         encoded.terms.facts.pop(("guarded", 0), None)
         encoded.terms.fact("guarded", 1)

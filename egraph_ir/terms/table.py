@@ -33,7 +33,7 @@ class Terms:
         if term == len(self.rows):
             self.rows.append(make_node(*row))
             self.points[term] = [self.point]
-        elif self.points[term][-1] != self.point:
+        elif self.points[term][-1:] != [self.point]:
             self.points[term].append(self.point)
         return term
 

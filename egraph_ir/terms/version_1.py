@@ -35,10 +35,15 @@ _SHAPES = """
 _ACTIONS = {"flag-result": "select-flags", "true-in-body": "assume-condition", "default-cases": "drop-cases"}
 _ACTIONS |= {"no-case": "drop-cases", "unreachable-successor": "avoid-unreachable"}
 _ACTIONS |= dict.fromkeys(("switch-after-switch", "switch-after-default"), "narrow-switch")
+_MATMUL = '(Indexed "(d0, d1, d2) -> (d0, d2);(d0, d1, d2) -> (d2, d1);2;?,?,?")'
+_PRODUCTS = f"""
+(constructor Product (Type Value Value) Value) (relation first-round ()) (first-round)
+(rule ((= v (Product _ a b))) ((union v (Contract {_MATMUL} a b)) (derived v)) :name "product-contracts-v1")
+(rule ((= v (Contract {_MATMUL} a b)) (has-type v t)) ((union v (Product t a b))) :name "as-product-v1")"""
 _RELEASED = """Type Scalar Tensor List Nil Cons Slice End Keep Drop Value Leaf Op Within Const Data Poison
 Unary Binary Ternary Choose Linearize Delinearize Dim Dims Empty Splat FromElements Extract Insert Cast
 ExtractSlice InsertSlice Expand Collapse Reshape Pad KeptPad Concat Bitcast View Iota Copy Pack Unpack Acc
-Reduce Factor Product Index may-become fast-math has-type element width lo hi"""
+Reduce Factor Index may-become fast-math has-type element width lo hi"""
 
 
 def _declared(commands: Sequence[Command]) -> set[str]:
@@ -85,7 +90,7 @@ def _parts() -> Iterator[list[Command]]:
     for rule in (rule for rule in built_in() if rule.name in _ACTIONS):
         guarded = f'(rule ((decide "{_ACTIONS[rule.name]}" n _) {rule.text.removeprefix("(rule (")}'
         decisions += guarded.replace(f'"{rule.name}"', f'"{rule.name}{SUFFIX}"')
-    for text in (_QUESTIONS, _SHAPES, decisions):
+    for text in (_QUESTIONS, _SHAPES, _PRODUCTS, decisions):
         commands = read_commands(text, "version 1", SUPPORT)
         yield [one if one.name else dataclasses.replace(one, family="terms") for one in commands]
 

@@ -15,6 +15,7 @@ from pathlib import Path
 
 from generated.kernels import kernel_program
 from generated.native import check_native
+from generated.networks import network
 from generated.programs import FAST_MATH_MIXES, MIXES, program
 from generated.properties import Broken, check, check_kernels
 from generated.shrink import shrink
@@ -48,9 +49,18 @@ def _vectorizing(seed, pick):
     return text, options | {"target": pick.choice(TARGETS), "results": pick.choice(RESULTS)}
 
 
+def _algebra(seed, pick):
+    """Integers show any wrong law exactly."""
+    options = {"cost": pick.choice(("speed", "speed", "memory")), "fold_weights": pick.random() < 0.6}
+    if pick.random() < 0.7:
+        return network(random.Random(seed)), options
+    return network(random.Random(seed), "f64"), options | {"fast_math": True}
+
+
 # For each mode, how a seed gives a program with its options, and the check of that program.
 MODES = {
     "opt": (_rewriting, check),
+    "algebra": (_algebra, check),
     "jit": (_compiling, check_native),
     "target": (_vectorizing, check_kernels),
 }

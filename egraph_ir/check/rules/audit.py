@@ -98,6 +98,14 @@ class Snapshot:
                 flags[node.eclass] |= flags[child]
         return flags
 
+    @functools.cached_property
+    def twins(self) -> set[int]:
+        """The classes in exact arithmetic and those above them. Here they are computed with rounding."""
+        found = {node.eclass for node in self.graph.nodes if node.head in ("Factor", "Contract", "Addition")}
+        for node in self.graph.nodes:
+            found.update([node.eclass] if found.intersection(node.children) else [])
+        return found
+
 
 def differences(old: Datum, new: Datum, flags: int = 0) -> np.ndarray:
     """Where two values of one type differ by more than fast-math `flags` allow."""
@@ -115,11 +123,11 @@ def differences(old: Datum, new: Datum, flags: int = 0) -> np.ndarray:
     return np.asarray(~((a == b) & signs | np.isnan(a) & np.isnan(b)))
 
 
-def _agree(a: Any, b: Any) -> bool:
+def _agree(a: Any, b: Any, flags: int) -> bool:
     if isinstance(a, Datum):
-        return a is b or (a.type == b.type and not differences(a, b).any())
+        return a is b or (a.type == b.type and not differences(a, b, flags).any())
     if isinstance(a, tuple):
-        return len(a) == len(b) and all(map(_agree, a, b))
+        return len(a) == len(b) and all(_agree(x, y, flags) for x, y in zip(a, b))
     return bool(a == b)
 
 
@@ -154,7 +162,8 @@ class _Audit:
                 yield from self.false_fact(name, eclass, said)
         for old, new in self.snapshot.refinements:
             if old in self.values and new in self.values:
-                yield from self.no_refinement(old, new, flags | self.snapshot.flags[old])
+                rounding = ROUNDING * (old in self.snapshot.twins)
+                yield from self.no_refinement(old, new, flags | rounding | self.snapshot.flags[old])
 
     def undefined(self, node: Node, result: Any) -> Iterator[str]:
         if node.eclass in self.needed and node in self.snapshot.choices(node.eclass):
@@ -163,7 +172,10 @@ class _Audit:
 
     def unequal(self, node: Node, result: Any) -> Iterator[str]:
         say = self.display
-        if not _agree(self.values[node.eclass], result):
+        is_twin = node.eclass in self.snapshot.twins
+        if not (is_twin and self.world.wild) and not _agree(
+            self.values[node.eclass], result, ROUNDING * is_twin
+        ):
             yield f"{say.valued(say.witness(node.eclass))}, but {say.valued(node)}"
         if getattr(result, "created", None) is None or node.eclass in self.snapshot.constants:
             return

@@ -18,11 +18,12 @@ import numpy as np
 from egraph_ir.check.interpreter.tensors import computed
 from egraph_ir.check.rules.signatures import allowed_flags, base_name, fits
 from egraph_ir.ir import affine
+from egraph_ir.ir.contractions import Indexing
 from egraph_ir.ir.elements import Elements, Undefined, Unsupported, from_bits, inside
 from egraph_ir.ir.info import NUMBERS, Access, Arg, Kind, OpInfo
 from egraph_ir.ir.scalar import evaluate
 from egraph_ir.ir.table import ELEMENTWISE, OPS, TERMS
-from egraph_ir.ir.types import I1, INDEX, Float, Int, Tensor, Type, element_of, shape_of, with_shape
+from egraph_ir.ir.types import I1, INDEX, Float, Int, Tensor, Type, element_of, shape_of
 from egraph_ir.terms.spelling import AFFINE, read_arguments, read_numbers, read_op
 
 MOST_ELEMENTS = 20_000
@@ -217,19 +218,25 @@ def _iota(of: Type, dim: int) -> Datum:
     return defined(of, np.indices(shape(of))[dim])
 
 
-def _exact(of: Type, x: Datum) -> Datum:
-    """A matrix in exact arithmetic. It has a value only where products of floats do not round."""
-    values = x.values.astype(np.float64) * 16
-    if x.values.itemsize < 4 or not np.all((values % 1 == 0) & (abs(values) < 512)):
-        raise Unsupported("inexact matrices")
-    return _same(of, Datum(x.type, np.asarray(x.values + 0), x.poison))
-
-
-def _product(of: Type, a: Datum, b: Datum) -> Datum:
-    require(a.values.ndim == b.values.ndim == 2, "an operand is no matrix")
-    require(element_of(a.type) == element_of(b.type), "the element types differ")
-    poison = np.expand_dims(a.poison.any(1), 1) | b.poison.any(0)
-    return _exact(of, Datum(with_shape(a.type, poison.shape), a.values @ b.values, poison))
+def _combined(name: str, how: Indexing, a: Datum, b: Datum) -> Datum:
+    """A Contract or an Addition: `name` of the elements that the loops read, summed over the last loops."""
+    element, dims = element_of(a.type), (*shape(a.type), *shape(b.type))
+    require(len(dims) == len(how.left) + len(how.right), "the ranks differ")
+    loops = tuple(
+        dims[how.source(loop) or 0] if size is None else size for loop, size in enumerate(how.sizes)
+    )
+    if math.prod(loops) > MOST_ELEMENTS:
+        raise Unsupported("so many steps")
+    if not isinstance(a.type, Tensor):
+        return elementwise(f"arith.{name}f", 0, element, a, b)
+    space, kind = Tensor(loops, element), "f" if isinstance(element, Float) else "i"
+    each = elementwise(
+        f"arith.{name}{kind}", 0, space, *(view(space, *read) for read in zip(how.maps, (a, b)))
+    )
+    values = np.asarray(each.values.sum(tuple(how.summed)))
+    if isinstance(element, Int):
+        values = from_bits([element.wrap(int(x)) for x in values.flat], element).reshape(values.shape)
+    return Datum(Tensor(loops[: how.rank], element), values, np.asarray(each.poison.any(tuple(how.summed))))
 
 
 def _digit(row: Any, of: Type, *args: Any) -> Datum:
@@ -268,7 +275,8 @@ MEANINGS: dict[str, Callable[..., Any]] = {
     "Bitcast": lambda of, x: elementwise("arith.bitcast", 0, of, x),
     "View": view,
     "Iota": _iota,
-    "Factor": _exact,
-    "Product": _product,
+    "Factor": _same,
+    "Contract": functools.partial(_combined, "mul"),
+    "Addition": functools.partial(_combined, "add"),
     "Copy": lambda of, x, into: _same(of, into) and _same(of, x),
 }

@@ -149,7 +149,6 @@ class Batch:
         self._leaf_count = 0
         for instance in instances:
             self._add(instance)
-        self.terms.fact("first-round")
         self.terms.fact("guarded", 0)
         for name in commutative_ops():
             self.terms.fact("commutative", name)

@@ -41,6 +41,8 @@ class Typings:
         self.case, self.elements, self.shapes = case, UnionFind(), UnionFind()
         self.constraints: list[tuple[tuple[Slot, ...], Callable[..., bool]]] = []
         self.shapes.union(*NAMED)  # a name that is spelled out is no vector's
+        if any(part[0] in ("Contract", "Addition", "Keep") for part in case.calls()):
+            raise Unprovable  # it is no claim about one element
         for part in filter(is_term, case.queried()):
             self.add_term(part)
         for part in case.calls():
