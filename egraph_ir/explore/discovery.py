@@ -23,7 +23,7 @@ from egraph_ir.rules.library import Command
 from egraph_ir.terms.reuse import ReusedEngine
 
 MOST_OPS = 6
-MOST_TERMS = 200_000  # that are kept as operands, at 4 KB each
+MOST_BYTES = 1 << 30
 _BATCH = 100  # candidates that are first tried in one e-graph
 _NODES, _ITERATIONS = 200, 12  # for each candidate, so that no verdict depends on the clock
 
@@ -102,7 +102,7 @@ class _Search:
             for candidate in enumeration.grow():
                 bar.update()
                 found += [candidate] if candidate else []
-                if len(enumeration.values) > MOST_TERMS:
+                if enumeration.held_bytes > MOST_BYTES:
                     self.stop_reason = "node_limit"
                 if self.stop_reason == "node_limit" or self._is_late(halfway):
                     break

@@ -111,7 +111,8 @@ class Enumeration:
         self._ops, self.values = ops, dict[Term, Elements]()  # of the terms that may be operands
         self._alike: dict[bytes, list[Term]] = {}  # by their values
         self._made: dict[tuple[Operator, tuple[Term, ...]], Term] = {}
-        self._groups: list[tuple[Term, ...]] = [()]  # each some ops, with all the ops that they use
+        # Each group is some ops, with all the ops that they use.
+        self._groups: dict[frozenset[Term], tuple[Term, ...]] = {frozenset(): ()}
         self._shapes: set[str] = set()
         self._table: tuple[list[Term], np.ndarray, np.ndarray]
         samples = _samples(of)
@@ -126,13 +127,18 @@ class Enumeration:
             self._keep(Term(own, number), Elements(np.full(samples.shape[1], number)))
         self._leaves = list(self.values)
 
+    @property
+    def held_bytes(self) -> int:
+        """Roughly. A term's values are held twice."""
+        return 9000 * len(self.values) + 500 * len(self._groups)
+
     def grow(self) -> Iterator[Candidate | None]:
         """An item for each term with one more op than the last call's: the rule that it suggests, if any."""
         known = list(self.values)
         values = [self.values[term] for term in known]
         self._table = known, np.array([one.values for one in values]), np.array([one.mask for one in values])
-        groups: dict[frozenset[Term], tuple[Term, ...]] = {}
-        for group in self._groups:
+        groups, self._groups = self._groups, {}
+        for group in groups.values():
             is_last = _cost(group) + 1 == self._most
             for op, operands in self._applications(group, whole=is_last):
                 if (term := self._made.get((op, operands))) is None:
@@ -141,8 +147,7 @@ class Enumeration:
                         continue
                     yield self._visit(term)
                 if term in self.values and term not in group and _cost((*group, term)) < self._most:
-                    groups.setdefault(frozenset((*group, term)), (*group, term))
-        self._groups = list(groups.values())
+                    self._groups.setdefault(frozenset((*group, term)), (*group, term))
 
     def _applications(
         self, group: tuple[Term, ...], *, whole: bool
