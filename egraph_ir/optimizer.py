@@ -96,7 +96,8 @@ class Optimizer:
             stop_reason = run() if run else self.engine.saturate(self.limits)
             graph, nodes = read_back(self.engine), self.engine.nodes
         with self.timed("extract"):
-            return Saturated(ExtractionProblem(Sites(encoded, graph, Profile(function))), stop_reason, nodes)
+            sites = Sites(encoded, graph, Profile(function), is_final=self.options.bufferize)
+            return Saturated(ExtractionProblem(sites), stop_reason, nodes)
 
     def _encode(self, function: Op) -> Encoded:
         terms, options = self.new_terms(), self.options

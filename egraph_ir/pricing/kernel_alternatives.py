@@ -54,13 +54,15 @@ def _source(sites: Sites, node: Node, runs: float) -> Alternative:
     return Alternative(Kind.PART, node, ((node.source, Mode.VALUE),) if node.head == "Splat" else ())
 
 
-def _view(sites: Sites, node: Node, through: AffineMap, mode: Mode, runs: float) -> Alternative:
+def _view(sites: Sites, node: Node, through: AffineMap, mode: Mode, runs: float) -> Alternative | None:
     needs = ((next(operands(node)), mode if reads_once(node) else Mode.ACCESS),)
     if node.head in ("View", "Cast"):
         return Alternative(Kind.PART, node, needs)
     # A reshape or a slice in a map hides which op the kernel was, so it must save more than that op.
     operations = [affine_operator("arith.addi", runs)] * 2
     if work := sum(isinstance(result, Apply) for result in through.results):
+        if mode is Mode.ACCESS and not sites.is_final:
+            return None  # other compilers know a contraction only while its maps pick loops
         operations.append(affine_operator("arith.muli", runs * work * sites.count(node.sized.sizes) / 8))
     return Alternative(Kind.PART, node, needs, tuple(operations))
 

@@ -16,7 +16,9 @@ from egraph_ir.terms.graph import EClass, EGraph, Node, Sized, in_one_order, ope
 
 
 class Sites:
-    def __init__(self, encoded: Encoded, graph: EGraph, profile: Profile) -> None:
+    def __init__(self, encoded: Encoded, graph: EGraph, profile: Profile, *, is_final: bool) -> None:
+        """A function `is_final` if it is bufferized here, so no other compiler must recognize its ops."""
+        self.is_final = is_final
         self.encoded, self.graph, self.profile = encoded, graph, profile
         self.points: dict[EClass, list[int]] = defaultdict(list)
         self.node_points: dict[Node, list[int]] = defaultdict(list)
