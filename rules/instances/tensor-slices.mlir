@@ -171,3 +171,17 @@ func.func @guarded_slice_of_slice(%x: tensor<8xf32>, %y: tensor<2xf32>, %i: inde
   }
   return %r : tensor<2xf32>
 }
+
+func.func @slice_of_unit_reshape(%x: tensor<5x6xf32>, %i: index) -> tensor<1x3x4xf32> {
+  %0 = tensor.expand_shape %x [[0], [1, 2]] output_shape [5, 1, 6] : tensor<5x6xf32> into tensor<5x1x6xf32>
+  %1 = tensor.extract_slice %0[%i, 0, 1] [3, 1, 4] [1, 1, 1] : tensor<5x1x6xf32> to tensor<3x1x4xf32>
+  %2 = tensor.collapse_shape %1 [[0, 1], [2]] : tensor<3x1x4xf32> into tensor<3x4xf32>
+  %3 = tensor.expand_shape %2 [[0, 1], [2]] output_shape [1, 3, 4] : tensor<3x4xf32> into tensor<1x3x4xf32>
+  return %3 : tensor<1x3x4xf32>
+}
+
+func.func @row_of_unit_collapse(%x: tensor<5x1x6xf32>, %i: index) -> tensor<3xf32> {
+  %0 = tensor.collapse_shape %x [[0], [1, 2]] : tensor<5x1x6xf32> into tensor<5x6xf32>
+  %1 = tensor.extract_slice %0[%i, 0] [1, 3] [1, 2] : tensor<5x6xf32> to tensor<3xf32>
+  return %1 : tensor<3xf32>
+}

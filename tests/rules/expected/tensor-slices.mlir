@@ -118,4 +118,13 @@ module {
     }
     return %0 : tensor<2xf32>
   }
+  func.func @slice_of_unit_reshape(%arg0: tensor<5x6xf32>, %arg1: index) -> tensor<1x3x4xf32> {
+    %extracted_slice = tensor.extract_slice %arg0[%arg1, 1] [3, 4] [1, 1] : tensor<5x6xf32> to tensor<3x4xf32>
+    %expanded = tensor.expand_shape %extracted_slice [[0, 1], [2]] output_shape [1, 3, 4] : tensor<3x4xf32> into tensor<1x3x4xf32>
+    return %expanded : tensor<1x3x4xf32>
+  }
+  func.func @row_of_unit_collapse(%arg0: tensor<5x1x6xf32>, %arg1: index) -> tensor<3xf32> {
+    %extracted_slice = tensor.extract_slice %arg0[%arg1, 0, 0] [1, 1, 3] [1, 1, 2] : tensor<5x1x6xf32> to tensor<3xf32>
+    return %extracted_slice : tensor<3xf32>
+  }
 }
