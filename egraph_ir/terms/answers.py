@@ -8,7 +8,7 @@ from typing import Any
 from egraph_ir.ir.affine import AffineMap, operator_count, plain_variable
 from egraph_ir.ir.attributes import Number
 from egraph_ir.ir.table import ELEMENTWISE
-from egraph_ir.terms import answers_algebra, answers_data, answers_floats, answers_shapes  # noqa: F401
+from egraph_ir.terms import answers_algebra, answers_data, answers_floats, answers_layouts, answers_shapes  # noqa: F401
 from egraph_ir.terms.answers_floats import Literal, lane
 from egraph_ir.terms.requests import Named, answers
 from egraph_ir.terms.spelling import (

@@ -1,4 +1,4 @@
-"""Answers about shapes: how dimensions regroup, how tiles fit, and the map that a gather follows."""
+"""Answers about shapes: how dimensions regroup, and the map that a gather follows."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from egraph_ir.ir.affine import AffineMap, Var
 from egraph_ir.ir.parts import is_lowerable_expansion
 from egraph_ir.ir.types import Shape
 from egraph_ir.terms.requests import Ints, answers
-from egraph_ir.terms.spelling import read_groups, read_layout, spell_numbers
+from egraph_ir.terms.spelling import read_groups, spell_numbers
 
 # The product of the sizes before some boundary: a factor, times the first so many unknown sizes.
 Cut = tuple[Fraction, Hashable]
@@ -103,21 +103,6 @@ def regroup(reshapes: tuple[Any, ...]) -> Step | None:
 
 def _lowers(step: Step, result: Shape) -> bool:
     return step[0] != "Expands" or is_lowerable_expansion(read_groups(step[1]), result)
-
-
-@answers
-def tiles_divide(layout: str, shape: Ints, tiles: Ints) -> bool:
-    """Whether a pack needs no padding."""
-    return read_layout(layout).divides(read_shape(shape), read_shape(tiles))
-
-
-@answers
-def packs_to(layout: str, shape: Ints, tiles: Ints, packed: Ints) -> bool:
-    """Whether the shapes are static and belong together."""
-    own, plain, given = read_layout(layout), read_shape(shape), read_shape(packed)
-    return (
-        len(plain) == len(own.order) and None not in given and own.packed(plain, read_shape(tiles)) == given
-    )
 
 
 @answers

@@ -140,6 +140,10 @@ def read_loops(text: str) -> Loops:
     return Loops(tuple(map(parse_map, maps.split(";"))), tuple(read_numbers(reductions)))
 
 
+def spell_layout(layout: Layout) -> str:
+    return ";".join(map(spell_numbers, layout))
+
+
 def read_layout(text: str) -> Layout:
     tiled, order = (tuple(read_numbers(part)) for part in text.split(";"))
     return Layout(tiled, order)
@@ -148,7 +152,7 @@ def read_layout(text: str) -> Layout:
 def spell_argument(kind: Kind, arg: Any) -> Any:
     """An argument of an op as its term holds it."""
     if kind is Arg.LAYOUT:
-        return ";".join(map(spell_numbers, arg))
+        return spell_layout(arg)
     return spell_numbers(map(len, arg)) if kind is Arg.GROUPS else arg
 
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from egraph_ir.ir.affine import parse_map
 from egraph_ir.rules.library import SUPPORT, Command, built_in, read_commands, tokens
-from egraph_ir.terms import answers, answers_data, answers_floats, answers_shapes
+from egraph_ir.terms import answers, answers_data, answers_floats, answers_layouts, answers_shapes
 from egraph_ir.terms.requests import Named
 from egraph_ir.terms.schema import edits, nested, typed_names, unnested
 from egraph_ir.terms.spelling import read_numbers
@@ -139,8 +139,8 @@ _KINDS: dict[str, tuple[Callable[..., Any], str]] = {
     "side": (answers_floats.float_side, "Nssl"),
     "nearest": (answers_floats.nearest, "Nssl"),
     "regroup": (_regroup, "sssss"),
-    "tiles-divide": (answers_shapes.tiles_divide, "snn"),
-    "packs-to": (answers_shapes.packs_to, "snnn"),
+    "tiles-divide": (answers_layouts.tiles_divide, "snn"),
+    "packs-to": (answers_layouts.packs_to, "snnn"),
     "map": (_map, "ss"),
 }
 

@@ -133,3 +133,101 @@ func.func @tagged_pack_takes_static_operands(%x: tensor<6xf32>, %d: tensor<3x2xf
   %b = tensor.cast %a : tensor<3x?xf32> to tensor<3x2xf32>
   return %b : tensor<3x2xf32>
 }
+
+func.func @pack_takes_pad(%x: tensor<5x4xf32>, %c: f32) -> tensor<2x2x3x2xf32> {
+  %0 = tensor.pad %x low[0, 0] high[1, 0] {
+  ^bb0(%i0: index, %i1: index):
+    tensor.yield %c : f32
+  } : tensor<5x4xf32> to tensor<6x4xf32>
+  %1 = tensor.empty() : tensor<2x2x3x2xf32>
+  %2 = linalg.pack %0 inner_dims_pos = [0, 1] inner_tiles = [3, 2] into %1 : tensor<6x4xf32> -> tensor<2x2x3x2xf32>
+  return %2 : tensor<2x2x3x2xf32>
+}
+
+func.func @padded_pack_takes_pad(%x: tensor<4x2xf32>, %c: f32, %other: f32) -> tensor<2x2x3xf32> {
+  %0 = tensor.pad %x low[0, 0] high[1, 0] {
+  ^bb0(%i0: index, %i1: index):
+    tensor.yield %c : f32
+  } : tensor<4x2xf32> to tensor<5x2xf32>
+  %1 = tensor.empty() : tensor<2x2x3xf32>
+  %2 = linalg.pack %0 padding_value(%c : f32) inner_dims_pos = [0] inner_tiles = [3] into %1 : tensor<5x2xf32> -> tensor<2x2x3xf32>
+  return %2 : tensor<2x2x3xf32>
+}
+
+func.func @pad_before_the_tiles(%x: tensor<5x2xf32>, %c: f32) -> tensor<2x2x3xf32> {
+  %0 = tensor.pad %x low[1, 0] high[0, 0] {
+  ^bb0(%i0: index, %i1: index):
+    tensor.yield %c : f32
+  } : tensor<5x2xf32> to tensor<6x2xf32>
+  %1 = tensor.empty() : tensor<2x2x3xf32>
+  %2 = linalg.pack %0 inner_dims_pos = [0] inner_tiles = [3] into %1 : tensor<6x2xf32> -> tensor<2x2x3xf32>
+  return %2 : tensor<2x2x3xf32>
+}
+
+func.func @pack_of_transpose(%x: tensor<3x4x5xf32>, %c: f32) -> tensor<2x2x3x3x2xf32> {
+  %0 = tensor.empty() : tensor<4x5x3xf32>
+  %1 = linalg.transpose ins(%x : tensor<3x4x5xf32>) outs(%0 : tensor<4x5x3xf32>) permutation = [1, 2, 0]
+  %2 = tensor.empty() : tensor<2x2x3x3x2xf32>
+  %3 = linalg.pack %1 padding_value(%c : f32) outer_dims_perm = [1, 0, 2] inner_dims_pos = [1, 0] inner_tiles = [3, 2] into %2 : tensor<4x5x3xf32> -> tensor<2x2x3x3x2xf32>
+  return %3 : tensor<2x2x3x3x2xf32>
+}
+
+func.func @transpose_of_pack(%x: tensor<4x6x5xf32>) -> tensor<2x5x2x3x2xf32> {
+  %0 = tensor.empty() : tensor<2x2x5x2x3xf32>
+  %1 = linalg.pack %x inner_dims_pos = [0, 1] inner_tiles = [2, 3] into %0 : tensor<4x6x5xf32> -> tensor<2x2x5x2x3xf32>
+  %2 = tensor.empty() : tensor<2x5x2x3x2xf32>
+  %3 = linalg.transpose ins(%1 : tensor<2x2x5x2x3xf32>) outs(%2 : tensor<2x5x2x3x2xf32>) permutation = [1, 2, 0, 4, 3]
+  return %3 : tensor<2x5x2x3x2xf32>
+}
+
+func.func @transpose_of_tiles_and_rows(%x: tensor<4x6xf32>) -> tensor<2x2x2x3xf32> {
+  %0 = tensor.empty() : tensor<2x2x2x3xf32>
+  %1 = linalg.pack %x inner_dims_pos = [0, 1] inner_tiles = [2, 3] into %0 : tensor<4x6xf32> -> tensor<2x2x2x3xf32>
+  %2 = tensor.empty() : tensor<2x2x2x3xf32>
+  %3 = linalg.transpose ins(%1 : tensor<2x2x2x3xf32>) outs(%2 : tensor<2x2x2x3xf32>) permutation = [2, 0, 1, 3]
+  return %3 : tensor<2x2x2x3xf32>
+}
+
+func.func @unpack_of_transpose(%x: tensor<2x5x2x3x2xf32>) -> tensor<4x5x5xf32> {
+  %0 = tensor.empty() : tensor<2x2x5x2x3xf32>
+  %1 = linalg.transpose ins(%x : tensor<2x5x2x3x2xf32>) outs(%0 : tensor<2x2x5x2x3xf32>) permutation = [2, 0, 1, 4, 3]
+  %2 = tensor.empty() : tensor<4x5x5xf32>
+  %3 = linalg.unpack %1 inner_dims_pos = [0, 1] inner_tiles = [2, 3] into %2 : tensor<2x2x5x2x3xf32> -> tensor<4x5x5xf32>
+  return %3 : tensor<4x5x5xf32>
+}
+
+func.func @transpose_of_unpack(%x: tensor<2x2x5x2x3xf32>) -> tensor<6x5x3xf32> {
+  %0 = tensor.empty() : tensor<3x6x5xf32>
+  %1 = linalg.unpack %x inner_dims_pos = [0, 1] inner_tiles = [2, 3] into %0 : tensor<2x2x5x2x3xf32> -> tensor<3x6x5xf32>
+  %2 = tensor.empty() : tensor<6x5x3xf32>
+  %3 = linalg.transpose ins(%1 : tensor<3x6x5xf32>) outs(%2 : tensor<6x5x3xf32>) permutation = [1, 2, 0]
+  return %3 : tensor<6x5x3xf32>
+}
+
+func.func @repack_in_another_order(%x: tensor<2x3x3x2xf32>) -> tensor<3x2x2x3xf32> {
+  %0 = tensor.empty() : tensor<6x6xf32>
+  %1 = linalg.unpack %x inner_dims_pos = [0, 1] inner_tiles = [3, 2] into %0 : tensor<2x3x3x2xf32> -> tensor<6x6xf32>
+  %2 = tensor.empty() : tensor<3x2x2x3xf32>
+  %3 = linalg.pack %1 outer_dims_perm = [1, 0] inner_dims_pos = [1, 0] inner_tiles = [2, 3] into %2 : tensor<6x6xf32> -> tensor<3x2x2x3xf32>
+  return %3 : tensor<3x2x2x3xf32>
+}
+
+func.func @repack_with_other_tiles(%x: tensor<2x4x3xf32>) -> tensor<3x2x2x2xf32> {
+  %0 = tensor.empty() : tensor<6x4xf32>
+  %1 = linalg.unpack %x inner_dims_pos = [0] inner_tiles = [3] into %0 : tensor<2x4x3xf32> -> tensor<6x4xf32>
+  %2 = tensor.empty() : tensor<3x2x2x2xf32>
+  %3 = linalg.pack %1 inner_dims_pos = [0, 1] inner_tiles = [2, 2] into %2 : tensor<6x4xf32> -> tensor<3x2x2x2xf32>
+  return %3 : tensor<3x2x2x2xf32>
+}
+
+func.func @pack_is_reshape(%x: tensor<3x4xf32>) -> tensor<3x2x2xf32> {
+  %0 = tensor.empty() : tensor<3x2x2xf32>
+  %1 = linalg.pack %x inner_dims_pos = [1] inner_tiles = [2] into %0 : tensor<3x4xf32> -> tensor<3x2x2xf32>
+  return %1 : tensor<3x2x2xf32>
+}
+
+func.func @unpack_is_reshape(%x: tensor<1x1x3x4xf32>) -> tensor<3x4xf32> {
+  %0 = tensor.empty() : tensor<3x4xf32>
+  %1 = linalg.unpack %x inner_dims_pos = [0, 1] inner_tiles = [3, 4] into %0 : tensor<1x1x3x4xf32> -> tensor<3x4xf32>
+  return %1 : tensor<3x4xf32>
+}
