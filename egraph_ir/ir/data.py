@@ -17,6 +17,7 @@ from egraph_ir.ir.attributes import FLOAT_DTYPES, Dense, Handle, Weights, float_
 from egraph_ir.ir.bindings import ir
 from egraph_ir.ir.decode import LARGEST_DENSE
 from egraph_ir.ir.elements import from_bits, to_bits, wrapped
+from egraph_ir.ir.literals import sparse_elements
 from egraph_ir.ir.types import I1, INDEX, Float, Int, Tensor, Type, element_bytes, element_of, shape_of
 
 SMALLEST_RESOURCE = 1 << 16  # bytes; a new constant that is smaller is `dense`
@@ -36,6 +37,8 @@ def array_of(value: object, of: Type) -> np.ndarray | None:
     element, shape = element_of(of), [size or 0 for size in shape_of(of)]
     if (dtype := storage_dtype(element)) is None:
         return None
+    if bits := sparse_elements(value, of):
+        return from_bits(bits, element).astype(dtype).reshape(shape)
     if isinstance(value, Dense):
         flat = from_bits(value.bits, element).astype(dtype)
         return np.broadcast_to(flat[0], shape) if len(flat) == 1 else flat.reshape(shape)

@@ -82,8 +82,8 @@ class Decoder:
                 return Number(-int(attribute.value), Int(1))
             case ir.IntegerAttr() | ir.FloatAttr():
                 of = self.type(attribute.type)
-                if isinstance(of, Int | Float) and _is_readable(of):
-                    return Number(_bits(str(attribute).partition(" :")[0], of), of)
+                if isinstance(of, Int | Float) and is_readable(of):
+                    return Number(literal_bits(str(attribute).partition(" :")[0], of), of)
             case ir.DenseElementsAttr():
                 return self._dense(attribute)
             case ir.DenseI64ArrayAttr():
@@ -110,20 +110,24 @@ class Decoder:
 
     def _dense(self, attribute: Any) -> Dense | Handle:
         of = self.type(attribute.type)
-        if not isinstance(of, Tensor | Vector) or not _is_readable(of.element):
+        if not isinstance(of, Tensor | Vector) or not is_readable(of.element):
             return Handle(attribute)
         count = math.prod(size or 0 for size in of.shape)
         if not count or (count > LARGEST_DENSE and not attribute.is_splat):
             return Handle(attribute)
-        literals = re.findall(r"[-+.\w]+", str(attribute).removeprefix("dense").partition(">")[0])
-        return Dense(tuple(_bits(literal, of.element) for literal in literals), of)
+        literals = literals_in(str(attribute).removeprefix("dense").partition(">")[0])
+        return Dense(tuple(literal_bits(literal, of.element) for literal in literals), of)
 
 
-def _is_readable(of: Type) -> bool:
+def is_readable(of: Type) -> bool:
     return isinstance(of, Int) or (isinstance(of, Float) and of.name in FLOAT_DTYPES)
 
 
-def _bits(literal: str, of: Type) -> int:
+def literals_in(text: str) -> list[str]:
+    return re.findall(r"[-+.\w]+", text)
+
+
+def literal_bits(literal: str, of: Type) -> int:
     assert isinstance(of, Int | Float)
     if isinstance(of, Float) and not literal.startswith("0x"):
         return float_bits(float(literal), of)

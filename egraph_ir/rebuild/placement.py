@@ -53,14 +53,10 @@ class Placement:
 
     def place(self, op: Op) -> Op:
         """Add a pure op, or give the equal one that is already in scope."""
-        if (
-            op.regions
-            or op.foreign is not None
-            or any(isinstance(value, Handle) for value in op.attrs.values())
-        ):
+        if op.regions or any(isinstance(value, Handle) for value in op.attrs.values()):
             self.append(op, 0 if op.name == "arith.constant" else -1)
             return op
-        key = (op.name, *op.operands, *op.attrs.items(), *(result.type for result in op.results))
+        key = (op.name, op.foreign, *op.operands, *op.attrs.items(), *(result.type for result in op.results))
         if key not in self.known:
             depth = self._depth_for(op)
             self.append(op, depth)

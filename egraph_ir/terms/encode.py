@@ -10,7 +10,7 @@ from egraph_ir.ir.info import Arg, Effects
 from egraph_ir.ir.nodes import Block, Op, Region, Value, walk
 from egraph_ir.ir.table import info, sized_like
 from egraph_ir.ir.types import Tensor
-from egraph_ir.terms import control, lift_linalg, lift_pure, lift_scalars, lift_tensors
+from egraph_ir.terms import control, lift_foreign, lift_linalg, lift_pure, lift_scalars, lift_tensors
 from egraph_ir.terms.chains import state_shallow
 from egraph_ir.terms.dataflow import Dataflow
 from egraph_ir.terms.encoded import Encoded
@@ -122,8 +122,10 @@ class _Encoder:
         return lift_pure.lift(self.lifter, op) if is_opaque and self.terms.purity.is_sought(op) else terms
 
     def lift_known(self, op: Op) -> Sequence[Term] | None:
-        if op.tags or op.foreign is not None or op in self.pinned:
+        if op.tags or op in self.pinned:
             return None
+        if op.foreign is not None:
+            return lift(self.lifter, op) if (lift := lift_foreign.LIFTS.get(op.name)) else None
         if op.maps is not None:
             return lift_linalg.structured(self.lifter, op)
         if lift := LIFTS.get(op.name):

@@ -9,6 +9,7 @@ from egraph_ir.ir.affine import Apply, Expr, Var
 from egraph_ir.ir.attributes import Dense, Handle, Number
 from egraph_ir.ir.bindings import ir
 from egraph_ir.ir.dialects.affine import Map
+from egraph_ir.ir.literals import sparse_elements
 from egraph_ir.ir.nodes import Op
 from egraph_ir.ir.table import OPS, info
 from egraph_ir.ir.types import INDEX, Tensor, Type, Unranked, element_of, shape_of
@@ -55,6 +56,9 @@ def constant(lifter: Lifter, op: Op) -> Sequence[Term]:
         (term,) = opaque(lifter, op)
         if ("fold-weights",) in lifter.terms.facts and is_plain(of) and not _is_elided(value):
             lifter.terms.fact("known", term)
+        if bits := sparse_elements(value, of):
+            elements = (constant_term(lifter.terms, element_of(of), (), [one]) for one in bits)
+            lifter.terms.fact("lists", term, lifter.terms.list(elements))
         return [term]
     sizes = [lifter.terms.index(size or 0) for size in of.shape] if isinstance(of, Tensor) else []
     return [constant_term(lifter.terms, of, sizes, value.bits if isinstance(value, Dense) else [value.bits])]

@@ -52,3 +52,14 @@ func.func @insert_into_data() -> tensor<3xi32> {
   %2 = tensor.insert %0 into %1[%c1] : tensor<3xi32>
   return %2 : tensor<3xi32>
 }
+
+func.func @elements_of_sparse(%i: index) -> (f32, f32, i32) {
+  %c1 = arith.constant 1 : index
+  %c2 = arith.constant 2 : index
+  %matrix = arith.constant sparse<[[0, 1], [1, 2]], [3.5, -1.0]> : tensor<2x3xf32>
+  %single = arith.constant sparse<[[1, 1]], [7]> : tensor<2x2xi32>
+  %0 = tensor.extract %matrix[%c1, %c2] : tensor<2x3xf32>
+  %1 = tensor.extract %matrix[%c1, %c1] : tensor<2x3xf32>
+  %2 = tensor.extract %single[%c1, %i] : tensor<2x2xi32>
+  return %0, %1, %2 : f32, f32, i32
+}

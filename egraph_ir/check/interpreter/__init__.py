@@ -3,6 +3,7 @@
 from egraph_ir.check.interpreter import (
     constants,
     control,
+    conversions,
     linalg,
     memrefs,
     scalars,
@@ -17,6 +18,7 @@ __all__ = [
     "Program",
     "constants",
     "control",
+    "conversions",
     "linalg",
     "memrefs",
     "scalars",

@@ -34,4 +34,12 @@ module {
     %cst = arith.constant dense<[1, 7, 3]> : tensor<3xi32>
     return %cst : tensor<3xi32>
   }
+  func.func @elements_of_sparse(%arg0: index) -> (f32, f32, i32) {
+    %c1 = arith.constant 1 : index
+    %cst = arith.constant -1.000000e+00 : f32
+    %cst_0 = arith.constant 0.000000e+00 : f32
+    %cst_1 = arith.constant dense<[[0, 0], [0, 7]]> : tensor<2x2xi32>
+    %extracted = tensor.extract %cst_1[%c1, %arg0] : tensor<2x2xi32>
+    return %cst, %cst_0, %extracted : f32, f32, i32
+  }
 }

@@ -1,0 +1,19 @@
+func.func @element_of_complex(%i: index) -> (complex<f32>, complex<f64>, complex<f32>) {
+  %c1 = arith.constant 1 : index
+  %pair = arith.constant dense<[(1.0, 2.0), (-0.0, 4.5)]> : tensor<2xcomplex<f32>>
+  %other = arith.constant dense<[(5.0, 6.0), (7.0, 8.0)]> : tensor<2xcomplex<f32>>
+  %splat = arith.constant dense<(0.5, -1.0)> : tensor<3xcomplex<f64>>
+  %0 = tensor.extract %pair[%c1] : tensor<2xcomplex<f32>>
+  %1 = tensor.extract %splat[%c1] : tensor<3xcomplex<f64>>
+  %2 = tensor.extract %other[%i] : tensor<2xcomplex<f32>>
+  return %0, %1, %2 : complex<f32>, complex<f64>, complex<f32>
+}
+
+func.func @conversions_that_stay(%a: i32, %b: i32) -> (f32, i32, i32) {
+  %0:2 = builtin.unrealized_conversion_cast %a : i32 to i16, i16
+  %other_type = builtin.unrealized_conversion_cast %0#0, %0#1 : i16, i16 to f32
+  %swapped = builtin.unrealized_conversion_cast %0#1, %0#0 : i16, i16 to i32
+  %1 = builtin.unrealized_conversion_cast %b : i32 to i64
+  %part = builtin.unrealized_conversion_cast %0#0 : i16 to i32
+  return %other_type, %swapped, %part : f32, i32, i32
+}
