@@ -108,6 +108,9 @@ class Engine:
         """Run one iteration and answer its questions. Gives: changed anything, rows, egglog's report."""
         outcome, sizes = self.run(f"(run {ruleset} 1) (print-size)")
         self.sizes, report = dict(sizes.sizes), outcome.report
+        twins = sum(self.sizes[name] - self._stale.get(name, 0) for name in ("Contract", "Addition"))
+        if twins > self.terms.most_twins and self.sizes["searching"]:
+            self.run("(delete (searching))")
         named, asked = (
             self.terms.named,
             [(name, row) for name in requests() for row in self._new_rows(ASK + name)],

@@ -23,6 +23,7 @@ class Terms:
         self.named: dict[str, Any] = {}  # what a string in a term stands for
         self.points: dict[Term, list[int]] = {}  # where in the skeleton the input computes each term
         self.point = 0
+        self.most_twins = 0  # Contracts and Additions, past which the laws of algebra make no more
         self.has_cut_chain = False  # whether the rules may miss a fold between two stretches of a chain
         self._ids: dict[tuple[Any, ...], Term] = {}
         self._names: dict[Hashable, str] = {}

@@ -25,6 +25,7 @@ from egraph_ir.terms.table import Term
 # The laws take time that is exponential in these, so a larger tree is cut. The next round crosses a cut.
 MOST_OPS, MOST_FACTORS, HIGHEST_POWER = 20, 6, 6
 MOST_LOOPS = 4  # of an op in a tree of over two sums, as each result between has many orders
+FORMS_PER_OP = 100  # on average. The search stops there, but for that of a plain chain
 MOST_PRODUCTS = 20_000  # in all chains of contractions. A stretch of n has about n^3 / 6
 _REASSOCIATES = 8 | 64  # the flags reassoc and nsz
 
@@ -327,6 +328,8 @@ class _Twins:
                 return made[source]
             return terms.add("Factor", self.tensor(like, terms.sizes.get(source, ())), source)
 
+        terms.fact("searching")
+        terms.most_twins += FORMS_PER_OP * root.ops + root.ops**3 * (root.sums == root.ops)
         for tree in reversed(trees):
             made[tree] = terms.add(
                 tree.head, indexings[tree], operand(tree.left.source), operand(tree.right.source)
@@ -340,4 +343,5 @@ class _Twins:
     def state_siblings(self) -> None:
         for (shared, how), products in self.exact.items():
             for first, second in itertools.pairwise(products):
+                self.terms.most_twins += 2
                 self.terms.fact("siblings", how, shared, *first, *second)

@@ -168,5 +168,6 @@ class Batch:
         for fact in instance.terms.facts:
             self.terms.fact(*moved(*fact))
         self.terms.named |= instance.terms.named
+        self.terms.most_twins += instance.terms.most_twins
         for terms, is_clean in zip(self.clean, instance.clean):
             terms += placed * is_clean
