@@ -6,6 +6,7 @@ import contextlib
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 from egraph_ir.ir.attributes import Constant, Weights
 from egraph_ir.ir.nodes import Op, Value, clone, walk
@@ -68,12 +69,17 @@ class Optimizer:
     timed: Stopwatch = field(default_factory=Stopwatch)
     limits: Limits = field(init=False)
     was_hurried: bool = field(init=False, default=False)  # the time limit cut the latest extraction short
+    matched: set[str] = field(init=False, default_factory=set)  # the rules' names, if any is the user's
 
     def __post_init__(self) -> None:
         self.limits = Limits.from_now(self.options)
 
     def new_terms(self) -> Terms:
         return Terms(Purity(self.options.pure, self.engine.sought))
+
+    def _note_matches(self, report: Any) -> None:
+        counts = report.num_matches_per_rule if self.options.rules else {}
+        self.matched.update(name.rstrip("<=>") for name, count in counts.items() if count)
 
     def saturate(
         self,
@@ -93,7 +99,7 @@ class Optimizer:
                 if fold_skeleton(function, encoded.roots):
                     encoded = self._encode(function)
         with self.timed("saturate"), self.engine.holding(encoded.terms):
-            stop_reason = run() if run else self.engine.saturate(self.limits)
+            stop_reason = run() if run else self.engine.saturate(self.limits, self._note_matches)
             graph, nodes = read_back(self.engine), self.engine.nodes
         with self.timed("extract"):
             sites = Sites(encoded, graph, Profile(function), is_final=self.options.bufferize)

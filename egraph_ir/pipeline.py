@@ -7,7 +7,7 @@ import functools
 import gc
 import time
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
@@ -23,7 +23,9 @@ from egraph_ir.ir.writer import InvalidOutput, materialize, write
 from egraph_ir.optimizer import Optimized, Optimizer, Stopwatch
 from egraph_ir.options import Options, limit_warnings
 from egraph_ir.pricing.costs import cost_for
-from egraph_ir.rulebook import commands_for
+from egraph_ir.rulebook import calling_sides, commands_for, notes
+from egraph_ir.rulebook.callees import with_callees, would_recurse
+from egraph_ir.rulebook.sides import callees
 from egraph_ir.targets import target_named
 from egraph_ir.terms.chains import LARGE
 from egraph_ir.terms.reuse import engine_for
@@ -79,7 +81,11 @@ def run(source: Source | Module, options: Options, name: str | None = None) -> R
         optimized = {
             function: optimizer.optimize(function, cost) for function in chosen_functions(module, options)
         }
-    return finish(module, optimized, options, timed, original, optimizer)
+    result = finish(module, optimized, options, timed, original, optimizer)
+    if optimizer and optimized:
+        commands = commands_for(options.rules, options.disable)
+        result.warnings += notes(options, commands, optimizer.matched, module.name)
+    return result
 
 
 def with_calls_inlined(module: Module, options: Options) -> Module:
@@ -112,7 +118,7 @@ def finish(
     unknown = Counter(op.name for op in walk(module.op) if op.foreign is not None)
     result = Result(module, original or module, unknown_ops=dict(unknown), seconds=timed.seconds)
     with timed("rebuild"):
-        _take_valid(result, optimized)
+        _take_valid(result, optimized, options)
     result.warnings += [*frontends.notes(module), *limit_warnings(module.name, result.stop_reason)]
     if options.bufferize:
         with timed("bufferize"):
@@ -153,8 +159,10 @@ def _tidy(result: Result, given: Module, optimized: Mapping[Op, Optimized], opti
             and not _has_tensors(new)
         ):
             tidied[new] = optimizer.optimize(new, cost)
-    if tidied and not _fault(result.module, tidied):
-        result.module = _with_results(result.module, tidied)
+    # A callee that a rule brought in now would miss bufferization.
+    kept = {old: one for old, one in tidied.items() if set(callees(one.function)) <= set(callees(old))}
+    if kept and not _fault(result.module, kept):
+        result.module = with_results(result.module, kept)
     for one in tidied.values():
         if result.stop_reason == "saturated":
             result.stop_reason = one.stop_reason
@@ -186,18 +194,21 @@ def _verify(result: Result, original: Module, options: Options) -> None:
     ]
 
 
-def _take_valid(result: Result, optimized: dict[Op, Optimized]) -> None:
+def _take_valid(result: Result, optimized: dict[Op, Optimized], options: Options) -> None:
     """Put the optimized functions into the module. One that MLIR does not accept stays as it was."""
-    module = result.module
-    if optimized and _fault(module, optimized):
+    module, afters = result.module, calling_sides(options.rules)
+    for function, one in optimized.items() if afters else ():
+        if would_recurse(module, afters, function, one.function):
+            one.function, one.cost_after = function, one.cost_before
+    if optimized and _fault(module, optimized, afters):
         for function, one in optimized.items():
-            if fault := _fault(module, {function: one}):
+            if fault := _fault(module, {function: one}, afters):
                 one.function, one.cost_after = function, one.cost_before
                 where = place(function.loc, module.name)
                 result.warnings.append(
                     f"{where}: warning: left as it is, since its new form is invalid: {fault}"
                 )
-    result.module = _with_results(module, optimized)
+    result.module = with_results(module, optimized, afters)
     for one in optimized.values():
         result.nodes += one.nodes
         result.cost_before += one.cost_before
@@ -205,13 +216,15 @@ def _take_valid(result: Result, optimized: dict[Op, Optimized]) -> None:
         result.stop_reason = one.stop_reason if result.stop_reason == "saturated" else result.stop_reason
 
 
-def _fault(module: Module, optimized: Mapping[Op, Optimized]) -> str | None:
+def _fault(module: Module, optimized: Mapping[Op, Optimized], afters: Sequence[Module] = ()) -> str | None:
     try:
-        materialize(_with_results(module, optimized))
+        materialize(with_results(module, optimized, afters))
     except InvalidOutput as error:
         return str(error)
     return None
 
 
-def _with_results(module: Module, optimized: Mapping[Op, Optimized]) -> Module:
-    return module.with_functions({function: one.function for function, one in optimized.items()})
+def with_results(module: Module, optimized: Mapping[Op, Optimized], afters: Sequence[Module] = ()) -> Module:
+    """`afters` are the sides of rules that may have brought in calls."""
+    module = module.with_functions({function: one.function for function, one in optimized.items()})
+    return with_callees(module, afters)

@@ -15,6 +15,7 @@ from egraph_ir.errors import Error
 
 SUPPORT = "support"  # the family that the others need
 USER = "user"  # the family of the user's rules
+TRUST = " (trusted, not checked)"  # ends the equation of a rule that is only its author's claim
 ASK = "ask-"  # before a request's name: the relation that asks it
 _REQUEST = re.compile(r"\(request\s+(\S+)\s+\(([^()]*)\)\s+\(([^()]*)\)\)")
 _FLAG_NAMES = ("nsw", "nuw", "exact", "reassoc", "nnan", "ninf", "nsz", "arcp", "contract", "afn")
@@ -52,6 +53,11 @@ class Command:
     @property
     def full_name(self) -> str:
         return f"{self.family}/{self.name}"
+
+    @property
+    def engine_name(self) -> str:
+        """The name in egglog's reports. A rule in MLIR has its full name, and may share the other."""
+        return self.full_name if f':name "{USER}/' in self.text else self.name
 
     @property
     def keyword(self) -> str:

@@ -175,7 +175,7 @@ class _Inconclusive(Exception):
     """No run says anything about the two functions."""
 
 
-def _may_round_differently(function: Op) -> bool:
+def may_round_differently(function: Op) -> bool:
     flags = (op.attrs["fastmath"].text for op in walk(function) if "fastmath" in op.attrs)
     return any(re.search("<fast>|reassoc|nsz|arcp|contract|afn", text) for text in flags)
 
@@ -202,7 +202,7 @@ class _Pair:
             raise WrongSignature("the function is missing")
         self.first = Caller(path, self.function, self.function)
         self.second = Caller(path, replacement, self.function, convention)
-        self.exact = exact and not _may_round_differently(old.module.op)
+        self.exact = exact and not may_round_differently(old.module.op)
         self.narrowed = [
             element_of(op.result.type) for op in walk(old.module.op) if op.name == "arith.truncf"
         ]

@@ -25,20 +25,25 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    from egraph_ir.explore.explanation import explain
+    from egraph_ir.explore.explanation import explain, misses
     from egraph_ir.kernels.lowering import WithKernels
-    from egraph_ir.pipeline import bufferized, with_calls_inlined
+    from egraph_ir.pipeline import bufferized, with_calls_inlined, with_results
+    from egraph_ir.rulebook import calling_sides
 
     options = flags.options_from(args)
     module = with_calls_inlined(values.module(args.input, to_linalg=options.to_linalg), options)
     explanations = explain(module, options)
     for explanation in explanations:
         print(*explanation.lines(), sep="\n")
+    for miss in misses(module, options, explanations):
+        print(miss)
     for reason in dict.fromkeys(
         one.result.stop_reason if one.is_minimal else "time_limit" for one in explanations
     ):
         sys.stderr.writelines(f"{line}\n" for line in limit_warnings(module.name, reason))
-    optimized = module.with_functions({one.function: one.result.function for one in explanations})
+    optimized = with_results(
+        module, {one.function: one.result for one in explanations}, calling_sides(options.rules)
+    )
     lowered = bufferized(optimized, module, options)
     print(f"\n{len(lowered.reasons) or 'no'} allocations and copies remain after bufferization")
     for line in (*lowered.reasons, *lowered.warnings):

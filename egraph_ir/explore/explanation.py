@@ -8,12 +8,15 @@ from dataclasses import dataclass
 
 from egraph_ir.explore.selective import SelectiveEngine, needed, selective_engine
 from egraph_ir.ir.nodes import Module, Op
+from egraph_ir.ir.pure import Purity
 from egraph_ir.optimizer import Optimized, Optimizer
 from egraph_ir.options import Options
 from egraph_ir.pipeline import chosen_functions
 from egraph_ir.pricing.costs import Cost, cost_for
-from egraph_ir.rulebook import commands_for
-from egraph_ir.rules.library import Command
+from egraph_ir.rulebook import commands_for, pairs_in
+from egraph_ir.rules.library import USER, Command
+from egraph_ir.terms.encode import encode
+from egraph_ir.terms.table import Terms
 
 _WITHOUT_RULES = "no rule: dead code, repeated ops, fusion and destinations"
 
@@ -29,6 +32,7 @@ class Explanation:
     result: Optimized
     savings: list[tuple[Command | None, float]]
     is_minimal: bool
+    fired: Sequence[Command]
 
     def lines(self) -> Iterator[str]:
         name, result = self.function.attrs["sym_name"], self.result
@@ -50,6 +54,24 @@ def explain(module: Module, options: Options) -> list[Explanation]:
         with engine.only(engine.rules) as fired:
             found.append((function, optimizer.optimize(function, cost), list(fired)))
     return [_explain(engine, optimizer, cost, *one) for one in found]
+
+
+def misses(module: Module, options: Options, explanations: Sequence[Explanation]) -> Iterator[str]:
+    """For each of the user's rules that never matched, where it came nearest."""
+    commands, pairs = commands_for(options.rules, options.disable), pairs_in(options.rules)
+    fired, functions = (
+        {rule for one in explanations for rule in one.fired},
+        [x.function for x in explanations],
+    )
+    for rule in (one for one in commands if one.family == USER and one.name and one not in fired):
+        from egraph_ir.explore.misses import miss_of_egglog, miss_of_pair
+
+        purity = Purity(options.pure, selective_engine(commands).sought)
+        if pair := next((pair for pair in pairs if pair.name == rule.name), None):
+            miss = miss_of_pair(pair, module, functions, purity)
+        else:
+            miss = miss_of_egglog(rule, module, [encode(function, Terms(purity)) for function in functions])
+        yield f"\n{rule.full_name} ({rule.place}) never matched\n  {miss}"
 
 
 def _explain(
@@ -75,4 +97,4 @@ def _explain(
     rules = needed(fired, lambda rules: reached(rules) <= result.cost_after * (1 + 1e-12))
     costs = [result.cost_before, *(reached(rules[:count]) for count in range(len(rules))), result.cost_after]
     savings = [(rule, before - after) for rule, before, after in zip([None, *rules], costs, costs[1:])]
-    return Explanation(function, result, savings, not optimizer.limits.is_past_deadline)
+    return Explanation(function, result, savings, not optimizer.limits.is_past_deadline, fired)

@@ -23,6 +23,7 @@ from egraph_ir.pricing.costs import Cost
 from egraph_ir.pricing.scopes import Scopes
 from egraph_ir.pricing.sites import Sites
 from egraph_ir.rebuild.skeleton import Rebuilder
+from egraph_ir.rulebook.callees import with_declarations
 from egraph_ir.terms.graph import EClass
 
 MOST_FORMS = 64
@@ -119,8 +120,11 @@ class FormFinder:
 
     def _text(self, fragment: _Fragment, name: str, taken: Collection[str]) -> str:
         module = self.module.with_op(Op("builtin.module", regions=[[Block([], [fragment.function])]]))
-        printed = materialize(module).get_asm(use_local_scope=True, large_elements_limit=16)
-        *lines, returned = printed.strip().splitlines()[2:-2]
+        whole = materialize(with_declarations(module))
+        printed = (
+            whole.regions[0].blocks[0].operations[0].get_asm(use_local_scope=True, large_elements_limit=16)
+        )
+        *lines, returned = printed.strip().splitlines()[1:-1]
         result = re.findall(rf"{NAME}(?:#\d+)?", returned)[0]
         renamed = {f"%arg{n}": self.names.get(eclass, "%value") for n, eclass in enumerate(fragment.inputs)}
         renamed.setdefault(result, name.replace("#", "_"))

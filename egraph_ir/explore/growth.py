@@ -45,7 +45,9 @@ class Recorder:
 
     def __init__(self, function: str, commands: Sequence[Command]) -> None:
         self.function, self.iterations = function, Growth()
-        self.names = {one.name: one.full_name for one in commands if one.name and one.family != SUPPORT}
+        self.names = {
+            one.engine_name: one.full_name for one in commands if one.name and one.family != SUPPORT
+        }
 
     def note(self, engine: Engine, report: Any = None) -> None:
         fired = Counter[str]()

@@ -13,6 +13,7 @@ from egraph_ir.ir.writer import write
 from egraph_ir.optimizer import ROUNDS, Optimizer
 from egraph_ir.options import Options
 from egraph_ir.pricing.costs import ops
+from egraph_ir.rulebook.callees import with_declarations
 from egraph_ir.rules.library import Command
 from egraph_ir.terms.budget import Limits
 
@@ -56,7 +57,7 @@ class Side:
     forms: list[Op]
 
     def text(self, function: Op) -> str:
-        return write(self.module.with_functions({self.forms[0]: function}))
+        return write(with_declarations(self.module.with_functions({self.forms[0]: function})))
 
 
 class Proof:

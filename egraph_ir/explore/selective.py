@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
-from egraph_ir.rules.library import SUPPORT, Command
+from egraph_ir.rules.library import SUPPORT, Command, form_end
 from egraph_ir.terms.reuse import SharedEngine, shared_engine
 
 
@@ -24,16 +24,18 @@ class SelectiveEngine(SharedEngine):
         self.active: Sequence[Command] = self.rules
         self.fired: Counter[Command] = Counter()  # matches, in the order of each rule's first
         self._own_rulesets = {rule: f"rule-{n}" for n, rule in enumerate(self.rules)}
-        self._named = {rule.name: rule for rule in self.rules}
+        self._named = {rule.engine_name: rule for rule in self.rules}
         self._combined: dict[tuple[Command, ...], str] = {}
         super().__init__([self._in_own_ruleset(command) for command in commands])
 
     def _in_own_ruleset(self, command: Command) -> Command:
         if (ruleset := self._own_rulesets.get(command)) is None:
             return command
-        return dataclasses.replace(
-            command, text=f"(ruleset {ruleset}) {command.text[:-1]} :ruleset {ruleset})"
-        )
+        text, rest = f"(ruleset {ruleset})", command.text
+        while rest:  # a rule in MLIR may be several forms
+            end = form_end(rest, 0)
+            text, rest = f"{text} {rest[: end - 1]} :ruleset {ruleset})", rest[end:].lstrip()
+        return dataclasses.replace(command, text=text)
 
     @contextlib.contextmanager
     def only(self, rules: Iterable[Command]) -> Iterator[Counter[Command]]:

@@ -14,6 +14,7 @@ from egraph_ir.check.validator.scalars import may_make_poison
 from egraph_ir.displayed import Displayed
 from egraph_ir.explore.proof import Proof, Step
 from egraph_ir.ir.nodes import Module, walk
+from egraph_ir.rules.library import TRUST
 from egraph_ir.terms.budget import Limits
 
 _UNSET = (
@@ -61,7 +62,10 @@ class Verdict(Displayed):
             next((possible_lapses(proof.sides[n].module) for proof in proofs if proof.refined[n]), "")
             for n in range(2)
         ]
-        return (self._reason or relation(*lapses)) + rounding
+        trusted = dict.fromkeys(step.rule for step in self.steps if step.equation.endswith(TRUST))
+        return (
+            (self._reason or relation(*lapses)) + rounding + "".join(f", if {x} is trusted" for x in trusted)
+        )
 
     def __getstate__(self) -> dict[str, Any]:
         """The steps are worked out first, since the proofs hold MLIR's objects."""

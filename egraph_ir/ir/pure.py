@@ -49,7 +49,7 @@ class Purity:
         is_known = op.name.partition(".")[0] in DIALECTS
         if not (self._has(op.name) or (is_known and not _has_effects(op.foreign))):
             return False
-        return not op.foreign.context.is_registered_operation(op.name) or not _split(_generic(op))[2]
+        return not op.foreign.context.is_registered_operation(op.name) or not split(_generic(op))[2]
 
     def is_sought(self, op: Op) -> bool:
         """Whether a rule names an op that the table defines, but that has no constructor."""
@@ -86,7 +86,7 @@ def read_types(text: str) -> tuple[Type, ...]:
 def spell_attributes(op: Op) -> str:
     """The properties, regions and attributes of an op. A value that a region captures is `%outerN`."""
     if op.foreign is not None:
-        return " ".join(filter(None, _split(_generic(op))))
+        return " ".join(filter(None, split(_generic(op))))
     entries = (
         f"{key} = {spelled(value).replace('i64', 'i32') if key in I32_ARRAYS else spelled(value)}"
         for key, value in op.attrs.items()
@@ -129,7 +129,7 @@ def _generic(op: Op) -> str:
     )
 
 
-def _split(text: str) -> tuple[str, str, str]:
+def split(text: str) -> tuple[str, str, str]:
     """The properties, the regions and the attributes at the start of a text."""
     found = []
     for opening, closing in ("<>", "()", "{}"):
@@ -145,17 +145,20 @@ def _split(text: str) -> tuple[str, str, str]:
 
 def operand_types(attributes: str) -> tuple[Type, ...]:
     """The types that the op insists on, or none."""
-    rest = attributes.removeprefix(" ".join(filter(None, _split(attributes))))
+    rest = attributes.removeprefix(" ".join(filter(None, split(attributes))))
     return read_types(rest.removeprefix(_CALLS_WITH)) if rest else ()
 
 
 def build(name: str, attributes: str, operands: Sequence[Value], types: str, loc: Any) -> Op:
     """The op with this spelling, in the context of `loc`. Raises `ir.MLIRError` if it is not valid."""
+    if name == CALL:  # MLIR would look for the callee
+        attrs = Decoder().attribute(ir.Attribute.parse(split(attributes)[0][1:-1] or "{}", loc.context))
+        return Op(name, operands, read_types(types), attrs, loc=loc)
     captured = sum(bool(found[1]) for found in re.finditer(rf"{STRING}|(%outer\d)", attributes))
     own = operands[: len(operands) - captured]
     names = [f"%own{n}" for n in range(len(own))] + [f"%outer{n}" for n in range(captured)]
     arguments = ", ".join(f"{one}: {value.type}" for one, value in zip(names, operands))
-    attributes = " ".join(_split(attributes))
+    attributes = " ".join(split(attributes))
     signature = f"({spell_types([value.type for value in own])}) -> ({types})"
     line = f"{spelled(name)}({', '.join(names[: len(own)])}) {attributes} : {signature}"
     text = f'"egraph_ir.holder"() ({{ ^entry({arguments}): {line} "egraph_ir.end"() : () -> () }}) : () -> ()'
@@ -172,7 +175,7 @@ def build(name: str, attributes: str, operands: Sequence[Value], types: str, loc
 
 def mistake_in(name: str, attributes: str, types: str) -> str | None:
     """What is wrong with a spelling, whatever the operands are."""
-    context, (properties, _, discardable) = _context(), _split(attributes)
+    context, (properties, _, discardable) = _context(), split(attributes)
     try:
         read_types(types)
         operand_types(attributes)
@@ -216,7 +219,7 @@ def attributes_of(op: Op) -> Attributes:
 
 @functools.lru_cache(maxsize=1024)
 def _read_attributes(text: str) -> dict[str, Any]:
-    (properties, _, discardable), found = _split(text), dict[str, Any]()
+    (properties, _, discardable), found = split(text), dict[str, Any]()
     for part in filter(None, (properties[1:-1], discardable)):
         value = _plain(ir.Attribute.parse(part, _context()))
         found |= value if isinstance(value, dict) else {}

@@ -10,7 +10,7 @@ from typing import Any
 from egraph_ir.errors import Error
 from egraph_ir.ir import frontends
 from egraph_ir.ir.attributes import UNIT, Handle
-from egraph_ir.ir.bindings import get_indexing_maps, outer_uses
+from egraph_ir.ir.bindings import get_indexing_maps, ir, outer_uses
 from egraph_ir.ir.decode import Decoder
 from egraph_ir.ir.info import OpInfo
 from egraph_ir.ir.limits import allow_deep_recursion
@@ -34,6 +34,7 @@ class Parsed:
     module: Any
     types: dict[Type, Any]
     weights: dict[Any, Any] = field(default_factory=dict)  # the attribute of each computed constant
+    others: list[Any] = field(default_factory=list)  # modules from which it has taken ops
 
 
 def read(source: Source, name: str | None = None, *, to_linalg: bool = False) -> Module:
@@ -67,6 +68,12 @@ def nested_in(foreign: Op, source: Any) -> Op:
     uses = (user.operands[index] for user, index in outer_uses(foreign.foreign))
     reader.values.update(zip(uses, foreign.operands))
     return reader.op(source, {}, in_module=False)
+
+
+def read_beside(module: Module, text: str) -> Op:
+    """A module of valid text, in the context of another, which may then take its ops."""
+    module.source.others.append(parsed := ir.Module.parse(text, module.source.module.context))
+    return read_op(parsed.operation)
 
 
 def read_op(source: Any) -> Op:

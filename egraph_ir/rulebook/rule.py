@@ -1,63 +1,47 @@
-"""A user's rule, written as two MLIR functions."""
+"""A user's rule, written as MLIR functions."""
 
 from __future__ import annotations
 
 import functools
-import importlib.util
-from collections.abc import Iterator
-from dataclasses import dataclass
-from pathlib import Path, PurePath
+import hashlib
+from pathlib import Path
+from typing import Any
 
-from egraph_ir.check.compare import Counterexample
 from egraph_ir.check.smt import TURN
-from egraph_ir.check.verify import counterexample, verify
 from egraph_ir.displayed import Displayed
 from egraph_ir.errors import Error
-from egraph_ir.ir.bindings import place
-from egraph_ir.ir.nodes import Block, Module, Op, clone
+from egraph_ir.ir.nodes import Module, Op
 from egraph_ir.ir.reader import Source, read
+from egraph_ir.ir.writer import write
 from egraph_ir.options import RuleFile
-from egraph_ir.rulebook.patterns import Pattern, function_of
-from egraph_ir.rules.library import USER, Command, built_in
-
-
-@dataclass(frozen=True)
-class Check:
-    """`status` is `proved`, `tested` or `refuted`. It is true if the rule passed."""
-
-    rule: str
-    status: str
-    reason: str
-    refines: bool = False  # `after` may replace `before`, but the two are not held equal
-    counterexample: Counterexample | str | None = None  # text if only Z3 found one
-
-    def __bool__(self) -> bool:
-        return self.status != "refuted"
-
-    def __repr__(self) -> str:
-        detail = "".join(f"\n    {line}" for line in str(self.counterexample or "").splitlines())
-        kind = "; it is used one way only, as a refinement" * self.refines
-        return f"{self.rule}: {self.status} {self.reason}{kind}{detail}"
+from egraph_ir.rulebook.checking import Check as Check
+from egraph_ir.rulebook.checking import check
+from egraph_ir.rulebook.checking import require_z3 as require_z3
+from egraph_ir.rulebook.instances import WAITING, Instances
+from egraph_ir.rulebook.patterns import Pattern
+from egraph_ir.rulebook.sides import Sides, function_of, make_sides, sides_in, uncalled
+from egraph_ir.rulebook.writing import Writer
+from egraph_ir.rules.library import TRUST, USER, Command
 
 
 class Rule(Displayed):
     """Wherever a program computes `before`, it may compute `after`. Make one with `Rule.from_mlir`."""
 
-    def __init__(self, before: Module, after: Module, name: str) -> None:
+    def __init__(self, sides: Sides, name: str) -> None:
         if not isinstance(name, str) or not name or not name.isprintable():
             raise Error(f"the name of a rule is one line of text, not {name!r}")
-        self.name, self._sides, self._pattern = name, (before, after), Pattern(before, after)
+        self.name, self.sides = name, sides
+        self._pattern, self._instances = Pattern(sides), Instances(sides, name)
 
     @classmethod
-    def from_mlir(cls, before: Source, after: Source, *, name: str = "unnamed") -> Rule:
-        """Each side holds one function. They have one signature, whose arguments match any values."""
-        sides = []
-        for source, role in ((before, "before"), (after, "after")):
-            module = read(source, None if isinstance(source, Path) else f"<{role}>")
-            if len(functions := _with_bodies(module)) != 1:
-                raise Error(f"a side of a rule is one function, but this has {len(functions)}", module.name)
-            sides.append(_alone(module, functions[0]))
-        return cls(sides[0], sides[1], name)
+    def from_mlir(
+        cls, before: Source, after: Source, *, name: str = "unnamed", when: Source | None = None
+    ) -> Rule:
+        """Each holds one function and its callees. All take the same arguments, which match any values."""
+        condition = None if when is None else _one_function(when, "when")
+        return cls(
+            make_sides(_one_function(before, "before"), _one_function(after, "after"), condition), name
+        )
 
     def check(self) -> Check:
         """Run both sides, and give them to Z3 if they compute with integers."""
@@ -66,42 +50,52 @@ class Rule(Displayed):
 
     @functools.cached_property
     def _check(self) -> Check:
-        require_z3()
-        from egraph_ir.check.rules.prove import prove
-        from egraph_ir.check.rules.syntax import Library
+        sides = self.sides
+        if sides.is_trusted:
+            return Check(f"{USER}/{self.name}", "trusted", "by its author, and not checked", refines=True)
+        if (own := check(sides, self.name)) and sides.is_generic:
+            return self._instances.check_common_types(Writer(self._pattern, "may-become"), own)
+        return own
 
-        before, after = self._sides
-        scalar = self._pattern.of_one_element()
-        equality, refinement = self._as("union", scalar), self._as("may-become", scalar)
-        name, where = equality.full_name, f"({equality.place})"
-        library = Library([*(one for one in built_in() if not one.name), equality, refinement])
-        one_way, both_ways = (prove(rule, library, 1) for rule in (refinement, equality))
-        # A proof needs no long search. A few runs still guard against a fault in the formulas.
-        is_open = not one_way.is_complete or verify(before, after, trials=8).counterexample
-        if example := (counterexample(before, after) if is_open else None) or one_way.counterexample:
-            return Check(name, "refuted", where, counterexample=example)
-        if one_way.is_complete:
-            return Check(name, "proved", "for every input", refines=not both_ways.is_complete)
-        tested = verify(before, after, trials=240)
-        for reason in tested.skipped.values():
-            raise Error(f"the rule '{self.name}' cannot be checked: {reason}", equality.place)
-        is_equal = (
-            self._pattern.is_total and not both_ways.counterexample and not counterexample(after, before)
-        )
-        return Check(name, "tested", f"on {sum(tested.trials.values())} inputs", refines=not is_equal)
+    def _as(self, action: str) -> Command:
+        """Several egglog rules may stand for it. Those whose names only add `=` count as the rule itself."""
+        sides, texts = self.sides, list[str]()
+        writers = [Writer(pattern, action) for pattern in (self._pattern, Pattern(sides, agree=True))]
+        for n, writer in enumerate(writers[: 1 + (writers[0].query != writers[1].query)]):
+            key = ""
+            if writer.is_open:
+                described = (self.name, action, n, sides.is_generic, sides.is_trusted, *map(write, sides))
+                key = hashlib.sha256(repr(described).encode()).hexdigest()[:16]
+                self._instances = WAITING.setdefault(key, (self._instances, writer))[0]
+            texts += writer.rules(f"{USER}/{self.name}" + "=" * n, key)
+        old, new = (_outline(function_of(side)) for side in (sides.before, sides.after))
+        equation = f"{old} {'=' if action == 'union' else 'may become'} {new}"
+        equation += ", under a condition" * bool(sides.when) + TRUST * sides.is_trusted
+        return Command("\n".join(texts), sides.place, USER, self.name, equation)
 
-    def _as(self, action: str, pattern: Pattern | None = None) -> Command:
-        old, new = map(function_of, self._sides)
-        equation = f"{_outline(old)} {'=' if action == 'union' else 'may become'} {_outline(new)}"
-        where = place(old.loc, self._sides[0].name)
-        return Command((pattern or self._pattern).text(self.name, action), where, USER, self.name, equation)
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Rule, (self.sides, self.name)
 
     def __repr__(self) -> str:
-        return f"<Rule {self.name!r}: {' -> '.join(_outline(function_of(side)) for side in self._sides)}>"
+        sides = self.sides
+        outlines = (_outline(function_of(side)) for side in (sides.before, sides.after))
+        return f"<Rule {self.name!r}: {' -> '.join(outlines)}>"
+
+
+def _one_function(source: Source, role: str) -> tuple[Module, Op]:
+    module = read(source, None if isinstance(source, Path) else f"<{role}>")
+    if len(functions := uncalled(module)) != 1:
+        raise Error(f"a side of a rule is one function, but this has {len(functions)}", module.name)
+    return module, functions[0]
 
 
 def sides(rule: Rule) -> tuple[Module, Module]:
-    return rule._sides
+    """`before` and `after`, each of which asserts the condition."""
+    return rule.sides.guarded()
+
+
+def instances_of(rule: Rule) -> Instances:
+    return rule._instances
 
 
 def unchecked_command(rule: Rule) -> Command:
@@ -111,63 +105,27 @@ def unchecked_command(rule: Rule) -> Command:
 
 def checked_command(rule: Rule) -> Command:
     """The rule for the engine. It merges its sides only if they are equal, and is refused if it is wrong."""
-    command = rule._as("may-become" if (check := rule.check()).refines else "union")
-    if not check:
-        raise Error(
-            f"the rule '{rule.name}' is refuted, so it is not used\n{check.counterexample}", command.place
-        )
-    return command
+    if not (found := rule.check()):
+        verdict = f"refuted {found.reason}".removesuffix(f" ({rule.sides.place})")
+        message = f"the rule '{rule.name}' is {verdict}, so it is not used\n{found.counterexample}"
+        raise Error(message, rule.sides.place)
+    return rule._as("may-become" if found.refines else "union")
 
 
-def require_z3() -> None:
-    if importlib.util.find_spec("z3") is None:
-        raise Error("checking rules needs Z3: pip install 'egraph-ir[check]'")
+def type_facts(rule: Rule) -> list[Command]:
+    return [Command(text, "", USER) for text in Writer(rule._pattern, "union").facts()]
 
 
 @functools.lru_cache(maxsize=32)
 def rules_in(file: RuleFile) -> tuple[Rule, ...]:
-    """The rules of an `.mlir` file. One that has no name of its own takes the file's."""
-    module, stem = read(file.data, file.name), PurePath(file.name).stem
-    pairs = list(_pairs(module))
-    return tuple(
-        Rule(_alone(module, old), _alone(module, new), name or (stem if len(pairs) == 1 else f"{stem}-{n}"))
-        for n, (name, old, new) in enumerate(pairs, 1)
-    )
-
-
-def _pairs(module: Module) -> Iterator[tuple[str, Op, Op]]:
-    """`@NAME_before` goes with `@NAME_after`. In a file with no such names, functions pair up in order."""
-    functions = _with_bodies(module)
-    if len(functions) % 2 or (module.op.body.ops and not functions):
-        raise Error(f"expected pairs of functions, before and after, and found {len(functions)}", module.name)
-    for pair in zip(functions[::2], functions[1::2]):
-        names = [function.attrs["sym_name"] for function in pair]
-        if not any(role in name.split("_") for name in names for role in ("before", "after")):
-            yield "", *pair
-            continue
-        step = -1 if "after" in names[0].split("_") else 1
-        (old, new), (first, second) = pair[::step], (name.split("_") for name in names[::step])
-        if "before" not in first or ["after" if word == "before" else word for word in first] != second:
-            raise Error(
-                f"@{names[0]} and @{names[1]} are no pair; name them @NAME_before and @NAME_after",
-                place(pair[0].loc, module.name),
-            )
-        yield "-".join(word for word in first if word != "before"), old, new
-
-
-def _with_bodies(module: Module) -> list[Op]:
-    return [function for function in module.functions() if any(function.regions)]
-
-
-def _alone(module: Module, function: Op) -> Module:
-    """A module of just this function, under the name that both sides share."""
-    function = clone(function, {})
-    function.attrs = {"sym_name": "rule", "function_type": function.attrs["function_type"]}
-    return module.with_op(Op("builtin.module", regions=[[Block([], [function])]]))
+    return tuple(Rule(found, name) for name, found in sides_in(read(file.data, file.name)).items())
 
 
 def _outline(function: Op) -> str:
     """The ops of one side in a few words."""
-    names = [op.name.partition(".")[2] for op in function.body.ops[:-1]]
+    names = [
+        f"@{op.attrs['callee'].name}" if "callee" in op.attrs else op.name.partition(".")[2]
+        for op in function.body.ops[:-1]
+    ]
     names = [name for name in names if name != "constant"] or names
     return ", ".join(names[:5] + ["..."] * (len(names) > 5)) or "an argument"

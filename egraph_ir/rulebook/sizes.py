@@ -5,35 +5,46 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
+from egraph_ir.ir.pure import Purity
 from egraph_ir.terms.schema import Node, make_node
 from egraph_ir.terms.table import Term, Terms
 
 Size = tuple[int, int]  # an argument and a dimension
 
 
-class SharedSizes(Terms):
-    """Terms with one size for each group that agrees in `plain`.
+class RuleTerms(Terms):
+    """Terms in which a size has one spelling: not the `Dim` of a computed tensor, nor one with an `earlier`.
 
-    A pattern over these has no casts on its arguments, so it also matches where sizes are known to agree.
+    A pattern over these needs no casts between such sizes, so it also matches where they are known to agree.
     """
 
-    def __init__(self, plain: Terms) -> None:
-        super().__init__()
-        self.earlier: dict[Size, Size] = {}
-        for pair in _agreeing(plain):
-            a, b = (self._first(_size(plain, plain.rows[term])) for term in pair)
-            if a and b and a != b:
-                self.earlier[max(a, b)] = min(a, b)
-
-    def _first(self, size: Size | None) -> Size | None:
-        while size in self.earlier:
-            size = self.earlier[size]
-        return size
+    def __init__(self, purity: Purity, earlier: dict[Size, Size] | None = None) -> None:
+        super().__init__(purity)
+        self.earlier = earlier or {}
 
     def add(self, *row: Any) -> Term:
-        if size := self._first(_size(self, make_node(*row))):
+        node = make_node(*row)
+        if size := _first(self.earlier, _size(self, node)):
             return super().add("Dim", super().add("Leaf", size[0]), self.index(size[1]))
-        return super().add(*row)
+        sizes = dict(enumerate(self.sizes.get(node.source, ()))) if node.head == "Dim" else {}
+        dim = self.constant(node.dim) if sizes else None
+        return sizes[dim] if dim in sizes and self.constant(sizes[dim]) is None else super().add(*row)
+
+
+def agreeing_sizes(terms: Terms, *, everywhere: bool) -> dict[Size, Size]:
+    """For a size, an earlier one that it must equal: by a cast of an argument, or else of any tensor."""
+    earlier: dict[Size, Size] = {}
+    for pair in _cast_sizes(terms, everywhere):
+        a, b = (_first(earlier, _size(terms, terms.rows[term])) for term in pair)
+        if a and b and a != b:
+            earlier[max(a, b)] = min(a, b)
+    return earlier
+
+
+def _first(earlier: dict[Size, Size], size: Size | None) -> Size | None:
+    while size in earlier:
+        size = earlier[size]
+    return size
 
 
 def _size(terms: Terms, row: Node) -> Size | None:
@@ -42,8 +53,8 @@ def _size(terms: Terms, row: Node) -> Size | None:
     return terms.rows[row.source].number, dim
 
 
-def _agreeing(terms: Terms) -> Iterator[tuple[Term, Term]]:
+def _cast_sizes(terms: Terms, everywhere: bool) -> Iterator[tuple[Term, Term]]:
     for term, row in enumerate(terms.rows):
         is_cast = row.head == "Cast" or (row.head == "View" and row.map.is_identity)
-        if is_cast and terms.rows[row.source].head == "Leaf":
+        if is_cast and (everywhere or terms.rows[row.source].head == "Leaf"):
             yield from zip(terms.sizes[term], terms.sizes[row.source])

@@ -26,6 +26,7 @@ _NUMBERS, _STRINGS = 7, 3  # the columns of a loaded row, beside its head
 _ANSWER_NUMBERS, _ANSWER_STRINGS = 16, 7  # and of an answer's
 _LITERAL = re.compile(r'("[^"]*"|(?<= )-?\d+)')
 _PURE = re.compile(r'\(Pure\s+(?:"[^"]*"|\S+)\s+"([^"]*)"')
+_SHORT_CHAIN, _CHAINED_NODES = 3, 1000  # a longer chain of users' refinements needs fewer nodes than this
 _SMALL = 1000  # rows or nodes, up to which growth foretells nothing
 
 
@@ -134,13 +135,23 @@ class Engine:
             with limits.enforced():
                 changed, rows, report = self.step()
             watch(report)
-            if not changed:
+            if not changed and not (2 * number < limits.iterations and self._lengthen_chains()):
                 return "saturated"
             if limits.is_too_large(nodes := self.nodes, rows):
                 return "node_limit"
             growth = _growth(old_rows, rows) if number else 1
             seconds, next_nodes = (time.monotonic() - started) * growth**2, nodes * _growth(old_nodes, nodes)
         return "iteration_limit"
+
+    def _lengthen_chains(self) -> bool:
+        """Let users' refinements chain one step further, if any could and the e-graph is still small."""
+        reached = self.sizes.get("chain-limit-reached", 0)
+        is_small = self.nodes < _CHAINED_NODES + 4 * len(self.terms.rows)
+        if reached <= self._asked.get("chain-limit-reached", 0) or not (is_small or reached < _SHORT_CHAIN):
+            return False
+        self._asked["chain-limit-reached"] = reached
+        self.run(f"(set (chain-limit) {reached + 1})")
+        return True
 
     def _new_rows(self, table: str) -> list[str]:
         if (count := self.sizes.get(table, 0)) <= (seen := self._asked.get(table, 0)):

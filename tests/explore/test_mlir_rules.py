@@ -97,7 +97,7 @@ def test_a_rule_that_only_refines_is_never_an_equality():
         (function(SUM) + function(SUM, name="g"), function(SUM), "one function"),
         (function("%r = memref.load %m[] : memref<T>", "%m: memref<T>"),) * 2
         + ("'memref.load' cannot be part",),
-        (function("%r = tensor.rank %t : tensor<*xf32>", "%t: tensor<*xf32>", "index"),) * 2
+        (function(f"%r = arith.constant dense<{[*range(200)]}> : T", "", "tensor<200xi32>"),) * 2
         + ("cannot look into",),
         ("func.func @f() { return }", "func.func @f() { return }", "one result"),
     ],

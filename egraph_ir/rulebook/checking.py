@@ -1,0 +1,118 @@
+"""Checking a rule in MLIR at the types that it has."""
+
+from __future__ import annotations
+
+import contextlib
+import importlib.util
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from egraph_ir.check.compare import Counterexample
+from egraph_ir.check.verify import counterexample, may_round_differently, verify
+from egraph_ir.errors import Error
+from egraph_ir.ir import frontends
+from egraph_ir.ir.bindings import place
+from egraph_ir.ir.nodes import Module, walk
+from egraph_ir.ir.pure import CALL
+from egraph_ir.ir.reader import read
+from egraph_ir.ir.types import F64, Float, element_of
+from egraph_ir.ir.writer import write
+from egraph_ir.rulebook.patterns import Pattern
+from egraph_ir.rulebook.retyping import Retyping, Unfit
+from egraph_ir.rulebook.sides import TRUSTED, Sides, function_of
+from egraph_ir.rulebook.writing import Writer
+from egraph_ir.rules.library import USER, Command, built_in
+
+if TYPE_CHECKING:
+    from egraph_ir.check.rules.prove import Proof
+
+
+@dataclass(frozen=True)
+class Check:
+    """`status` is `proved`, `tested`, `trusted` or `refuted`. It is true if the rule may be used."""
+
+    rule: str
+    status: str
+    reason: str
+    refines: bool = False  # `after` may replace `before`, but the two are not held equal
+    counterexample: Counterexample | str | None = None  # text if only Z3 found one
+
+    def __bool__(self) -> bool:
+        return self.status != "refuted"
+
+    def __repr__(self) -> str:
+        detail = "".join(f"\n    {line}" for line in str(self.counterexample or "").splitlines())
+        kind = "; it is used one way only, as a refinement" * self.refines
+        return f"{self.rule}: {self.status} {self.reason}{kind}{detail}"
+
+
+def require_z3() -> None:
+    if importlib.util.find_spec("z3") is None:
+        raise Error("checking rules needs Z3: pip install 'egraph-ir[check]'")
+
+
+def check(sides: Sides, name: str) -> Check:
+    """Give the sides to Z3 if they compute with integers, and otherwise run them. Raises if neither works."""
+    require_z3()
+    full_name, where = f"{USER}/{name}", sides.place
+    sides, pattern = _runnable(sides, name), None
+    with contextlib.suppress(Error):  # a lowering may hold loops
+        pattern = Pattern(sides)
+    one_way, both_ways = _proofs(pattern, name)
+    before, after = sides.guarded()
+    # A proof needs no long search. A few runs still guard against a fault in the formulas.
+    if one_way.is_complete and not verify(before, after, trials=8).counterexample:
+        return Check(full_name, "proved", "for every input", refines=not both_ways.is_complete)
+    if example := counterexample(before, after) or one_way.counterexample:
+        return Check(full_name, "refuted", f"({where})", counterexample=example)
+    tested = verify(before, after, trials=240)
+    for reason in tested.skipped.values():
+        raise _unchecked(name, reason, where)
+    if tested.counterexample:
+        return Check(full_name, "refuted", f"({where})", counterexample=tested.counterexample)
+    is_equal = (
+        pattern and pattern.is_total and not (both_ways.counterexample or counterexample(after, before))
+    )
+    return Check(full_name, "tested", f"on {sum(tested.trials.values())} inputs", refines=not is_equal)
+
+
+def _proofs(pattern: Pattern | None, name: str) -> tuple[Proof, Proof]:
+    """That `after` refines `before`, and that the two are equal."""
+    from egraph_ir.check.rules.prove import Proof, prove
+    from egraph_ir.check.rules.syntax import Library
+
+    if pattern is None or not pattern.is_pointwise:
+        return Proof(), Proof()
+    refinement, equality = (
+        Command(next(Writer(pattern, action, for_z3=True).rules(name)), pattern.sides.place, USER, name)
+        for action in ("may-become", "union")
+    )
+    library = Library([*(one for one in built_in() if not one.name), equality, refinement])
+    one_way = prove(refinement, library, 1)
+    return one_way, one_way if one_way.counterexample else prove(equality, library, 1)
+
+
+def _unchecked(name: str, reason: str, where: str) -> Error:
+    hint = f"to use it unchecked, give 'before' attributes {{{TRUSTED}}}"
+    return Error(f"the rule '{name}' cannot be checked: {reason}; {hint}", where)
+
+
+def _runnable(sides: Sides, name: str) -> Sides:
+    """The sides in ops that the interpreter knows. Fast-math is judged where nothing overflows or rounds."""
+    for side in sides:
+        for op in (op for op in walk(function_of(side)) if op.name == CALL):
+            raise _unchecked(name, "a program may define its callee otherwise", place(op.loc, side.name))
+    try:
+        sides = sides.mapped(_lowered)
+    except Error as error:
+        raise _unchecked(name, error.message, sides.place) from None
+    if may_round_differently(sides.before.op):
+        types = (x.type for side in sides for op in walk(side.op) for x in (*op.operands, *op.results))
+        floats = [of for of in map(element_of, types) if isinstance(of, Float)]
+        with contextlib.suppress(Unfit):  # it reads a float's bits
+            return sides.mapped(Retyping(dict.fromkeys(floats, F64), drops_rounding=True).side)
+    return sides
+
+
+def _lowered(side: Module) -> Module:
+    return read(write(side), side.name, to_linalg=True) if frontends.has_other_dialects(side) else side
