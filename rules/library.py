@@ -150,7 +150,7 @@ def with_flag_bits(command: Command) -> Command:
 def built_in() -> tuple[Command, ...]:
     """The whole library, declarations first. A file's family is its name up to the first dash."""
     paths = sorted(Path(__file__).parent.glob("*.egg"), key=lambda path: path.stem)
-    paths.sort(key=lambda path: _FIRST.index(path.stem) if path.stem in _FIRST else len(_FIRST))
+    paths.sort(key=lambda path: [*_FIRST, family := path.stem.partition("-")[0]].index(family))
     commands = [
         with_flag_bits(command)
         for path in paths

@@ -46,7 +46,7 @@ def refines(rule: Command) -> bool:
 
 
 def _rounds_differently(rule: Command) -> bool:
-    return "(granted)" in rule.text or "(fast-math)" in rule.text
+    return any(fact in rule.text for fact in ("(granted)", "(fast-math)", "(searching)"))
 
 
 @dataclass

@@ -1,6 +1,9 @@
 """The laws of tensor algebra, on programs of the size at which they pay."""
 
 import math
+import re
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -58,6 +61,13 @@ def test_products_associate_only_where_that_is_allowed(of, fast_math, elements):
 @pytest.mark.parametrize("name", ["algebra/associate-products", "associate-right", "linalg/associate-left"])
 def test_association_answers_to_its_released_names(name):
     assert largest(egraph_ir.optimize(chain("i32"), cost="speed", disable=[name])) == 1024
+
+
+def test_explain_gives_the_saving_to_the_law(tmp_path):
+    (path := tmp_path / "chain.mlir").write_text(chain("i32"))
+    command = [sys.executable, "-m", "egraph_ir", "explain", path]
+    printed = subprocess.run(command, capture_output=True, text=True, check=True).stdout
+    assert re.search(r"saves \S+ +algebra/associate-products", printed)
 
 
 def test_a_product_that_folds_to_its_operand_does_not_associate_for_ever():
