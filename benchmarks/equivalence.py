@@ -104,7 +104,7 @@ def against_stock(args: argparse.Namespace, tallies: Tallies) -> None:
 def against_own(args: argparse.Namespace, tallies: Tallies) -> None:
     for path, form in itertools.product(paths(args), ("tensor form", "memref form")):
         output = egraph_ir.optimize(path, bufferize=form == "memref form").text
-        verdict = egraph_ir.equivalent(path, output, refines=True)
+        verdict = egraph_ir.equivalent(path, output, refines=True, time_limit=args.time_limit)
         trusts = any(step.by == "trusted optimizer" for step in verdict._later)
         tallies[form][verdict.status + " by trusting the optimizer" * trusts] += 1
         if not verdict or trusts:
@@ -126,7 +126,7 @@ def against_generated(args: argparse.Namespace, tallies: Tallies) -> None:
                 if mutant == form or tally.total() == (args.mutants or 5000):
                     continue
                 after, count = read(mutant), count + 1
-                outcome = Validator(before, after, ("main",), work=5000, effort=100_000).validate()
+                outcome = Validator(before, after, ("main",), work=3000, effort=30_000).validate()
                 status = "proved" if outcome else "refuted" if outcome.counterexample else "unknown"
                 if outcome and (example := verify(before, after, trials=8, steps=40_000).counterexample):
                     print(f"seed {seed}, mutant {count}: proved, but {example.reason}", flush=True)
@@ -141,6 +141,7 @@ def main() -> int:
     parser.add_argument("mode", choices=list(modes))
     parser.add_argument("inputs", nargs="*", type=Path, default=[TESTS / "programs"])
     parser.add_argument("--mutants", type=int, help="for each program under `stock`, and else in all")
+    parser.add_argument("--time-limit", type=float, default=Options.time_limit, help="under `own`")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--keep", type=Path, metavar="DIR")
     args, tallies = parser.parse_args(), defaultdict[str, Counter[str]](Counter)

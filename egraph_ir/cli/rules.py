@@ -85,6 +85,11 @@ def _check(options: Options, only: Sequence[str]) -> int:
     print(*sorted(reports, key=lambda report: not report), sep="\n")
     counts = Counter(report.status for report in reports)
     print(", ".join(f"{count} {status}" for status, count in sorted(counts.items())))
+    claims = [one.status == "proved" for one in reports if isinstance(one, Report) and one.claims_values]
+    if claims and not files:
+        print(
+            f"of the {len(claims)} that make a claim about values, {sum(claims) / len(claims):.1%} are proved"
+        )
     if counts["never fired"]:
         print("egraph-ir: a rule that never fires needs an instance; see docs/rules.md", file=sys.stderr)
     return int(not all(reports))

@@ -25,6 +25,7 @@ from egraph_ir.rulebook import commands_for
 from egraph_ir.terms.budget import Limits
 
 _LEAST_SECONDS = 0.25
+_LATER_SHARE = 0.75  # of the time that the rules leave, for what follows the validator's first try
 _REFINES = "the second program refines the first"
 _UNKNOWN = "there is no proof, and no input was found that tells the programs apart"
 
@@ -93,7 +94,8 @@ class _Question:
             # A rule may settle a rounding that the second program leaves open.
             is_loose = not self.options.fast_math and any(map(loose_flags, walk(b.op)))
             is_joined = self._saturate() and not is_loose
-            outcome, steps = self._validated(a, b, values=not is_joined)
+            share = self.limits.deadline - _LATER_SHARE * max(self.limits.deadline - time.monotonic(), 0)
+            outcome, steps = self._validated(a, b, values=not is_joined, deadline=share)
             if outcome:
                 proofs = list(self.proofs.values()) if is_joined else []
                 return Verdict("proved", _proofs=proofs, _later=steps, _reason=_REFINES)

@@ -61,8 +61,8 @@ def check(sides: Sides, name: str) -> Check:
     one_way, both_ways = _proofs(pattern, name)
     before, after = sides.guarded()
     # A proof needs no long search. A few runs still guard against a fault in the formulas.
-    if one_way.is_complete and not verify(before, after, trials=8).counterexample:
-        return Check(full_name, "proved", "for every input", refines=not both_ways.is_complete)
+    if not one_way.needs_tests and not verify(before, after, trials=8).counterexample:
+        return Check(full_name, "proved", "for every input", refines=both_ways.needs_tests)
     if example := counterexample(before, after) or one_way.counterexample:
         return Check(full_name, "refuted", f"({where})", counterexample=example)
     tested = verify(before, after, trials=240)

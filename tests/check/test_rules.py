@@ -150,7 +150,7 @@ def test_a_sound_integer_rule_is_proved(name):
 @pytest.mark.parametrize("name", TESTED)
 def test_a_sound_rule_is_tested_from_its_left_side(name):
     found = report(TESTED[name])
-    assert found.status == "tested", str(found)
+    assert found.status in ("proved", "tested"), str(found)
     assert found.instances >= 10
 
 
@@ -212,3 +212,5 @@ def test_every_built_in_rule_passes():
     reports = check_rules(built_in())
     assert len(reports) == sum(bool(command.name) for command in built_in())
     assert not "\n".join(str(one) for one in reports if not one)
+    claims = [one.status == "proved" for one in reports if one.claims_values]
+    assert sum(claims) >= 0.6 * len(claims)

@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 import z3
 
-from egraph_ir.check.rules.integers import Bits, Symbolic, Unprovable, Whole, apply
 from egraph_ir.check.rules.meaning import defined, elementwise
-from egraph_ir.check.rules.signatures import allowed_flags, arities, fits
+from egraph_ir.check.smt.integers import Bits, Symbolic, Unprovable, Whole, apply
+from egraph_ir.check.smt.signatures import allowed_flags, arities, fits
 from egraph_ir.ir.types import I1, INDEX, Int, Tensor
 
 I2, I3 = Int(2), Int(3)

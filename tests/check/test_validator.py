@@ -7,7 +7,7 @@ import time
 import numpy as np
 import pytest
 
-from egraph_ir.check.rules.signatures import arities, base_name, fits
+from egraph_ir.check.smt.signatures import arities, base_name, fits
 from egraph_ir.check.validator import Validator, encoding
 from egraph_ir.check.validator.scalars import Elementwise, Scalar, literal
 from egraph_ir.check.validator.terms import FALSE, TRUE, unknown

@@ -13,8 +13,8 @@ import numpy as np
 from egraph_ir.check.rules.display import Display, spell_datum
 from egraph_ir.check.rules.meaning import Datum
 from egraph_ir.check.rules.samples import Batch
-from egraph_ir.check.rules.signatures import ARITIES, NSZ, ROUNDING
 from egraph_ir.check.rules.valuation import Graph, Node, Valuation, World, graph_of
+from egraph_ir.check.smt.signatures import ARITIES, NSZ, ROUNDING
 from egraph_ir.ir.elements import Undefined, parts_of
 from egraph_ir.ir.types import Complex, Float, Int, element_of
 from egraph_ir.terms.engine import Engine

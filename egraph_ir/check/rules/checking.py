@@ -5,13 +5,14 @@ from __future__ import annotations
 import functools
 import random
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from egraph_ir.check.rules import instances
 from egraph_ir.check.rules.cases import TooManyCases, Unfolder
 from egraph_ir.check.rules.instances import Program
-from egraph_ir.check.rules.prove import Proof, prove
+from egraph_ir.check.rules.prove import Proof, claims_values, prove
 from egraph_ir.check.rules.report import NEVER_FIRED, PROVED, REFUTED, TESTED, Report
 from egraph_ir.check.rules.runs import run_program
 from egraph_ir.check.rules.samples import Instance, sampled, worlds
@@ -44,12 +45,12 @@ def check_rules(commands: Sequence[Command], only: Iterable[str] = ()) -> list[R
     chosen = list(dict.fromkeys(chosen + library.fed_by([one for one in commands if one not in own])))
     proofs = {rule: prove(rule, library, MOST_TYPINGS if rule in own else USERS_TYPINGS) for rule in chosen}
     refuted = {rule: proof.counterexample for rule, proof in proofs.items() if proof.counterexample}
-    unproved = [rule for rule in chosen if rule not in refuted and not proofs[rule].is_complete]
+    unproved = [rule for rule in chosen if rule not in refuted and proofs[rule].needs_tests]
     fired: dict[str, int] = {}
     if unproved:
 
         def suspicion(rule: Command) -> int:
-            if (rule in proofs and proofs[rule].is_complete) or library.hands_on(rule):
+            if (rule in proofs and not proofs[rule].needs_tests) or library.hands_on(rule):
                 return 0
             return 1 + (rule in proofs) + (rule not in own)
 
@@ -57,7 +58,10 @@ def check_rules(commands: Sequence[Command], only: Iterable[str] = ()) -> list[R
         _test(tester, unproved, library, own)
         refuted, fired = refuted | tester.refuted, tester.fired
     return [
-        _report(rule, proofs.get(rule, Proof()), fired.get(rule.name, 0), refuted.get(rule, ""))
+        replace(
+            _report(rule, proofs.get(rule, Proof()), fired.get(rule.name, 0), refuted.get(rule, "")),
+            claims_values=claims_values(rule, library),
+        )
         for rule in commands
         if rule in proofs or rule in refuted
     ]
@@ -66,8 +70,8 @@ def check_rules(commands: Sequence[Command], only: Iterable[str] = ()) -> list[R
 def _report(rule: Command, proof: Proof, fired: int, counterexample: str) -> Report:
     if counterexample:
         return Report(rule.full_name, rule.place, REFUTED, counterexample=counterexample)
-    status = PROVED if proof.is_complete else TESTED if fired else NEVER_FIRED
-    return Report(rule.full_name, rule.place, status, proof.widths, fired)
+    status = NEVER_FIRED if proof.needs_tests and not fired else PROVED if proof.is_complete else TESTED
+    return Report(rule.full_name, rule.place, status, proof.widths, fired, rank=proof.rank)
 
 
 def seeds_for(rule: Command, library: Library, count: int, trials: Sequence[World] = ()) -> list[Instance]:

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from egraph_ir.check.rules.meaning import Datum
-from egraph_ir.check.rules.signatures import ARITIES
 from egraph_ir.check.rules.valuation import Graph, Node
+from egraph_ir.check.smt.signatures import ARITIES
 from egraph_ir.ir.elements import Undefined
 from egraph_ir.ir.types import INDEX
 from egraph_ir.terms.spelling import read_op

@@ -8,7 +8,7 @@ from collections.abc import Callable
 import z3
 
 from egraph_ir.check.rules import primitives
-from egraph_ir.check.rules.integers import Formula, all_of, any_of, negated
+from egraph_ir.check.smt.integers import Formula, all_of, any_of, negated
 
 _INSIDE = z3.Function("inside", z3.IntSort(), z3.BoolSort())
 
@@ -29,4 +29,5 @@ ON_NUMBERS: dict[str, Callable[..., Formula]] = {
 }
 # Each is a predicate of `arith.cmpi`.
 ON_VALUES = {"#same": "eq", "#below": "slt", "#below-unsigned": "ult"}
+ON_FLOATS = {"#same-float": "oeq", "#below-float": "olt", "#unordered": "uno"}  # and each of these, of `cmpf`
 OF_SUMS = {"#plus", "#times", "#modulo", "#inside", "#value", "#Indexed"}

@@ -16,7 +16,7 @@ from typing import Any
 import numpy as np
 
 from egraph_ir.check.interpreter.tensors import computed
-from egraph_ir.check.rules.signatures import allowed_flags, base_name, fits
+from egraph_ir.check.smt.signatures import allowed_flags, base_name, fits
 from egraph_ir.ir import affine
 from egraph_ir.ir.contractions import Indexing
 from egraph_ir.ir.elements import Elements, Undefined, Unsupported, from_bits, inside

@@ -14,7 +14,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from egraph_ir.check.rules.draws import draw_bits
-from egraph_ir.check.rules.signatures import ELEMENTS, allowed_flags, arities, fits
+from egraph_ir.check.smt.signatures import ELEMENTS, allowed_flags, arities, fits
 from egraph_ir.ir import affine
 from egraph_ir.ir.types import I1, I64, Float, Type, Vector, element_of
 from egraph_ir.terms.schema import heads

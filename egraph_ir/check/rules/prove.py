@@ -12,7 +12,13 @@ import z3
 from egraph_ir.check.rules.cases import Case, TooManyCases, Unfolder
 from egraph_ir.check.rules.display import spell_op
 from egraph_ir.check.rules.formulas import inside
-from egraph_ir.check.rules.integers import (
+from egraph_ir.check.rules.indexed import RANK
+from egraph_ir.check.rules.ranks import is_about_tensors, prove_at_ranks, writes_meaning
+from egraph_ir.check.rules.symbolic import Malformed, Match, has_sums
+from egraph_ir.check.rules.syntax import Atom, Expr, Library, Var, claims, subterms
+from egraph_ir.check.rules.typings import F16, Typing, Typings, is_term
+from egraph_ir.check.smt.floats import same
+from egraph_ir.check.smt.integers import (
     Bits,
     Formula,
     Symbolic,
@@ -23,12 +29,9 @@ from egraph_ir.check.rules.integers import (
     any_of,
     negated,
 )
-from egraph_ir.check.rules.signatures import ARITIES, INTS, NAMED
-from egraph_ir.check.rules.symbolic import Malformed, Match, has_sums
-from egraph_ir.check.rules.syntax import Atom, Expr, Library, Var, claims, subterms
-from egraph_ir.check.rules.typings import Typing, Typings, is_term
+from egraph_ir.check.smt.signatures import ARITIES, INTS, NAMED
 from egraph_ir.errors import Error
-from egraph_ir.ir.types import I1, I64, INDEX, Int
+from egraph_ir.ir.types import I1, I64, INDEX, Float, Int
 from egraph_ir.rules.library import Command, tokens
 from egraph_ir.terms.schema import edits
 
@@ -44,6 +47,12 @@ class Proof:
     widths: tuple[str, ...] = ()
     is_complete: bool = False  # whether it covers every case of the rule
     counterexample: str = ""
+    rank: int = 0  # of a rule about tensors: the highest at which it is proved
+
+    @property
+    def needs_tests(self) -> bool:
+        """A proof about tensors or floats leaves out ranks or types that programs have."""
+        return not self.is_complete or bool(self.rank) or any("f" in name for name in self.widths)
 
 
 class _Refuted(Exception):
@@ -54,11 +63,21 @@ class _OutOfTime(Exception):
     """No verdict follows, because it would depend on the machine."""
 
 
+def claims_values(rule: Command, library: Library) -> bool:
+    """Whether a rule can be false by itself. The others ask, keep books or pass on what another concluded."""
+    return (library.makes_claim(rule) or writes_meaning(rule, library)) and not library.hands_on(rule)
+
+
 def prove(rule: Command, library: Library, most_typings: int) -> Proof:
     """Prove each case of a rule. One with more than `most_typings` at a few widths gets no other widths."""
     edits_skeleton = not {"decide", *edits()}.isdisjoint(tokens(rule.text))
-    if edits_skeleton or not library.makes_claim(rule) or library.hands_on(rule):
+    if edits_skeleton or not claims_values(rule, library):
         return Proof()
+    if is_about_tensors(rule, library):
+        if prove_at_ranks(rule, library):
+            return Proof(is_complete=True, rank=RANK)
+        if rule.family in ("tensor", "linalg") or not library.makes_claim(rule):
+            return Proof()
     unfolder, prover = Unfolder(library), _Prover()
     clauses = [joined for clause in library.clauses[rule] for joined in unfolder.concluded(clause)]
     try:
@@ -80,10 +99,11 @@ def prove(rule: Command, library: Library, most_typings: int) -> Proof:
         for of in NAMED.values()
         if isinstance(of, Int) and of in prover.proved and of.width < prover.too_wide
     ]
-    names = tuple(map(str, sorted(widths, key=lambda of: of.width))) * (
-        prover.can_match and len(tried) == len(cases)
-    )
-    return Proof(names, bool(names) and all(done) and len(typed) == len(cases))
+    floats = [of for of in NAMED.values() if of in prover.computed - prover.too_hard]
+    names = tuple(str(of) for types in (widths, floats) for of in sorted(types, key=lambda of: of.width))
+    names *= prover.can_match and len(tried) == len(cases)
+    covers_floats = F16 in floats or not prover.too_hard
+    return Proof(names, bool(names) and covers_floats and all(done) and len(typed) == len(cases))
 
 
 def _few(typings: Typings) -> list[Typing]:
@@ -101,12 +121,16 @@ def _typings(case: Case) -> Typings | None:
 
 
 def _widest(typing: Typing) -> int:
-    return max((of.width for key, of in typing.items() if isinstance(key, Var)), default=0)
+    return max(
+        (of.width for key, of in typing.items() if isinstance(key, Var) and isinstance(of, Int)), default=0
+    )
 
 
 class _Prover:
     def __init__(self) -> None:
         self.proved: set[Any] = set()
+        self.computed: set[Any] = set()  # the floats that ops worked on in a proof
+        self.too_hard: set[Any] = set()  # and those at which Z3 gave up. A proof must cover f16
         self.too_wide, self.can_match = 1 << 30, False
         self.solved: dict[int, tuple[Formula, Any]] = {}  # `index` and i64 mostly give one formula
 
@@ -134,7 +158,13 @@ class _Prover:
             for typing in sorted(
                 found, key=lambda typing: _widest(typing) if _widest(typing) > 1 else NARROW
             ):
-                if _widest(typing) < self.too_wide and not self.prove_typing(typings.case, typing):
+                floats = {of for of in typing.values() if isinstance(of, Float)}
+                if floats:
+                    if not (floats & self.too_hard or self.prove_typing(typings.case, typing)):
+                        self.too_hard |= floats - {F16} or floats
+                    if F16 in floats and floats & self.too_hard:
+                        return False
+                elif _widest(typing) < self.too_wide and not self.prove_typing(typings.case, typing):
                     if _widest(typing) <= NARROW or not self.proved:
                         return False
                     self.too_wide = _widest(typing)
@@ -172,6 +202,7 @@ class _Prover:
             self.can_match = self.can_match or self.solve(hypotheses) not in (False, None)
             if hypotheses is not False:
                 self.proved |= {value.type for value in match.known.values() if isinstance(value, Symbolic)}
+                self.computed |= match.floats
                 self.proved |= {INDEX} if match.has_sums else set()
             return True
         if model is not None and match.is_exact:
@@ -187,6 +218,8 @@ def _theories(case: Case, typing: Typing) -> list[Theory]:
     names = [str(call[1] if call[0] in ARITIES else call[0]) for call in case.calls()]
     if has_sums(case) or any(name.startswith("affine.") for name in names):
         return [Whole(wraps=False)]
+    if any(isinstance(of, Float) for of in typing.values()):
+        return [Bits()]
     if any("mul" in name for name in names) and not {"lo", "hi"} & set(names):
         return [Bits()]
     prefers_whole = _widest(typing) > NARROW or {"*", "/", "%"} & set(names)
@@ -238,10 +271,10 @@ def _goals(match: Match, claim: Atom) -> Iterator[tuple[Formula, Any]]:
         raise Malformed(f"one side is {old.type} and the other {new.type}")
     both = [left, " is ", (old,), ", but ", right, " is ", (new,)]
     lapses = any_of(old.undefined, old.poison)
-    yield all_of(_no_worse(old, new), any_of(lapses, old.value == new.value)), both
+    yield all_of(_no_worse(old, new), any_of(lapses, same(old, new))), both
     if head == "union":
         hint = "; a refinement needs may-become"
-        yield old.value == new.value, [*both, f"{hint}, since without poison the left side is ", (old.value,)]
+        yield same(old, new), [*both, f"{hint}, since without poison the left side is ", (old.value,)]
         inside, kept = _parts(match.case, left), _parts(match.case, right)
         is_constant = not any(
             isinstance(match.inputs.get(part), Symbolic) and match.inputs[part].poison is not False

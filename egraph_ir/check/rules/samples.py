@@ -9,8 +9,8 @@ from typing import Any
 
 from egraph_ir.check.rules.draws import draw
 from egraph_ir.check.rules.meaning import Datum, constant
-from egraph_ir.check.rules.signatures import commutative_ops
 from egraph_ir.check.rules.valuation import Valuation, World, graph_of, is_sound
+from egraph_ir.check.smt.signatures import commutative_ops
 from egraph_ir.ir.elements import Unsupported
 from egraph_ir.ir.types import INDEX
 from egraph_ir.terms.schema import SORTS, heads, make_node

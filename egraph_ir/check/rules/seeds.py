@@ -27,8 +27,8 @@ from egraph_ir.check.rules.proposals import (
     type_of,
     with_element,
 )
-from egraph_ir.check.rules.signatures import ELEMENTS
 from egraph_ir.check.rules.syntax import Expr, Var, subterms
+from egraph_ir.check.smt.signatures import ELEMENTS
 from egraph_ir.ir.types import Int
 from egraph_ir.terms.requests import read_opaque, spell_opaque
 from egraph_ir.terms.schema import SORTS, heads, opaque_sorts

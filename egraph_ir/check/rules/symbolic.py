@@ -10,8 +10,11 @@ import z3
 
 from egraph_ir.check.rules import primitives
 from egraph_ir.check.rules.cases import Case
-from egraph_ir.check.rules.formulas import OF_SUMS, ON_NUMBERS, ON_VALUES, inside
-from egraph_ir.check.rules.integers import (
+from egraph_ir.check.rules.formulas import OF_SUMS, ON_FLOATS, ON_NUMBERS, ON_VALUES, inside
+from egraph_ir.check.rules.syntax import Atom, Expr, Var
+from egraph_ir.check.rules.typings import Typing, is_term, slot
+from egraph_ir.check.smt import floats
+from egraph_ir.check.smt.integers import (
     Bits,
     Formula,
     Symbolic,
@@ -25,10 +28,8 @@ from egraph_ir.check.rules.integers import (
     negated,
     within,
 )
-from egraph_ir.check.rules.signatures import ARITIES, NAMED, allowed_flags, fits
-from egraph_ir.check.rules.syntax import Atom, Expr, Var
-from egraph_ir.check.rules.typings import Typing, is_term, slot
-from egraph_ir.ir.types import I1, I64, INDEX
+from egraph_ir.check.smt.signatures import ARITIES, NAMED, NSZ, ROUNDING, allowed_flags, fits
+from egraph_ir.ir.types import I1, I64, INDEX, Float
 
 _FIRST = ("element", "width", "literal")  # their results are known, not symbolic
 _WITHOUT_MEANING = ("has-type", "element", "fast-math", "Scalar")
@@ -59,6 +60,9 @@ class Match:
         self.is_exact = True  # False once a condition is left out: then a model is no counterexample
         self._open: set[Var] = set()
         self.has_sums = has_sums(case)
+        self.loose: Formula = 0  # the flags of the query's float ops
+        self.floats: set[Float] = set()  # that its ops work on
+        self.is_assumed = False
         self.flags = {part[2] for part in case.queried() if is_term(part) and part[0] in ARITIES}
 
     def assume_query(self) -> None:
@@ -68,7 +72,7 @@ class Match:
             for definition in definitions:
                 self.assume(("=", var, definition))
         self.hypotheses += [condition for condition, _ in self.needs]
-        self.needs = []
+        self.needs, self.is_assumed = [], True
 
     def assume(self, atom: Atom) -> None:
         head, *args = atom
@@ -97,7 +101,7 @@ class Match:
             self.is_exact &= head == "="
         elif head == "=" and (is_term(a) or is_term(b)):
             if (first := self.value(a)) is not (second := self.value(b)):
-                self.hypotheses.append(first.value == second.value)
+                self.hypotheses.append(floats.same(first, second))
         elif head == "!=" and self.are_classes(a, b):
             pass  # two classes may have one value
         elif head == "!=" and self.has_sums and isinstance(a, Var) and isinstance(b, Var):
@@ -178,8 +182,12 @@ class Match:
     def term(self, head: str, *args: Expr) -> Symbolic:
         if head in ARITIES:
             name, flags, of = self.primitive(args[0]), self.primitive(args[1]), self.type(args[2])
+            if not isinstance(name, str):
+                raise Unprovable
             self.needs.append((flags & ~allowed_flags(name) == 0, f"{name} takes no such flags"))
             return self.op(name, flags, of, list(map(self.value, args[3:])))
+        if head == "Choose":
+            return self.op("arith.select", 0, self.type(args[0]), list(map(self.value, args[1:])))
         if head == "#Indexed":
             return Symbolic(INDEX, self.number(args[0]))
         if head == "Const":
@@ -196,7 +204,15 @@ class Match:
     def op(self, name: str, flags: Formula, of: Any, operands: list[Symbolic]) -> Symbolic:
         if not fits(name, types := tuple(x.type for x in operands), of):
             raise Malformed(f"there is no {name} from {', '.join(map(str, types))} to {of}")
-        return apply(self.theory, name, flags, of, operands)
+        if name in ("arith.select", "arith.bitcast") or not any(isinstance(x, Float) for x in (of, *types)):
+            return apply(self.theory, name, flags, of, operands)
+        self.floats |= {x for x in (of, *types) if isinstance(x, Float)}
+        self.is_exact = False  # a flag may allow another result
+        if self.is_assumed:
+            self.needs.append((flags & (ROUNDING | NSZ) & ~self.loose == 0, f"{name} gains a flag"))
+        else:
+            self.loose |= flags
+        return floats.on_bits(name, flags, of, operands)
 
     def constant(self, of: Any, number: Formula) -> Symbolic:
         if of.width < 64:
@@ -254,6 +270,8 @@ class Match:
             return self.value(exprs[0]).value
         if name in ON_VALUES:
             return self.op(f"arith.cmpi {ON_VALUES[name]}", 0, I1, list(map(self.value, exprs))).value != 0
+        if name in ON_FLOATS:
+            return self.op(f"arith.cmpf {ON_FLOATS[name]}", 0, I1, list(map(self.value, exprs))).value != 0
         if name in ON_NUMBERS:
             return ON_NUMBERS[name](*map(self.primitive, exprs))
         if name not in primitives.FUNCTIONS:

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from egraph_ir.check.rules.signatures import encoder_facts
+from egraph_ir.check.smt.signatures import encoder_facts
 from egraph_ir.rules import library
 from egraph_ir.rules.library import Command, read_commands
 from egraph_ir.terms.schema import heads, nested

@@ -8,15 +8,16 @@ from typing import Any
 from networkx.utils import UnionFind
 
 from egraph_ir.check.rules.cases import Case, fails
-from egraph_ir.check.rules.formulas import ON_VALUES
-from egraph_ir.check.rules.integers import Unprovable
-from egraph_ir.check.rules.signatures import ARITIES, NAMED, fits
+from egraph_ir.check.rules.formulas import ON_FLOATS, ON_VALUES
 from egraph_ir.check.rules.syntax import Expr, Var
-from egraph_ir.ir.types import F32, Int
+from egraph_ir.check.smt.integers import Unprovable
+from egraph_ir.check.smt.signatures import ARITIES, NAMED, fits
+from egraph_ir.ir.types import F32, I1, Float, Int
 
+F16 = NAMED["f16"]
 Slot = Var | str  # a variable that has an element type, or the name of one
 Typing = dict[Slot, Any]
-_TYPED = ("Const", "Poison", "Computed", "Data")
+_TYPED = ("Const", "Poison", "Computed", "Data", "Choose")
 
 
 def slot(expr: Expr) -> Slot:
@@ -49,6 +50,9 @@ class Typings:
             if part[0] in (*ON_VALUES, "#value"):
                 self.same_type(*part[1:], *["index"] * (part[0] == "#value"))
                 self.constrain(lambda of: isinstance(of, Int), part[1])
+            elif part[0] in ON_FLOATS:
+                self.same_type(*part[1:])
+                self.constrain(lambda of: isinstance(of, Float), part[1])
         for var, definitions in case.definitions.items():
             for definition in filter(is_term, definitions):
                 self.same_type(var, definition)
@@ -56,7 +60,9 @@ class Typings:
             self.add_atom(*atom)
 
     def add_term(self, term: Expr) -> None:
-        if term[0] not in ARITIES:
+        if term[0] == "Choose":  # its operands may have other sizes
+            self.constrain(lambda of, flag, a, b: flag == I1 and of == a == b, term, *term[2:])
+        elif term[0] not in ARITIES:
             self.constrain(lambda of: True, term)
         elif isinstance(name := term[1], str):
             self.constrain(lambda result, *operands: fits(name, operands, result), term, *term[4:])
@@ -88,7 +94,11 @@ class Typings:
         return self.shapes[slot(expr)]
 
     def among(self, elements: Sequence[Any]) -> Iterator[Typing]:
-        """Each typing with these elements, or f32: an op that only moves a float treats it as its bits."""
+        """Each typing with these elements, f16, or a float that the case names. A conversion gets f32 too."""
+        ops = {call[1] for call in self.case.calls() if call[0] == "Unary"}
+        floats: tuple = (F16, F32) if ops & {"arith.bitcast", "arith.extf", "arith.truncf"} else (F16,)
+        named = [NAMED[one] for slots, _ in self.constraints for one in slots if isinstance(one, str)]
+        floats = tuple(dict.fromkeys([*floats, *(of for of in named if isinstance(of, Float))]))
         groups: dict[Slot, list[Slot]] = {}
         for one in dict.fromkeys(one for slots, _ in self.constraints for one in slots):
             groups.setdefault(self.elements[one], []).append(one)
@@ -102,7 +112,7 @@ class Typings:
                 return
             named = [NAMED[one] for one in free[0] if isinstance(one, str)]
             later = [constraint for constraint, now in zip(pending, ready) if not now]
-            for of in (named if len(named) == 1 else ()) if named else (*elements, F32):
+            for of in (named if len(named) == 1 else ()) if named else (*elements, *floats):
                 yield from extend(typing | dict.fromkeys(free[0], of), free[1:], later)
 
         return extend({}, list(groups.values()), self.constraints)

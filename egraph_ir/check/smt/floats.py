@@ -7,8 +7,10 @@ from typing import Any
 
 import z3
 
-from egraph_ir.check.rules.integers import Formula, Symbolic, Unprovable
+from egraph_ir.check.smt.integers import Formula, Symbolic, Unprovable, all_of, any_of
 from egraph_ir.ir.types import Float, Int
+from egraph_ir.rules.library import FLAGS
+from egraph_ir.terms.spelling import PREDICATES
 
 SORTS = {"f16": (5, 11), "bf16": (8, 8), "f32": (8, 24), "f64": (11, 53)}
 _ROUNDED = {
@@ -75,9 +77,11 @@ _PLAIN: dict[str, Callable[..., Formula]] = {
 
 
 def apply(spelled: str, of: Any, operands: Sequence[Symbolic]) -> Symbolic:
-    """An op on operands that are not poison. Integers are bit vectors, and a predicate is its number."""
+    """An op on operands that are not poison. Integers are bit vectors."""
     name, _, predicate = spelled.partition(".")[2].partition(" ")
     values, source = [operand.value for operand in operands], operands[0].type
+    if predicate and name != "cmpf":  # a rounding mode
+        raise Unprovable
     if name in ("fptosi", "fptoui"):
         return _to_integer(values[0], of, signed=name == "fptosi")
     if name in _ROUNDED:
@@ -90,12 +94,40 @@ def apply(spelled: str, of: Any, operands: Sequence[Symbolic]) -> Symbolic:
         value = values[0] if isinstance(source, Int) else z3.fpToIEEEBV(values[0])
         value = value if isinstance(of, Int) else z3.fpBVToFP(value, sort(of))
     elif name == "cmpf":
-        value = _compared(int(predicate), *values)
+        value = _compared(PREDICATES["arith.cmpf"].index(predicate), *values)
     elif name in _PLAIN:
         value = _PLAIN[name](*values)
     else:
         raise Unprovable
     return Symbolic(of, z3.If(value, z3.BitVecVal(1, 1), z3.BitVecVal(0, 1)) if z3.is_bool(value) else value)
+
+
+def same(a: Symbolic, b: Symbolic) -> Formula:
+    """Whether two values are the same. Floats are given as their bits, and all NaNs are alike."""
+    if not (isinstance(a.type, Float) and a.type.name in SORTS and z3.is_bv(a.value)):
+        return a.value == b.value
+    return any_of(a.value == b.value, all_of(*(z3.fpIsNaN(_from_bits(x).value) for x in (a, b))))
+
+
+def _from_bits(x: Symbolic) -> Symbolic:
+    return x._replace(value=z3.fpBVToFP(x.value, sort(x.type))) if isinstance(x.type, Float) else x
+
+
+def on_bits(spelled: str, flags: Formula, of: Any, operands: Sequence[Symbolic]) -> Symbolic:
+    """An op with its flags, on floats that are given as their bits."""
+    if spelled in ("math.copysign", "math.clampf") or not all(z3.is_bv(x.value) for x in operands):
+        raise Unprovable
+    if any(isinstance(x, Float) and x.name not in SORTS for x in (of, *(x.type for x in operands))):
+        raise Unprovable
+    given = list(map(_from_bits, operands))
+    result = apply(spelled, of, given)
+    poison, value = any_of(result.poison, *(x.poison for x in operands)), result.value
+    for flag, is_excluded in (("nnan", z3.fpIsNaN), ("ninf", z3.fpIsInf)):
+        met = any_of(*(is_excluded(x.value) for x in (*given, result) if isinstance(x.type, Float)))
+        poison = any_of(poison, all_of(flags & FLAGS[flag] != 0, met))
+    if isinstance(of, Float):
+        value = z3.If(z3.fpIsNaN(value), z3.BitVecVal(-1, of.width), z3.fpToIEEEBV(value))
+    return Symbolic(of, value, poison, any_of(*(x.undefined for x in operands)))
 
 
 def _to_integer(value: Formula, of: Int, *, signed: bool) -> Symbolic:

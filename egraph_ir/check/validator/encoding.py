@@ -12,8 +12,8 @@ from typing import Any
 import numpy as np
 import z3
 
-from egraph_ir.check.rules.integers import Bits, Formula, Symbolic, Theory, Unprovable, Whole, apply
 from egraph_ir.check.smt import TURN, floats
+from egraph_ir.check.smt.integers import Bits, Formula, Symbolic, Theory, Unprovable, Whole, apply
 from egraph_ir.check.validator.arrays import LARGEST_SIZE
 from egraph_ir.check.validator.terms import Term, may_wrap
 from egraph_ir.ir.elements import from_bits, rounded

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from egraph_ir.check.rules.signatures import EXACT, NSW, NUW
+from egraph_ir.check.smt.signatures import EXACT, NSW, NUW
 from egraph_ir.check.validator import terms
 from egraph_ir.check.validator.terms import FALSE, TRUE, Term, constant, ite, make, some
 from egraph_ir.ir.attributes import Number
@@ -19,6 +19,7 @@ from egraph_ir.ir.nodes import Op
 from egraph_ir.ir.scalar import evaluate
 from egraph_ir.ir.table import OPS
 from egraph_ir.ir.types import I1, Float, Int, Type, element_of
+from egraph_ir.terms.spelling import PREDICATES
 
 _LOOSE = re.compile("fast(?=>)|reassoc|nsz|arcp|contract|afn")
 _ARITHMETIC: dict[str, Callable[[Term, Term], Term]] = {
@@ -202,5 +203,5 @@ def _op(
             return constant(0, of)
         return literal(results[position].values, of)
     if predicate is not None:
-        name += f" {INT_PREDICATES[predicate] if name == 'arith.cmpi' else predicate}"
+        name += f" {PREDICATES[name][predicate]}"
     return make("op", of, f"{name}#{position}" if len(types) > 1 else name, *values)

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 import z3
 
-from egraph_ir.check.rules.signatures import EXACT, NSW, NUW, allowed_flags
+from egraph_ir.check.smt.signatures import EXACT, NSW, NUW, allowed_flags
 from egraph_ir.ir.dialects.arith import INDEX_OPS
 from egraph_ir.ir.types import INDEX
 
