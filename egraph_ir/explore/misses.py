@@ -61,6 +61,8 @@ def miss_of_pair(rule: Rule, module: Module, functions: Sequence[Op], purity: pu
         why for types, why in instances_of(rule).refused.items() if op.results[position].type in types
     ]
     otherwise = "the condition is not known to be true" if sides.when else "a size or a region differs"
+    if not sides.is_generic and any(op in outer.body.ops for outer in ops if outer.maps is not None):
+        otherwise = "it is in a linalg body, where only a generic rule matches"
     return _told(
         place(op.loc, module.name), attempt, f"at its types, {refusals[0]}" if refusals else otherwise
     )

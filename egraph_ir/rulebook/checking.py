@@ -51,13 +51,22 @@ def require_z3() -> None:
         raise Error("checking rules needs Z3: pip install 'egraph-ir[check]'")
 
 
-def check(sides: Sides, name: str) -> Check:
-    """Give the sides to Z3 if they compute with integers, and otherwise run them. Raises if neither works."""
+def check(sides: Sides, name: str, known: dict[str, Check]) -> Check:
+    """`known` has the rule's checks so far. One that treats each element alone holds for every shape."""
     require_z3()
-    full_name, where = f"{USER}/{name}", sides.place
     sides, pattern = _runnable(sides, name), None
     with contextlib.suppress(Error):  # a lowering may hold loops
         pattern = Pattern(sides)
+    if not pattern or not pattern.is_pointwise or pattern.has_empty_tensor:
+        return _check(sides, pattern, name)
+    if (text := next(Writer(pattern, "union", for_z3=True).rules(name))) not in known:
+        known[text] = _check(sides, pattern, name)
+    return known[text]
+
+
+def _check(sides: Sides, pattern: Pattern | None, name: str) -> Check:
+    """Give the sides to Z3, and run them if that settles nothing. Raises if neither works."""
+    full_name, where = f"{USER}/{name}", sides.place
     one_way, both_ways = _proofs(pattern, name)
     before, after = sides.guarded()
     # A proof needs no long search. A few runs still guard against a fault in the formulas.

@@ -42,6 +42,7 @@ class Instances:
     def __init__(self, sides: Sides, name: str) -> None:
         self.sides, self.name = sides, name
         self.refused: dict[tuple[Type, ...], str] = {}  # why, by the types that the rule met
+        self.pointwise: dict[str, Check] = {}
         self._checks: dict[str, Check | Error] = {}
 
     def check_common_types(self, writer: Writer, own: Check) -> Check:
@@ -72,7 +73,7 @@ class Instances:
         sides = self.sides.mapped(retyping.side)
         if (key := "".join(map(write, sides))) not in self._checks:
             try:
-                self._checks[key] = check(sides, self.name)
+                self._checks[key] = check(sides, self.name, self.pointwise)
             except Error as error:
                 self._checks[key] = error
         if isinstance(found := self._checks[key], Error):

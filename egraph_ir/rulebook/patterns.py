@@ -148,6 +148,10 @@ class Pattern:
         return True
 
     @property
+    def has_empty_tensor(self) -> bool:
+        return any(self.terms.constant(size) == 0 for sizes in self.terms.sizes.values() for size in sizes)
+
+    @property
     def is_pointwise(self) -> bool:
         """Whether the rule treats each element alone."""
         return all(self.terms.rows[term].head in (*ELEMENTWISE, "Const", "Leaf") for term in self.all_values)

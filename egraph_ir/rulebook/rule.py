@@ -53,7 +53,7 @@ class Rule(Displayed):
         sides = self.sides
         if sides.is_trusted:
             return Check(f"{USER}/{self.name}", "trusted", "by its author, and not checked", refines=True)
-        if (own := check(sides, self.name)) and sides.is_generic:
+        if (own := check(sides, self.name, self._instances.pointwise)) and sides.is_generic:
             return self._instances.check_common_types(Writer(self._pattern, "may-become"), own)
         return own
 

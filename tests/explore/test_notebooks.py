@@ -18,6 +18,7 @@ EXPECTED = {
     ],
     "3-writing-a-rule": ["is refuted", "proved for every input", "Cost 26 . 5", "by user/carries-to-masks"],
     "4-comparing-extractors": [r"ops +4 +4 +3 +3", "Cost 10 . 7", "optimal: True"],
+    "5-your-own-dialect": ["never matched", "True False", r"Cost 267 . 130", "if user/round-trip is trusted"],
     "6-discovering-rules": [
         r"minui\(ori\(x, y\), x\) = x",
         "Cost 2 . 0",

@@ -412,7 +412,7 @@ STUDIES = Path(__file__).parents[2] / "examples" / "case-studies"
 )
 def test_a_case_study(name, counts, capsys):
     program, rules = STUDIES / f"{name}.mlir", STUDIES / f"{name}.rules.mlir"
-    flags = ["--pure", "@fast_inverse_sqrt"] if name == "inverse-sqrt" else ["--verify"]
+    flags = [] if name == "inverse-sqrt" else ["--verify"]
     assert (
         main(["opt", str(program), "--rules", str(rules), "--cost", f"{STUDIES}/cycles.py:cycles", *flags])
         == 0
