@@ -72,14 +72,11 @@ class _Question:
                 steps = ahead if onward else [replace(step, backwards=True) for step in behind]
                 return Verdict("proved", _later=steps, _reason=relation(first, lapse(b, forwards)))
             obstacles = [one.obstacle for one in (onward, back) if one is not None and not one.counterexample]
+        sizes, forwards = self._bounded() if validates and not forwards else ([], forwards)
         forwards = self._searched(a, b) or forwards
         if not (forwards and forwards.after is None):
             backwards = backwards or self._retried(b, a, forwards) or self._searched(b, a)
             forwards = forwards or self._retried(a, b, backwards)
-        sizes: list[int] = []
-        if validates and not forwards:
-            sizes, forwards = self._bounded()
-            backwards = backwards or self._retried(b, a, forwards)
         # Where only one way fails, one program is the more defined, which refutes nothing, unless the second
         # goes wrong where the first has a result.
         if forwards and (backwards or forwards.after is None):
@@ -102,9 +99,9 @@ class _Question:
             if not (example := outcome.counterexample) and (steps := self._by_optimizing()):
                 rounding = ", up to rounding" * self.options.fast_math
                 return Verdict("proved", _later=steps, _reason=_REFINES + rounding)
-            if not example and not (example := self._searched(a, b)):
+            if not example:
                 sizes, example = self._bounded()
-                if not example:
+                if not (example := example or self._searched(a, b)):
                     return self._unknown([outcome.obstacle], sizes)
         else:
             example = self._searched(a, b) or example  # whose inputs are simpler

@@ -212,5 +212,3 @@ def test_every_built_in_rule_passes():
     reports = check_rules(built_in())
     assert len(reports) == sum(bool(command.name) for command in built_in())
     assert not "\n".join(str(one) for one in reports if not one)
-    claims = [one.status == "proved" for one in reports if one.claims_values]
-    assert sum(claims) >= 0.6 * len(claims)

@@ -25,7 +25,6 @@ EDITS = [
     ("concat-after-nothing", "(no-length x axis)", ""),
     ("reshape-to-same-type", "(has-type x t)", ""),
     ("view-of-view", "(compose g f h)", "(compose f g h)"),
-    ("associate-right", "(Cons rows columns)", "(Cons rows (Cons rows (Nil)))"),
     ("insert-slice-of-empty", "may-become", "union"),
     ("crossed-constant", "(max (- a o) 0)", "(max (- o a) 0)"),
     ("subtract-from-zero", '"-0.0"', '"0.0"'),

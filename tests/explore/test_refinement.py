@@ -64,7 +64,7 @@ def test_agreement_at_some_sizes_is_no_proof():
             %v = tensor.extract %a[%j] : tensor<?xi8> %t = arith.addi %s, %v : i8 scf.yield %t : i8 }}
           return %r : i8 }}"""
 
-    verdict = egraph_ir.equivalent(total("i"), total("n - 1 - i"), refines=True, time_limit=8)
+    verdict = egraph_ir.equivalent(total("i"), total("n - 1 - i"), refines=True)
     assert verdict.status == "unknown"
     assert verdict.sizes[:3] == [0, 1, 2]
 

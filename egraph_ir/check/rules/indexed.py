@@ -61,7 +61,6 @@ class Tensor:
     def __init__(self, of: Sized, element: Callable[[Index], str], flat: Callable[[str], str] | None = None):
         self.type, self.element, self.flat = of, element, flat
         self.read: dict[Index, str] = {}
-        self.factors: tuple[Tensor, ...] = (self,)  # of a product of matrices in exact arithmetic
 
     def at(self, index: Iterable[str] = ()) -> str:
         if (index := tuple(index)) not in self.read:

@@ -31,7 +31,7 @@ from egraph_ir.check.rules.indexed import (
     same,
     zipped,
 )
-from egraph_ir.check.rules.syntax import Atom, Clause, Expr, Library, subterms
+from egraph_ir.check.rules.syntax import Atom, Clause, Expr, Library, Var, subterms
 from egraph_ir.check.rules.tensors import LISTS, SLICES, TYPES, Terms, scalar
 from egraph_ir.check.smt.integers import Unprovable
 from egraph_ir.rules.library import Command
@@ -51,7 +51,7 @@ _TERMS = {
     *(name for name, head in heads().items() if head.sort == "Value"),
 }
 _SHAPED = {*LISTS, *SLICES, "Tensor", "Nth", "At", "Dim", "Empty", "Splat", "Cast", "Extract", "Insert"}
-_SHAPED |= {"ExtractSlice", "InsertSlice", "Pad", "Concat", "Reshape", "View", "Iota", "Copy", "Product"}
+_SHAPED |= {"ExtractSlice", "InsertSlice", "Pad", "Concat", "Reshape", "View", "Iota", "Copy"}
 
 
 def is_about_tensors(rule: Command, library: Library) -> bool:
@@ -66,6 +66,9 @@ def writes_meaning(rule: Command, library: Library) -> bool:
 
 class _Unfolder(Unfolder):
     def ways(self, atom: Atom, within: tuple[str, ...]) -> list[Clause]:
+        if atom[0] == "regroups":  # whatever op wrote the row, it means a reshape
+            v, t, x, how, groups = map(Var.named, ("v", "t", "x", "how", "groups"))
+            return [Clause((("=", v, ("Expand", t, groups, x)),), (("regroups", v, t, x, how),))]
         return self.library.derivations[atom[0]] if atom[0] in _UNFOLDED and atom[0] not in within else []
 
 

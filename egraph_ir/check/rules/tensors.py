@@ -512,21 +512,6 @@ class Terms(Query):
         self.everywhere(result, lambda index: below(self.through(f, index, len(source.sizes)), source.sizes))
         return result
 
-    def _Factor(self, hint: Sized | None, t: Expr, x: Expr) -> Tensor:
-        return self._Cast(hint, t, x)
-
-    def _Product(self, hint: Sized | None, t: Expr, left: Expr, right: Expr) -> Tensor:
-        """An element is the sum, over all inner indices, of the product of an element of each factor."""
-        a = self.ranked(left, 2)
-        b = self.ranked(right, 2, a.type.element)
-        self.state(equal(a.sizes[1], b.sizes[0]))
-        self.match(t, of := Sized(a.type.element, (a.sizes[0], b.sizes[1])))
-        factors = a.factors + b.factors
-        names = [self.known.setdefault(("name of", one), self.fresh()) for one in factors]
-        result = Tensor(of, lambda index: self.function("contraction", *names, *index))
-        result.factors = factors
-        return result
-
 
 def _pick(position: str, entries: Sequence[str]) -> str:
     found = entries[0] if entries else UNSET
