@@ -175,3 +175,27 @@ def loops_of_result(spelled: str) -> AffineMap | None:
         len(written.results),
         tuple(Var(written.positions.index(loop)) if loop in dims else 0 for loop in range(written.dims)),
     )
+
+
+@answers
+def identity_map(rank: int) -> AffineMap:
+    return AffineMap.identity(rank)
+
+
+@answers
+def contracted(loops: str, left: AffineMap, right: AffineMap) -> tuple[tuple[Any, ...], ...] | None:
+    """For loops that index plainly, where both operands have each summed one and either has each other."""
+    (result,), summed = read_loops(loops)
+    a, b, out = ([dim for dim in one.positions if dim is not None] for one in (left, right, result))
+    if len(a + b + out) < len(left.results + right.results + result.results) or not summed:
+        return None
+    if (
+        sorted([*out, *summed]) != sorted({*a, *b})
+        or len({*a, *b}) < left.dims
+        or set(summed) - (set(a) & set(b))
+    ):
+        return None
+    sizes = (
+        ("PickFirst", a.index(dim)) if dim in a else ("PickSecond", b.index(dim)) for dim in range(left.dims)
+    )
+    return _picks(sizes), *(_picks(("PickFirst", dim) for dim in dims) for dims in (a, b, out, summed))
