@@ -110,7 +110,7 @@ def repacking(old: str, old_tiles: Ints, new: str, new_tiles: Ints) -> AffineMap
 def pack_through(
     layout: str, tiles: Ints, through: AffineMap, shape: Ints
 ) -> tuple[AffineMap, str, Ints, Ints] | None:
-    """The source is packed with its dimensions in the order in which the result's reach them."""
+    """A source that a tile splits is packed in the order in which the result's dimensions reach its own."""
     own = read_layout(layout)
     outer, inner = _digits(own)
     split = []  # the source's dimension, the tile, and the index within it
@@ -120,7 +120,8 @@ def pack_through(
             return None
         split += [(n, tile, inner[dim]) for n in users]
     firsts = [min(map(own.order.index, variables(result)), default=0) for result in through.results]
-    new = Layout(tuple(n for n, _, _ in split), tuple(sorted(range(len(shape)), key=firsts.__getitem__)))
+    order = sorted(range(len(shape)), key=firsts.__getitem__) if split else range(len(shape))
+    new = Layout(tuple(n for n, _, _ in split), tuple(order))
     kept = [tile for _, tile, _ in split]
     if (sizes := _packed(new, shape, kept)) is None:
         return None

@@ -88,3 +88,11 @@ func.func @blocked_operands_of_a_reduction(%x: tensor<2x3x2xf32>, %init: tensor<
   }
   return %2 : tensor<4xf32>
 }
+
+func.func @tiles_of_a_broadcast_in_another_order(%x: tensor<3x3xf32>) -> tensor<3x1x3x2xf32> {
+  %0 = tensor.empty() : tensor<3x3x2xf32>
+  %1 = linalg.broadcast ins(%x : tensor<3x3xf32>) outs(%0 : tensor<3x3x2xf32>) dimensions = [2]
+  %2 = tensor.empty() : tensor<3x1x3x2xf32>
+  %3 = linalg.pack %1 outer_dims_perm = [1, 2, 0] inner_dims_pos = [2] inner_tiles = [2] into %2 : tensor<3x3x2xf32> -> tensor<3x1x3x2xf32>
+  return %3 : tensor<3x1x3x2xf32>
+}

@@ -73,4 +73,12 @@ module {
       }
     return %reduced : tensor<4xf32>
   }
+  func.func @tiles_of_a_broadcast_in_another_order(%arg0: tensor<3x3xf32>) -> tensor<3x1x3x2xf32> {
+    %0 = tensor.empty() : tensor<3x1x3x2xf32>
+    %1 = linalg.generic {indexing_maps = [affine_map<(d0, d1, d2, d3) -> (d2, d0)>, affine_map<(d0, d1, d2, d3) -> (d0, d1, d2, d3)>], iterator_types = ["parallel", "parallel", "parallel", "parallel"]} ins(%arg0 : tensor<3x3xf32>) outs(%0 : tensor<3x1x3x2xf32>) {
+    ^bb0(%in: f32, %out: f32):
+      linalg.yield %in : f32
+    } -> tensor<3x1x3x2xf32>
+    return %1 : tensor<3x1x3x2xf32>
+  }
 }
