@@ -92,8 +92,8 @@ def _digits(layout: Layout) -> tuple[list[Expr], dict[int, Expr]]:
 
 
 @answers
-def repacking(old: str, old_tiles: Ints, new: str, new_tiles: Ints) -> AffineMap | None:
-    """From an index in the new layout to that of the same element in the old."""
+def repacking(old: str, old_tiles: Ints, new: str, new_tiles: Ints) -> tuple[AffineMap, bool] | None:
+    """From an index in the new layout to that of the same element in the old, and whether the tiles agree."""
     if min((*old_tiles, *new_tiles), default=1) <= 0:
         return None
     source, result = read_layout(old), read_layout(new)
@@ -103,7 +103,8 @@ def repacking(old: str, old_tiles: Ints, new: str, new_tiles: Ints) -> AffineMap
     for dim in (dim for dim in source.order if before.get(dim) != after.get(dim)):
         index = combine("+", combine("*", outer[dim], after.get(dim, 1)), inner.get(dim, 0))
         outer[dim], inner[dim] = (combine(name, index, before.get(dim, 1)) for name in ("floordiv", "mod"))
-    return AffineMap(rank, (*(outer[dim] for dim in source.order), *(inner[dim] for dim in source.tiled)))
+    results = (*(outer[dim] for dim in source.order), *(inner[dim] for dim in source.tiled))
+    return AffineMap(rank, results), before == after
 
 
 @answers

@@ -135,12 +135,11 @@ module {
     return %transposed : tensor<3x2x2x3xf32>
   }
   func.func @repack_with_other_tiles(%arg0: tensor<2x4x3xf32>) -> tensor<3x2x2x2xf32> {
-    %0 = tensor.empty() : tensor<3x2x2x2xf32>
-    %1 = linalg.generic {indexing_maps = [affine_map<(d0, d1, d2, d3) -> ((d0 * 2 + d2) floordiv 3, d1 * 2 + d3, (d0 * 2 + d2) mod 3)>, affine_map<(d0, d1, d2, d3) -> (d0, d1, d2, d3)>], iterator_types = ["parallel", "parallel", "parallel", "parallel"]} ins(%arg0 : tensor<2x4x3xf32>) outs(%0 : tensor<3x2x2x2xf32>) {
-    ^bb0(%in: f32, %out: f32):
-      linalg.yield %in : f32
-    } -> tensor<3x2x2x2xf32>
-    return %1 : tensor<3x2x2x2xf32>
+    %0 = tensor.empty() : tensor<6x4xf32>
+    %unpack = linalg.unpack %arg0 inner_dims_pos = [0] inner_tiles = [3] into %0 : tensor<2x4x3xf32> -> tensor<6x4xf32>
+    %1 = tensor.empty() : tensor<3x2x2x2xf32>
+    %pack = linalg.pack %unpack inner_dims_pos = [0, 1] inner_tiles = [2, 2] into %1 : tensor<6x4xf32> -> tensor<3x2x2x2xf32>
+    return %pack : tensor<3x2x2x2xf32>
   }
   func.func @pack_is_reshape(%arg0: tensor<3x4xf32>) -> tensor<3x2x2xf32> {
     %expanded = tensor.expand_shape %arg0 [[0], [1, 2]] output_shape [3, 2, 2] : tensor<3x4xf32> into tensor<3x2x2xf32>
