@@ -14,7 +14,9 @@ from egraph_ir.options import RESULTS
 __all__ = ["Bufferized", "Notice", "Reason", "bufferize", "read_only_arguments"]
 
 
-def bufferize(module: Module, *, results: str = "alias", read_only: ReadOnly | None = None) -> Bufferized:
+def bufferize(
+    module: Module, *, results: str = "alias", read_only: dict[int, frozenset[int]] | None = None
+) -> Bufferized:
     """The memref form of `module`, which is left as it is.
 
     `read_only` is what `read_only_arguments` said of the program before it was optimized.
@@ -22,7 +24,10 @@ def bufferize(module: Module, *, results: str = "alias", read_only: ReadOnly | N
     if results not in RESULTS:
         raise Error(f"results must be one of {', '.join(RESULTS)}, not {results!r}")
     known = read_only_arguments(module) if read_only is None else read_only
-    by_function = {function: known.get(key, frozenset()) for key, function in keyed_functions(module)}
+    positions = {function: at for at, function in enumerate(module.functions())}
+    if isinstance(known, ReadOnly):
+        positions = {function: known.positions.get(key, -1) for key, function in keyed_functions(module)}
+    by_function = {function: known.get(at, frozenset()) for function, at in positions.items()}
     reporter = Reporter(module.name)
     try:
         op = ModuleBufferizer(results, by_function, reporter).module(module.op)

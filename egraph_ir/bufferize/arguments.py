@@ -13,7 +13,12 @@ from egraph_ir.ir.table import destinations
 from egraph_ir.ir.types import is_tensor
 
 Key = tuple[int, str]  # a module's position, and a function's name: inlining drops functions, but no module
-ReadOnly = dict[Key, frozenset[int]]  # the positions of each function's arguments
+
+
+class ReadOnly(dict[int, frozenset[int]]):
+    """For each function's position in `Module.functions`, the positions of some of its arguments."""
+
+    positions: dict[Key, int]  # which finds a function again after others are gone
 
 
 def keyed_functions(module: Module) -> Iterator[tuple[Key, Op]]:
@@ -36,14 +41,19 @@ def read_only_arguments(module: Module) -> ReadOnly:
         functions = symbol_table(scope)
         written |= written_values(functions.values(), functions)
     roles.forget()
-    return {
-        key: frozenset(
-            index
-            for index, of in enumerate(function.attrs["function_type"].inputs)
-            if is_tensor(of) and not _may_write(function, index, written)
-        )
-        for key, function in keyed_functions(module)
-    }
+    positions = {function: at for at, function in enumerate(module.functions())}
+    found = ReadOnly(
+        {
+            positions[function]: frozenset(
+                index
+                for index, of in enumerate(function.attrs["function_type"].inputs)
+                if is_tensor(of) and not _may_write(function, index, written)
+            )
+            for _, function in keyed_functions(module)
+        }
+    )
+    found.positions = {key: positions[function] for key, function in keyed_functions(module)}
+    return found
 
 
 def marks_of(function: Op, index: int) -> dict[str, Any]:

@@ -18,7 +18,7 @@ def test_arguments_are_read_only_unless_they_reach_a_destination():
         %r = call @update(%a, %b) : ({T}, {T}) -> {T}
         %s = call @update(%d, %r) : ({T}, {T}) -> {T}
         return %s : {T} }}""")
-    assert list(read_only_arguments(module).values()) == [{1}, {1, 3}]
+    assert read_only_arguments(module) == {0: {1}, 1: {1, 3}}
 
 
 def test_what_was_read_only_before_optimizing_stays_so():
