@@ -25,6 +25,7 @@ EXPECTED = {
         r"\b0 rules",
         r"andi\(ori\(x, y\), x\) = x",
     ],
+    "7-a-layer-at-real-size": [r"vector<\d+xf32>", r"(?s)(agrees with NumPy: True.*){3}"],
 }
 
 
