@@ -13,7 +13,7 @@ from egraph_ir.ir.types import I1, INDEX, Int, Tensor
 
 I2, I3 = Int(2), Int(3)
 VALUES = {I1: (0, -1), I2: (-2, -1, 0, 1), I3: (-4, -1, 0, 1, 2, 3), INDEX: (-7, -2, 0, 1, 3)}
-NOT_IN_Z3 = ("math.ctlz", "math.cttz", "math.ctpop", "math.ipowi")
+NOT_IN_Z3 = ("math.ipowi",)
 
 
 def signature(name):

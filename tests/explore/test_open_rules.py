@@ -171,6 +171,13 @@ def test_a_rule_fires_where_constants_and_ranges_make_its_condition_true(extensi
     assert bool(graph.history.fired.get("user/mine")) == fires
 
 
+@pytest.mark.parametrize(("count", "status"), [("cttz", "proved"), ("ctlz", "refuted")])
+def test_a_condition_on_bits_is_given_to_z3(count, status):
+    when = "%k = arith.constant 1 : T\n%n = math.ctpop %y : T\n%r = arith.cmpi eq, %n, %k : T"
+    after = f"%n = math.{count} %y : T\n%r = arith.shrui %x, %n : T"
+    assert rule("%r = arith.divui %x, %y : T", after, "i8", when=when).check().status == status
+
+
 def test_a_condition_that_is_never_true_is_an_error():
     with pytest.raises(Error, match="cannot be checked"):
         rule(DIVIDE, SHIFT, when="%r = arith.cmpi ne, %x, %x : T").check()

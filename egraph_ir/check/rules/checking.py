@@ -20,7 +20,7 @@ from egraph_ir.check.rules.seeds import seed
 from egraph_ir.check.rules.syntax import Library
 from egraph_ir.check.rules.testing import Tester, batches
 from egraph_ir.check.rules.valuation import EVALUATED, World
-from egraph_ir.rules.library import Command, built_in, selected
+from egraph_ir.rules.library import SUPPORT, Command, built_in, selected
 from egraph_ir.terms.encode import encode
 from egraph_ir.terms.reuse import engine_for
 from egraph_ir.terms.table import Terms
@@ -42,7 +42,8 @@ def check_rules(commands: Sequence[Command], only: Iterable[str] = ()) -> list[R
     chosen = selected(commands, tuple(only))
     engine_for(commands)  # egglog rejects malformed text, which nothing below expects
     library, own = Library(commands), frozenset(built_in())
-    chosen = list(dict.fromkeys(chosen + library.fed_by([one for one in commands if one not in own])))
+    fed = library.fed_by([one for one in commands if one not in own])
+    chosen = list(dict.fromkeys(chosen + [one for one in fed if one in own or one.family != SUPPORT]))
     proofs = {rule: prove(rule, library, MOST_TYPINGS if rule in own else USERS_TYPINGS) for rule in chosen}
     refuted = {rule: proof.counterexample for rule, proof in proofs.items() if proof.counterexample}
     unproved = [rule for rule in chosen if rule not in refuted and proofs[rule].needs_tests]

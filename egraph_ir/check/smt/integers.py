@@ -202,9 +202,20 @@ class _Op:
             return self.select(*self.operands)
         if name == "absi":
             return self.theory.wrapped(greatest(a, -a), self.type)
+        if name in ("ctpop", "ctlz", "cttz"):
+            return self.counted(self.theory.bits(a))
         if name.endswith("_extended"):
             return self.extended()
         raise Unprovable
+
+    def counted(self, a: Formula) -> Formula:
+        bits = [z3.Extract(n, n, a) for n in range(self.width)]
+        if self.name == "ctpop":
+            return sum(z3.ZeroExt(self.width - 1, bit) for bit in bits)
+        count = z3.BitVecVal(self.width, self.width)
+        for zeros, bit in reversed(list(enumerate(bits if self.name == "cttz" else bits[::-1]))):
+            count = z3.If(bit == 1, z3.BitVecVal(zeros, self.width), count)
+        return count
 
     def compared(self, predicate: str) -> Formula:
         is_signed = predicate[0] != "u"
