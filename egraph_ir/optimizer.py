@@ -134,7 +134,7 @@ class Optimizer:
         with self.timed("rebuild"):
             rebuilt = Rebuilder(problem.scopes(cost), choice, constants)
             decisions = Decisions(problem.sites.graph.edits, rebuilt)
-            is_new = decisions.carry_out() or problem.opens_more(choice, cost)
+            is_new = decisions.carry_out() or problem.opens_more(choice, cost) or rebuilt.e.has_new_views
             is_new |= any(not isinstance(constant, Weights) for constant in constants.values())
             if self.options.fold_weights:
                 from egraph_ir.rebuild.folding import fold_skeleton

@@ -11,7 +11,7 @@ from egraph_ir.pricing.costs import Operation, affine_operator
 from egraph_ir.pricing.loops import LoopNest, Operand
 from egraph_ir.pricing.sites import Sites
 from egraph_ir.pricing.tiles import Hint
-from egraph_ir.pricing.views import loop_order, reads_once, source_map
+from egraph_ir.pricing.views import is_broadcast, loop_order, reads_once, source_map
 from egraph_ir.terms.graph import EClass, Node, operands
 from egraph_ir.terms.spelling import read_loops, read_op
 
@@ -61,8 +61,14 @@ def _view(sites: Sites, node: Node, through: AffineMap, mode: Mode, runs: float)
     # A reshape or a slice in a map hides which op the kernel was, so it must save more than that op.
     operations = [affine_operator("arith.addi", runs)] * 2
     if work := sum(isinstance(result, Apply) for result in through.results):
-        if mode is Mode.ACCESS and not sites.is_final:
-            return None  # other compilers know a contraction only while its maps pick loops
+        # Other compilers know a contraction only while its maps pick loops. Rebuilding splits the loops
+        # that a reshape divides, which they like less, so that must spare storing a broadcast.
+        if (
+            mode is Mode.ACCESS
+            and not sites.is_final
+            and not any(map(is_broadcast, sites.nodes(needs[0][0])))
+        ):
+            return None
         operations.append(affine_operator("arith.muli", runs * work * sites.count(node.sized.sizes) / 8))
     return Alternative(Kind.PART, node, needs, tuple(operations))
 

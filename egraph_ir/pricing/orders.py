@@ -93,8 +93,8 @@ def _layouts(
             or (node.head == "View" and path and sites.nodes(path[-1])[0].head == "View")
         ):
             continue
-        part = kernel_part(sites, node, Mode.ACCESS, runs)
-        assert part is not None
+        if (part := kernel_part(sites, node, Mode.ACCESS, runs)) is None:
+            continue
         for chain, tensor, inner in _layouts(
             sites, part.needs[0], view.after(through), runs, (*path, eclass)
         ):

@@ -24,6 +24,9 @@ class Emitter(TermBuilder):
         self.placement = Placement()
         self.copies: dict[Value, Value] = {}  # of the input's leaves
         self.affine_indices: set[Value] = set()  # the block arguments of the new affine loops
+        self.has_new_views = (
+            False  # reshapes or slices that no term stands for, so the rules have not seen them
+        )
 
     def finish(self, values: Sequence[Value]) -> list[Value]:
         same: dict[Value, Value] = {}

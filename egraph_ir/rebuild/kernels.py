@@ -13,6 +13,7 @@ from egraph_ir.pricing.sharing import nest_of
 from egraph_ir.pricing.tiles import HINT
 from egraph_ir.pricing.views import loop_order
 from egraph_ir.rebuild.body import Body
+from egraph_ir.rebuild.contractions import recognizable
 from egraph_ir.rebuild.emitter import Emitter
 from egraph_ir.rebuild.named import as_named, shape_operand
 from egraph_ir.terms.graph import EClass
@@ -103,7 +104,10 @@ class Kernels:
         )
         if op is None:
             _bound_by_arguments(body, maps, sizes, patterns)
-        op = op or _generic(body, yielded, outs, maps, sizes, [order.index(dim) for dim in loops.reductions])
+            op = _generic(body, yielded, outs, maps, sizes, [order.index(dim) for dim in loops.reductions])
+            is_as_written = any(own.name == op.name and own.maps == op.maps for own in patterns)
+            if len(outs) == 1 and not (e.sites.is_final or is_as_written):
+                return dict.fromkeys(yielded, recognizable(e, op, patterns))
         if alternative.tile:
             op.attrs[HINT] = tuple(alternative.tile)
         return dict(zip(yielded, op.results))

@@ -8,34 +8,12 @@ import sys
 import numpy as np
 import pytest
 from generated.soak import attempt, case
+from snippets import function, matmul, tensor, weights
 from support import assert_refines
 
 import egraph_ir
 from egraph_ir.ir.nodes import walk
 from egraph_ir.ir.types import shape_of
-
-
-def tensor(*shape, of="f32"):
-    return "tensor<" + "".join(f"{size}x" for size in shape) + of + ">"
-
-
-def weights(name, *shape):
-    data = np.random.default_rng(len(name) + sum(shape)).normal(size=shape).astype("<f4")
-    return f'%{name} = arith.constant dense<"0x{data.tobytes().hex()}"> : {tensor(*shape)}\n'
-
-
-def matmul(name, a, b, m, k, n, of="f32"):
-    out = tensor(m, n, of=of)
-    return (
-        f"%zero_{name} = arith.constant dense<{0.0 if of == 'f32' else 0}> : {out}\n"
-        f"%{name} = linalg.matmul ins(%{a}, %{b} : {tensor(m, k, of=of)}, {tensor(k, n, of=of)}) "
-        f"outs(%zero_{name} : {out}) -> {out}\n"
-    )
-
-
-def function(result, body, **arguments):
-    listed = ", ".join(f"%{name}: {of}" for name, of in arguments.items())
-    return f"func.func @main({listed}) -> {result} {{\n{body}return %r : {result}\n}}\n"
 
 
 def largest(result):

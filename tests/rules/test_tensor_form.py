@@ -1,0 +1,100 @@
+"""In tensor form, a contraction or a convolution stays one that other compilers recognize."""
+
+import pytest
+from snippets import function, tensor, weights
+from support import PROGRAMS
+
+import egraph_ir
+from egraph_ir.ir.nodes import walk
+from egraph_ir.ir.parts import reduction_dims
+
+
+def products(program, **options):
+    """The ops of the result that sum a product of two tensors."""
+    result = egraph_ir.optimize(program, **{"verify": True} | options)
+    assert result.warnings == []
+    structured = (op for op in walk(result.module.op) if op.maps is not None and len(op.operands) == 3)
+    return [op for op in structured if reduction_dims(op) and "mul" in op.body.ops[0].name]
+
+
+def transposed(name, source, shape, order, of="f32"):
+    out = tensor(*(shape[dim] for dim in order), of=of)
+    return (
+        f"%e_{name} = tensor.empty() : {out}\n%{name} = linalg.transpose ins(%{source} : {tensor(*shape, of=of)}) "
+        f"outs(%e_{name} : {out}) permutation = {order}\n"
+    )
+
+
+def product(
+    maps, left, right, out, body="%p = arith.mulf %x, %y : f32\n%s = arith.addf %z, %p : f32", of="f32"
+):
+    """A generic over %a, %t and %c, whose last loop is summed."""
+    loops, *results = maps
+    spelled = ", ".join(f"affine_map<({', '.join(loops)}) -> ({result})>" for result in results)
+    kinds = ", ".join(['"parallel"'] * (len(loops) - 1) + ['"reduction"'])
+    return (
+        f"%r = linalg.generic {{indexing_maps = [{spelled}], iterator_types = [{kinds}]}} "
+        f"ins(%a, %t : {left}, {right}) outs(%c : {out}) {{\n"
+        f"^bb0(%x: {of}, %y: {of}, %z: {of}):\n{body}\nlinalg.yield %s : {of}\n}} -> {out}\n"
+    )
+
+
+@pytest.mark.parametrize(
+    ("of", "body", "name"),
+    [
+        ("f32", "%p = arith.mulf %y, %x : f32\n%s = arith.addf %p, %z : f32", "linalg.matmul"),
+        ("i8", "%p = arith.muli %x, %y : i8\n%s = arith.addi %z, %p : i8", "linalg.matmul"),
+        (
+            "f32",
+            "%p = arith.mulf %x, %y fastmath<contract> : f32\n%s = arith.addf %z, %p : f32",
+            "linalg.generic",
+        ),
+        ("f32", "%p = arith.mulf %x, %y : f32\n%s = arith.subf %z, %p : f32", "linalg.generic"),
+    ],
+)
+def test_a_product_with_a_transposed_operand_is_named_if_its_body_fits(of, body, name):
+    a, t, b, c = (tensor(*shape, of=of) for shape in ((3, 4), (4, 5), (5, 4), (3, 5)))
+    ops = transposed("t", "b", (5, 4), [1, 0], of) + product(
+        ("mnk", "m, k", "k, n", "m, n"), a, t, c, body, of
+    )
+    (op,) = products(function(c, ops, a=a, b=b, c=c))
+    assert (op.name, "linalg.transpose" in {x.op and x.op.name for x in op.operands}) == (name, False)
+
+
+@pytest.mark.parametrize("rows", [1, 3])
+@pytest.mark.parametrize(
+    ("source", "view"),
+    [
+        ((1, 4, 2, 5), "tensor.collapse_shape %u [[0, 1], [2], [3]] : {u} into {t}"),
+        ((3, 4, 2, 5), "tensor.extract_slice %u[2, 0, 0, 0] [1, 2, 4, 5] [1, 1, 1, 1] : {u} to {t}"),
+        ((1, 4, 6, 5), "tensor.extract_slice %u[0, 1, 0, 0] [1, 2, 4, 5] [1, 3, 1, 1] : {u} to {t}"),
+    ],
+)
+def test_reshapes_and_slices_stay_out_of_the_maps(rows, source, view):
+    a, t, c = tensor(2, rows, 4), tensor(2, 4, 5), tensor(2, rows, 5)
+    u = tensor(*(source[dim] for dim in (0, 2, 1, 3)))
+    ops = transposed("u", "b", source, [0, 2, 1, 3]) + f"%t = {view.format(u=u, t=t)}\n"
+    ops += f"%r = linalg.batch_matmul ins(%a, %t : {a}, {t}) outs(%c : {c}) -> {c}\n"
+    (op,) = products(function(c, ops, a=a, b=tensor(*source), c=c))
+    assert all(None not in one.positions for one in op.maps)
+
+
+def test_heads_that_share_their_keys_become_two_loops():
+    found = products(PROGRAMS.parent / "models" / "llama_decode.mlir", verify=False)
+    assert len(found) >= 6
+    assert all(None not in one.positions for op in found for one in op.maps)
+
+
+@pytest.mark.parametrize(("batch", "stride", "dilation"), [(1, 1, 1), (2, 2, 1), (1, 3, 2)])
+def test_convolutions_that_are_joined_keep_their_name(batch, stride, dilation):
+    side = 3 * stride + 2 * dilation + 1
+    x, wide, out = tensor(batch, 2, side, side), tensor(batch, 16, 4, 4), tensor(batch, 2, 4, 4)
+    steps = f"{{strides = dense<{stride}> : tensor<2xi64>, dilations = dense<{dilation}> : tensor<2xi64>}}"
+    body = weights("v", 16, 2, 3, 3) + weights("w", 2, 16, 1, 1)
+    body += f"""%zero = arith.constant dense<0.0> : {wide}
+      %y = linalg.conv_2d_nchw_fchw {steps} ins(%x, %v : {x}, {tensor(16, 2, 3, 3)}) outs(%zero : {wide}) -> {wide}
+      %none = arith.constant dense<0.0> : {out}
+      %r = linalg.conv_2d_nchw_fchw ins(%y, %w : {wide}, {tensor(2, 16, 1, 1)}) outs(%none : {out}) -> {out}
+    """
+    found = products(function(out, body, x=x), fast_math=True, fold_weights=True)
+    assert [op.name for op in found] == ["linalg.conv_2d_nchw_fchw"]
