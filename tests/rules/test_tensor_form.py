@@ -1,8 +1,9 @@
 """In tensor form, a contraction or a convolution stays one that other compilers recognize."""
 
+import numpy as np
 import pytest
 from snippets import function, tensor, weights
-from support import PROGRAMS
+from support import PROGRAMS, run
 
 import egraph_ir
 from egraph_ir.ir.nodes import walk
@@ -98,3 +99,25 @@ def test_convolutions_that_are_joined_keep_their_name(batch, stride, dilation):
     """
     found = products(function(out, body, x=x), fast_math=True, fold_weights=True)
     assert [op.name for op in found] == ["linalg.conv_2d_nchw_fchw"]
+
+
+def test_iree_computes_grouped_heads_rightly():
+    runtime = pytest.importorskip("iree.runtime", reason="the race extra is not installed")
+    from iree.compiler import compile_str
+
+    q, k, wide, keys, out = (tensor(*x) for x in ((6, 3, 4), (2, 5, 4), (2, 3, 4, 5), (6, 4, 5), (6, 3, 5)))
+    body = transposed("t", "k", (2, 5, 4), [0, 2, 1])
+    body += f"""%e = tensor.empty() : {wide}
+      %wide = linalg.broadcast ins(%t : {tensor(2, 4, 5)}) outs(%e : {wide}) dimensions = [1]
+      %keys = tensor.collapse_shape %wide [[0, 1], [2], [3]] : {wide} into {keys}
+      %zero = arith.constant dense<0.0> : {out}
+      %r = linalg.batch_matmul ins(%q, %keys : {q}, {keys}) outs(%zero : {out}) -> {out}
+    """
+    program, rng = function(out, body, q=q, k=k), np.random.default_rng(0)
+    text = egraph_ir.optimize(program).text
+    assert "linalg.broadcast" not in text and "floordiv" not in text
+    config = runtime.Config("local-sync")
+    built = runtime.VmModule.copy_buffer(config.vm_instance, compile_str(text, target_backends=["llvm-cpu"]))
+    inputs = [rng.normal(size=shape).astype(np.float32) for shape in ((6, 3, 4), (2, 5, 4))]
+    found = runtime.load_vm_module(built, config).main(*inputs).to_host()
+    assert np.allclose(found, run(program, *inputs)[0], atol=1e-5)
