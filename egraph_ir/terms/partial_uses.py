@@ -56,6 +56,8 @@ def _state_sliced(flow: Dataflow, term: Term, of: Term, source: Term, part: Term
     sizes = [size for _, size, _ in ranges]
     if flow.rows[of][-1] or any(whole == 1 and size != one for whole, size in zip(flow.shape(source), sizes)):
         return
+    if any(terms.constant(size) is None and size != whole for size, whole in zip(sizes, terms.sizes[source])):
+        return  # what it would save is a guess, and static loops would become dynamic
     terms.fact("only-sliced", source, kept := _slice(terms, ranges))
     if len(groups) < len(ranges):
         wide = terms.typed("ExtractSlice", Tensor((), terms.named[flow.rows[of][1]]), sizes, source, kept)
