@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import importlib.util
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -51,20 +52,32 @@ def require_z3() -> None:
         raise Error("checking rules needs Z3: pip install 'egraph-ir[check]'")
 
 
-def check(sides: Sides, name: str, known: dict[str, Check]) -> Check:
-    """`known` has the rule's checks so far. One that treats each element alone holds for every shape."""
+def check(sides: Sides, name: str, known: dict[str, Check], *, is_instance: bool = False) -> Check:
+    """`known` has the rule's checks so far. One that treats each element alone holds for every shape.
+
+    A generic rule has many instances, so one on whole tensors is spared the long search among large sizes.
+    """
     require_z3()
     sides, pattern = _runnable(sides, name), None
     with contextlib.suppress(Error):  # a lowering may hold loops
         pattern = Pattern(sides)
     if not pattern or not pattern.is_pointwise or pattern.has_empty_tensor:
-        return _check(sides, pattern, name)
+        return _check(sides, pattern, name, _short_search if is_instance else counterexample)
     if (text := next(Writer(pattern, "union", for_z3=True).rules(name))) not in known:
-        known[text] = _check(sides, pattern, name)
+        known[text] = _check(sides, pattern, name, counterexample)
     return known[text]
 
 
-def _check(sides: Sides, pattern: Pattern | None, name: str) -> Check:
+def _short_search(before: Module, after: Module) -> Counterexample | None:
+    return verify(before, after, trials=48).counterexample
+
+
+def _check(
+    sides: Sides,
+    pattern: Pattern | None,
+    name: str,
+    search: Callable[[Module, Module], Counterexample | None],
+) -> Check:
     """Give the sides to Z3, and run them if that settles nothing. Raises if neither works."""
     full_name, where = f"{USER}/{name}", sides.place
     one_way, both_ways = _proofs(pattern, name)
@@ -72,16 +85,14 @@ def _check(sides: Sides, pattern: Pattern | None, name: str) -> Check:
     # A proof needs no long search. A few runs still guard against a fault in the formulas.
     if not one_way.needs_tests and not verify(before, after, trials=8).counterexample:
         return Check(full_name, "proved", "for every input", refines=both_ways.needs_tests)
-    if example := counterexample(before, after) or one_way.counterexample:
+    if example := search(before, after) or one_way.counterexample:
         return Check(full_name, "refuted", f"({where})", counterexample=example)
     tested = verify(before, after, trials=240)
     for reason in tested.skipped.values():
         raise _unchecked(name, reason, where)
     if tested.counterexample:
         return Check(full_name, "refuted", f"({where})", counterexample=tested.counterexample)
-    is_equal = (
-        pattern and pattern.is_total and not (both_ways.counterexample or counterexample(after, before))
-    )
+    is_equal = pattern and pattern.is_total and not (both_ways.counterexample or search(after, before))
     return Check(full_name, "tested", f"on {sum(tested.trials.values())} inputs", refines=not is_equal)
 
 

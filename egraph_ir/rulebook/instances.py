@@ -73,7 +73,7 @@ class Instances:
         sides = self.sides.mapped(retyping.side)
         if (key := "".join(map(write, sides))) not in self._checks:
             try:
-                self._checks[key] = check(sides, self.name, self.pointwise)
+                self._checks[key] = check(sides, self.name, self.pointwise, is_instance=True)
             except Error as error:
                 self._checks[key] = error
         if isinstance(found := self._checks[key], Error):

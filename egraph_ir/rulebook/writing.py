@@ -112,7 +112,7 @@ class Writer:
 
     def _is_only_viewed(self, leaf: Term) -> bool:
         """A View promises that sizes agree, so a dynamic program need not know that they do."""
-        users = [x for x in range(len(self.rows)) if leaf in self.pattern.parts(x)]
+        users = [x for x in (*self.pattern.matched, *self.pattern.made) if leaf in self.pattern.parts(x)]
         return leaf not in self.pattern.new and all(self.rows[x].head == "View" for x in users)
 
     def _bind_sizes(self) -> None:
@@ -123,7 +123,7 @@ class Writer:
             self.query += [f"(outside-size {name})"] * (name in self._bound and term not in known)
 
     def _met(self, name: str, of: Term) -> str:
-        self.query.append(f"(met-type {name} {name}-met)")
+        self.query.append(f"(met-type {name} {name}-met (met-dynamic {name}))")
         self.met[f"{name}-met"] = (self.pattern.written(of),)
         return name
 
