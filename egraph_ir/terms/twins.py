@@ -26,7 +26,7 @@ from egraph_ir.terms.table import Term
 MOST_OPS, MOST_FACTORS, HIGHEST_POWER = 20, 6, 6
 MOST_LOOPS = 4  # of an op in a tree of over two sums, as each result between has many orders
 FORMS_PER_OP = 100  # on average. The search stops there, but for that of a plain chain
-MOST_PRODUCTS = 20_000  # in all chains of contractions. A stretch of n has about n^3 / 6
+MOST_PRODUCTS = 13_000  # in all chains of contractions. A stretch of n has about n^3 / 6
 _REASSOCIATES = 8 | 64  # the flags reassoc and nsz
 
 

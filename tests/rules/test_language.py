@@ -1,5 +1,7 @@
 """What egglog cannot check in a rule is checked when it is read, and requests cross to Python and back."""
 
+import importlib
+
 import pytest
 
 import egraph_ir
@@ -33,6 +35,7 @@ def test_every_op_that_the_library_names_exists():
 
 
 def test_every_request_has_a_function():
+    importlib.import_module("egraph_ir.rulebook.instances")  # which answers for users' generic rules
     assert requests.requests().keys() == requests._FUNCTIONS.keys()
 
 
