@@ -154,6 +154,6 @@ def _pairs(module: Module, functions: list[Op]) -> Iterator[tuple[str, Op, Op]]:
                 raise Error(message, _place(module, function))
             if own == "before":
                 yield "-".join(word for word in words if word != own), function, by_name[wanted]
-    if not functions or len(unnamed) % 2:
+    if (module.op.body.ops and not functions) or len(unnamed) % 2:  # `discover` may find no rule
         where = _place(module, unnamed[-1]) if unnamed else module.name
         raise Error(f"expected pairs of functions, before and after, and found {len(functions)}", where)

@@ -24,10 +24,7 @@ module {
     } : tensor<4xi32> to tensor<7xi32>
     %concat = tensor.concat dim(0) %cst_0, %cst_1 : (tensor<2xi32>, tensor<2xi32>) -> tensor<4xi32>
     %0 = tensor.bitcast %inserted_slice : tensor<4xi32> to tensor<4xf32>
-    %1 = tensor.empty() : tensor<2x2xi32>
-    %pack = linalg.pack %cst inner_dims_pos = [0] inner_tiles = [2] into %1 : tensor<4xi32> -> tensor<2x2xi32>
-    %expanded = tensor.expand_shape %concat [[0, 1]] output_shape [2, 2] : tensor<4xi32> into tensor<2x2xi32>
-    %unpack = linalg.unpack %expanded inner_dims_pos = [0] inner_tiles = [2] into %cst : tensor<2x2xi32> -> tensor<4xi32>
-    return %pack, %padded, %concat, %0, %cst_0, %unpack : tensor<2x2xi32>, tensor<7xi32>, tensor<4xi32>, tensor<4xf32>, tensor<2xi32>, tensor<4xi32>
+    %cst_2 = arith.constant dense<[[1, 2], [3, 5]]> : tensor<2x2xi32>
+    return %cst_2, %padded, %concat, %0, %cst_0, %concat : tensor<2x2xi32>, tensor<7xi32>, tensor<4xi32>, tensor<4xf32>, tensor<2xi32>, tensor<4xi32>
   }
 }
