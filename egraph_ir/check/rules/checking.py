@@ -118,6 +118,8 @@ def _test_programs(tester: Tester, programs: Sequence[Program], near_misses: int
                 tester.test(functools.partial(run_program, one))
             elif instance := sampled(terms, tester.trials, random.Random(one.text), str(one)):
                 plain.append(instance)
+            elif not one.is_variant:  # such as one with an unranked tensor, which only the interpreter holds
+                tester.test(functools.partial(run_program, one))
     for batch in batches(plain):
         tester.test_terms(batch)
 
