@@ -4,6 +4,7 @@ python benchmarks/race.py [--exact] [FOLDER or FILE ...]
 """
 
 import argparse
+import contextlib
 import statistics
 from pathlib import Path
 
@@ -48,7 +49,9 @@ def race(path: Path, *, fast_math: bool) -> dict[str, float]:
     source = program.embedded()
     model = egraph_ir.jit(source, fast_math=fast_math)
     calls = {"ours": lambda: model(*program.inputs)}
-    calls |= {name: on_iree(source, program.inputs, flags) for name, flags in SETTINGS.items()}
+    for name, flags in SETTINGS.items():
+        with contextlib.suppress(iree.compiler.CompilerToolError):  # some programs fail at one setting
+            calls[name] = on_iree(source, program.inputs, flags)
     if path.with_suffix(".onnx").exists():
         calls["onnxruntime"] = on_onnxruntime(program)
     if not (found := error(calls["ours"](), calls.get("onnxruntime", calls["iree"])())) <= TOLERANCE:
@@ -69,7 +72,7 @@ def main() -> None:
         ratios = []
         for path in sorted(given.glob("*.mlir")) if given.is_dir() else [given]:
             times = race(path, fast_math=not args.exact)
-            ours, best_iree = times.pop("ours"), min(times[name] for name in SETTINGS)
+            ours, best_iree = times.pop("ours"), min(times[name] for name in SETTINGS if name in times)
             ratios.append(ours / min(times.values()))
             runtime = f"{times['onnxruntime']:.3g}" if "onnxruntime" in times else "-"
             print(
