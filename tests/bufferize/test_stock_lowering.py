@@ -87,3 +87,14 @@ def test_no_branch_passes_tensors_to_one_block_on_both_sides(arm):
     output = egraph_ir.optimize(source).text
     assert_refines(source, output)
     stock("mlir-opt", "--convert-elementwise-to-linalg", TO_MEMREFS, text=output)
+
+
+@needs_mlir
+def test_a_slice_that_steps_and_drops_one_of_two_unit_dimensions_lowers():
+    source = """func.func @main(%a: tensor<1x3x1xi32>, %b: tensor<2x1xi32>) -> tensor<1x3x1xi32> {
+      %r = tensor.insert_slice %b into %a[0, 0, 0] [1, 2, 1] [1, 2, 1] : tensor<2x1xi32> into tensor<1x3x1xi32>
+      return %r : tensor<1x3x1xi32>
+    }"""
+    output = egraph_ir.optimize(source, bufferize=True).text
+    assert_refines(source, output)
+    stock("mlir-opt", "--expand-strided-metadata", text=output)

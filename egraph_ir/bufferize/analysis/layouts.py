@@ -119,7 +119,8 @@ def is_ambiguous(source: MemRef, part: Slice, shape: Shape) -> bool:
             surplus[stride] -= 1
         else:
             left.append(stride)
-    return 1 in shape and tuple(left) != kept
+    is_stepped = any(step != 1 for step in part.strides)  # it compares with the strides before the steps
+    return 1 in shape and (is_stepped or tuple(left) != kept)
 
 
 def regrouped_type(source: MemRef, groups: Groups | None, shape: Shape) -> MemRef | None:
