@@ -22,7 +22,7 @@ def test_arguments_are_read_only_unless_they_reach_a_destination():
 
 
 def test_what_was_read_only_before_optimizing_stays_so():
-    reasons = bufferize(read(UPDATE), read_only={(0, "main"): frozenset({0, 1})}).reasons
+    reasons = bufferize(read(UPDATE), read_only={0: frozenset({0, 1})}).reasons
     assert [one.reason for one in reasons if one.kind == "copy"] == ["its buffer is read-only"]
 
 
