@@ -8,11 +8,12 @@ from collections.abc import Collection, Iterator
 
 from egraph_ir.ir.attributes import Handle
 from egraph_ir.ir.info import Effects
-from egraph_ir.ir.nodes import Block, Module, Op, Value, clone, walk
+from egraph_ir.ir.nodes import Block, Module, Op, callees, clone, clone_region, reachable, walk
 from egraph_ir.ir.table import info
 from egraph_ir.pricing.costs import Cost, Operation
 from egraph_ir.pricing.measure import operations
 from egraph_ir.pricing.profile import Profile
+from egraph_ir.rebuild.edits import Edits
 
 GROWTH, SPARE_OPS = 4, 20_000  # a module gains at most this many times its ops, and these besides
 _REFERENCE = re.compile(r'@(?:"((?:[^"\\]|\\.)*)"|([\w$.-]+))')
@@ -25,10 +26,9 @@ def inline(module: Module, cost: Cost, only: Collection[str] = ()) -> Module:
 
 def _inline_table(table: Op, cost: Cost, only: Collection[str]) -> Op:
     given = {op.attrs["sym_name"]: op for op in table.body.ops if op.name == "func.func" and not op.foreign}
-    sites = Counter(callee for op in given.values() for callee in _callees(op))
-    functions = given | (
-        _inlined(given, sites, cost, only, GROWTH * _size(table) + SPARE_OPS) if sites else {}
-    )
+    sites = Counter(callee for op in given.values() for callee in callees(op))
+    room = GROWTH * _size(table) + SPARE_OPS
+    functions = given | (_inlined(given, sites, cost, only, room) if sites else {})
     others = [op for op in table.body.ops if op.name != "func.func" or op.foreign]
     used = _used(functions, others, {*only, *(name for name, op in given.items() if not _is_private(op))})
     new = {op: functions[name] if name in used else None for name, op in given.items()}
@@ -48,12 +48,12 @@ def _inlined(
     calls = nx.DiGraph()
     calls.add_nodes_from(given)
     calls.add_edges_from(
-        (name, callee) for name, op in given.items() for callee in _callees(op) if callee in given
+        (name, callee) for name, op in given.items() for callee in callees(op) if callee in given
     )
     cycles = nx.condensation(calls)
     functions: dict[str, Op] = {}
     wanted = {name for name in only if name in given} if only else set(given)
-    reached = wanted.union(*(nx.descendants(calls, name) for name in wanted if only))
+    reached = set(reachable(wanted, calls.successors))
     bodies: dict[str, Op] = {}  # the functions that may be inlined, with their own calls inlined
     for cycle in reversed(list(nx.topological_sort(cycles))):
         names = sorted(cycles.nodes[cycle]["members"] & reached)
@@ -64,14 +64,6 @@ def _inlined(
             if len(names) == 1 and not calls.has_edge(name, name) and _pays(function, sites[name], cost):
                 bodies[name] = function
     return functions
-
-
-def _is_call(op: Op) -> bool:
-    return op.name == "func.call" and op.foreign is None
-
-
-def _callees(function: Op) -> list[str]:
-    return [op.attrs["callee"].name for op in walk(function) if _is_call(op)]
 
 
 def _size(op: Op) -> int:
@@ -88,10 +80,8 @@ def _pays(callee: Op, sites: int, cost: Cost) -> bool:
         return False
     if callee.body.terminator.name != "func.return" or any(op.name == "memref.alloca" for op in walk(callee)):
         return False  # a stack buffer lives as long as its function's call
-    marks = [
-        one for key in ("arg_attrs", "res_attrs") if key in callee.attrs for one in callee.attrs[key].items
-    ]
-    if any(name.startswith("bufferization.") for one in marks for name in one):
+    marks = (callee.attrs[key].items for key in ("arg_attrs", "res_attrs") if key in callee.attrs)
+    if any(name.startswith("bufferization.") for side in marks for one in side for name in one):
         return False  # such a contract holds only at a call
     presence = sum(cost(op._replace(runs=0, allocated=0)) for op in operations(callee, Profile(callee)))
     signature = callee.attrs["function_type"]
@@ -109,54 +99,32 @@ def _needs_symbols(callee: Op) -> bool:
 
 
 def _with_bodies(function: Op, bodies: dict[str, Op], room: int) -> tuple[Op, int]:
-    if not any(callee in bodies for callee in _callees(function)):
+    if not any(callee in bodies for callee in callees(function)):
         return function, room
-    function, results = clone(function, {}), dict[Value, Value]()
-    for block in [block for op in walk(function) for region in op.regions for block in region]:
-        ops: list[Op] = []
-        for op in block.ops:
-            callee = bodies.get(op.attrs["callee"].name) if _is_call(op) else None
-            may_stand = callee and (block in function.regions[0] or not _needs_symbols(callee))
-            if (
-                not callee
-                or not may_stand
-                or op.tags
-                or "no_inline" in op.attrs
-                or (size := _size(callee)) > room
-            ):
-                ops.append(op)
-                continue
-            room, values = room - size, dict(zip(callee.body.args, op.operands))
-            *copies, last = (clone(inner, values) for inner in callee.body.ops)
-            ops += copies
-            results.update(zip(op.results, last.operands))
-        block.ops = ops
-
-    def resolved(value: Value) -> Value:
-        while value in results:
-            value = results[value]
-        return value
-
-    for op in walk(function):
-        op.operands = list(map(resolved, op.operands))
+    edits = Edits(function := clone(function, {}))
+    for call, (owner, _, _) in edits.places.items():
+        is_plain = call.name == "func.call" and call.foreign is None and not call.tags
+        callee = bodies.get(call.attrs["callee"].name) if is_plain and "no_inline" not in call.attrs else None
+        if callee and (owner is function or not _needs_symbols(callee)) and (size := _size(callee)) <= room:
+            (body,), room = clone_region(callee.regions[0], {}), room - size
+            edits.replace(call, edits.splice(call, body, call.operands))
+    edits.apply(function)
     return function, room
 
 
 def _used(functions: dict[str, Op], others: list[Op], roots: set[str]) -> set[str]:
-    used, waiting = set[str](), [*roots, *(name for op in others for name in _references(op))]
-    while waiting:
-        if (name := waiting.pop()) in functions and name not in used:
-            used.add(name)
-            waiting += _references(functions[name])
+    starts = [*roots, *(name for op in others for name in _references(op))]
+    used = reachable(starts, lambda name: _references(functions[name]) if name in functions else ())
     # The printer escapes what is not plain in a name, so such a name cannot be looked for.
-    return used | {
+    escaped = (
         name for name in functions if not name.isascii() or not name.isprintable() or {*name} & {*'"\\'}
-    }
+    )
+    return {*used, *escaped}
 
 
 def _references(root: Op) -> Iterator[str]:
     """Every symbol that an op may name: by a call, in a tag, or anywhere in an unknown op."""
-    yield from _callees(root)
+    yield from callees(root)
     for op in walk(root):
         texts = [str(tag.attribute) for tag in op.tags.values() if isinstance(tag, Handle)]
         if op.foreign is not None:

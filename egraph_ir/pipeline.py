@@ -16,7 +16,7 @@ from egraph_ir.errors import Error, Mismatch
 from egraph_ir.inlining import inline
 from egraph_ir.ir import frontends
 from egraph_ir.ir.bindings import place
-from egraph_ir.ir.nodes import Module, Op, walk
+from egraph_ir.ir.nodes import Module, Op, callees, walk
 from egraph_ir.ir.reader import Source, read
 from egraph_ir.ir.types import is_tensor
 from egraph_ir.ir.writer import InvalidOutput, materialize, write
@@ -25,7 +25,6 @@ from egraph_ir.options import Options, limit_warnings
 from egraph_ir.pricing.costs import cost_for
 from egraph_ir.rulebook import calling_sides, commands_for, notes
 from egraph_ir.rulebook.callees import with_callees, would_recurse
-from egraph_ir.rulebook.sides import callees
 from egraph_ir.targets import target_named
 from egraph_ir.terms.chains import LARGE
 from egraph_ir.terms.reuse import engine_for
@@ -137,7 +136,8 @@ def bufferized(optimized: Module, given: Module, options: Options) -> Bufferized
     """`given` is the module before it was optimized, which says what it only reads."""
     from egraph_ir.bufferize import bufferize, read_only_arguments
 
-    lower = functools.partial(bufferize, results=options.results, read_only=read_only_arguments(given))
+    read_only = read_only_arguments(given, optimized)
+    lower = functools.partial(bufferize, results=options.results, read_only=read_only)
     if not options.target:
         return lower(optimized)
     from egraph_ir.kernels.lowering import with_kernels

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from egraph_ir.bufferize.analysis import roles
-from egraph_ir.bufferize.arguments import ReadOnly, keyed_functions, read_only_arguments
+from egraph_ir.bufferize.arguments import read_only_arguments
 from egraph_ir.bufferize.explain import Reporter
 from egraph_ir.bufferize.modules import ModuleBufferizer
 from egraph_ir.bufferize.report import Bufferized, Notice, Reason, Unsupported
@@ -24,10 +24,7 @@ def bufferize(
     if results not in RESULTS:
         raise Error(f"results must be one of {', '.join(RESULTS)}, not {results!r}")
     known = read_only_arguments(module) if read_only is None else read_only
-    positions = {function: at for at, function in enumerate(module.functions())}
-    if isinstance(known, ReadOnly):
-        positions = {function: known.positions.get(key, -1) for key, function in keyed_functions(module)}
-    by_function = {function: known.get(at, frozenset()) for function, at in positions.items()}
+    by_function = {function: known.get(at, frozenset()) for at, function in enumerate(module.functions())}
     reporter = Reporter(module.name)
     try:
         op = ModuleBufferizer(results, by_function, reporter).module(module.op)

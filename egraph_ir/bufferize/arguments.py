@@ -7,53 +7,38 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from egraph_ir.bufferize.analysis import roles
-from egraph_ir.ir.aliases import reachable, shared_buffers
-from egraph_ir.ir.nodes import Module, Op, Value
+from egraph_ir.ir.aliases import shared_buffers
+from egraph_ir.ir.nodes import Module, Op, Value, reachable
 from egraph_ir.ir.table import destinations
 from egraph_ir.ir.types import is_tensor
 
-Key = tuple[int, str]  # a module's position, and a function's name: inlining drops functions, but no module
 
-
-class ReadOnly(dict[int, frozenset[int]]):
-    """For each function's position in `Module.functions`, the positions of some of its arguments."""
-
-    positions: dict[Key, int]  # which finds a function again after others are gone
-
-
-def keyed_functions(module: Module) -> Iterator[tuple[Key, Op]]:
-    scopes, functions = [module.op], set(module.functions())
+def _keyed_functions(module: Module) -> Iterator[tuple[tuple[int, str], Op]]:
+    """A key is a module's position and a function's name, since inlining drops functions but no module."""
+    scopes = [module.op]
     for position, scope in enumerate(scopes):
         for op in scope.body.ops if scope.regions else ():
             if op.name == "builtin.module":
                 scopes.append(op)
-            elif op in functions and op.foreign is None:
+            elif op.name == "func.func" and op.foreign is None:
                 yield (position, op.attrs["sym_name"]), op
 
 
-def read_only_arguments(module: Module) -> ReadOnly:
-    """The tensor arguments that `module` only reads, or marks as not writable.
+def read_only_arguments(module: Module, optimized: Module | None = None) -> dict[int, frozenset[int]]:
+    """The tensor arguments that `module` only reads or marks as not writable, by their function's position.
 
-    Ask before optimizing, which changes what is used as a destination.
+    Ask before optimizing, which changes what is used as a destination. The positions are those in
+    `Module.functions` of `optimized`, if that is given: it may have gained or lost functions.
     """
     written: set[Value] = set()
     for scope in (op for op in roles.walk_planned(module.op) if op.name == "builtin.module" and op.regions):
-        functions = symbol_table(scope)
-        written |= written_values(functions.values(), functions)
+        table = symbol_table(scope)
+        written |= written_values(table.values(), table)
     roles.forget()
-    positions = {function: at for at, function in enumerate(module.functions())}
-    found = ReadOnly(
-        {
-            positions[function]: frozenset(
-                index
-                for index, of in enumerate(function.attrs["function_type"].inputs)
-                if is_tensor(of) and not _may_write(function, index, written)
-            )
-            for _, function in keyed_functions(module)
-        }
-    )
-    found.positions = {key: positions[function] for key, function in keyed_functions(module)}
-    return found
+    found = {key: _read_only(function, written) for key, function in _keyed_functions(module)}
+    by_function = {function: found.get(key) for key, function in _keyed_functions(optimized or module)}
+    functions = (optimized or module).functions()
+    return {at: by_function.get(function) or frozenset() for at, function in enumerate(functions)}
 
 
 def marks_of(function: Op, index: int) -> dict[str, Any]:
@@ -74,9 +59,13 @@ def _marked_writable(function: Op, index: int) -> bool | None:
     return None if function.regions[0] else True
 
 
-def _may_write(function: Op, index: int, written: set[Value]) -> bool:
-    marked = _marked_writable(function, index)
-    return function.body.args[index] in written if marked is None else marked
+def _read_only(function: Op, written: set[Value]) -> frozenset[int]:
+    def may_write(index: int) -> bool:
+        marked = _marked_writable(function, index)
+        return function.body.args[index] in written if marked is None else marked
+
+    inputs = function.attrs["function_type"].inputs
+    return frozenset(index for index, of in enumerate(inputs) if is_tensor(of) and not may_write(index))
 
 
 def written_values(functions: Iterable[Op], callees: dict[str, Op]) -> set[Value]:
@@ -90,7 +79,7 @@ def reaching_a_write(flows: Iterable[tuple[Value | None, Value]]) -> set[Value]:
     origins: dict[Value | None, list[Value]] = defaultdict(list)
     for value, origin in flows:
         origins[value].append(origin)
-    return reachable(origins[None], origins)
+    return set(reachable(origins[None], origins.__getitem__))
 
 
 def _flows(op: Op, functions: dict[str, Op]) -> Iterator[tuple[Value | None, Value]]:

@@ -21,7 +21,7 @@ from egraph_ir.check.interpreter.machine import ELEMENTS_PER_STEP
 from egraph_ir.check.interpreter.memory import OutOfTime, TooLong
 from egraph_ir.errors import Error
 from egraph_ir.ir.elements import Elements, Undefined, Unsupported
-from egraph_ir.ir.nodes import Module, Op, walk
+from egraph_ir.ir.nodes import Module, Op, callees, walk
 from egraph_ir.ir.types import element_of
 
 TRIALS = 24  # valid inputs for each function
@@ -142,10 +142,7 @@ def entry_points(program: Program) -> list[Path]:
     """The functions with bodies, except the private ones that run through their callers."""
     functions = {path: op for path, op in program.symbols.items() if op.name == "func.func" and op.regions[0]}
     called = {
-        (*path[:-1], op.attrs["callee"].name)
-        for path, function in functions.items()
-        for op in walk(function)
-        if "callee" in op.attrs and op.attrs["callee"].name != path[-1]
+        (*path[:-1], name) for path, op in functions.items() for name in callees(op) if name != path[-1]
     }
     return [
         path

@@ -14,7 +14,7 @@ from egraph_ir.displayed import Displayed
 from egraph_ir.errors import Error
 from egraph_ir.explore.names import NAME
 from egraph_ir.extract import extract
-from egraph_ir.ir.nodes import Block, Module, Op, Region, Value, walk
+from egraph_ir.ir.nodes import Block, Module, Op, Region, Value, reachable, walk
 from egraph_ir.ir.types import Signature
 from egraph_ir.ir.writer import materialize
 from egraph_ir.pricing.alternative import Choice, Key, Kind, Mode
@@ -106,14 +106,9 @@ class FormFinder:
 
     def _shown(self, choice: Choice, root: Key) -> tuple[Choice, list[EClass]]:
         """The alternatives between the root and the named values, and those values."""
-        shown, inputs, waiting = {root: choice[root]}, dict[EClass, None](), list(choice[root].needs)
-        while waiting:
-            if self._is_named(key := waiting.pop()):
-                inputs[key[0]] = None
-            elif key not in shown:
-                shown[key] = choice[key]
-                waiting += choice[key].needs
-        return shown, list(inputs)
+        keys = reachable(choice[root].needs, lambda key: () if self._is_named(key) else choice[key].needs)
+        shown = {key: choice[key] for key in keys if not self._is_named(key)}
+        return {root: choice[root], **shown}, [key[0] for key in keys if self._is_named(key)]
 
     def _price(self, choice: Choice) -> float:
         return math.fsum(self.cost(op) for one in choice.values() for op in one.operations)

@@ -7,18 +7,15 @@ from collections.abc import Sequence
 from egraph_ir.check.calling import Caller, WrongSignature
 from egraph_ir.errors import Error
 from egraph_ir.explore.matching import description
-from egraph_ir.ir.nodes import Block, Module, Op, clone, walk
+from egraph_ir.ir.nodes import Block, Module, Op, callees, clone
 from egraph_ir.options import RESULTS
+from egraph_ir.rulebook.sides import reached
 
 
 def functions_of(module: Module) -> dict[str, Op]:
     return {
         op.attrs["sym_name"]: op for op in module.op.body.ops if op.name == "func.func" and any(op.regions)
     }
-
-
-def _callees(op: Op) -> set[str]:
-    return {inner.attrs["callee"].name for inner in walk(op) if "callee" in inner.attrs}
 
 
 def comparable(a: Module, b: Module, wanted: Sequence[str], results: str | None) -> tuple[Module, Module]:
@@ -29,7 +26,7 @@ def comparable(a: Module, b: Module, wanted: Sequence[str], results: str | None)
     a, b = (_innermost(module) for module in (a, b))
     a, b = (_with_only(module, wanted) for module in (a, b)) if wanted else (a, b)
     ours, theirs = functions_of(a), functions_of(b)
-    if len(ours) == len(theirs) == 1 and not _callees(b.op) & {*ours, *theirs}:
+    if len(ours) == len(theirs) == 1 and {*ours, *theirs}.isdisjoint(callees(b.op)):
         (name,), (function,) = ours, theirs.values()
         theirs = {name: clone(function, {})}
         theirs[name].attrs["sym_name"] = name
@@ -62,14 +59,10 @@ def _innermost(module: Module) -> Module:
 
 def _with_only(module: Module, wanted: Sequence[str]) -> Module:
     """The module without the functions that the wanted ones never call."""
-    defined, kept, waiting = functions_of(module), set(), list(wanted)
+    defined = functions_of(module)
     if missing := [name for name in wanted if name not in defined]:
         raise Error(f"there is no function '{missing[0]}' with a body", module.name)
-    while waiting:
-        if (name := waiting.pop()) in defined and name not in kept:
-            kept.add(name)
-            waiting += _callees(defined[name])
-    dropped = {function for name, function in defined.items() if name not in kept}
+    dropped = set(defined.values()) - set(reached(defined.values(), wanted).values())
     ops = [op for op in module.op.body.ops if op not in dropped]
     return module.with_op(module.op.like([], [], [[Block([], ops)]]))
 
@@ -81,7 +74,7 @@ def outside_functions(a: Module, b: Module, *, private: bool = True) -> list[str
     """
     shared, found = functions_of(a).keys() & functions_of(b).keys(), []
     for module in (a, b):
-        called = _callees(module.op)
+        called = set(callees(module.op))
         others = [
             op
             for op in module.op.body.ops

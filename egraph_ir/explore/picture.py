@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import functools
-import itertools
 import shutil
 import subprocess
-from collections import defaultdict, deque
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
@@ -14,7 +13,7 @@ from egraph_ir.displayed import Displayed
 from egraph_ir.errors import Error
 from egraph_ir.explore.held import Held
 from egraph_ir.explore.labels import describe
-from egraph_ir.ir.nodes import Op, Value
+from egraph_ir.ir.nodes import Op, Value, reachable
 from egraph_ir.pricing.alternative import Alternative, Choice, Kind
 from egraph_ir.terms.graph import EClass, Node, in_one_order
 
@@ -137,13 +136,13 @@ class _Drawing:
         for eclass in range(len(self.graph.nodes)):
             near[eclass] = [x for node in self.nodes(eclass) for x in describe(self.sites, node)[1]]
             near[eclass] += self.refinements(eclass) + self.destinations(eclass)
-        needed = _breadth_first([x for given in reversed(self.roots.values()) for x in given], near)
+        needed = reachable([x for given in reversed(self.roots.values()) for x in given], near.__getitem__)
         if centre is None:
             return needed
         uses = [(user, x) for user in needed for x in near[user]]
         for user, operand in uses:
             near[operand] += [user] * (operand == centre or operand not in self.graph.constants)
-        return _breadth_first([centre], near)
+        return reachable([centre], near.__getitem__)
 
     def lines(self, classes: Sequence[EClass]) -> Iterator[str]:
         shown = set(classes)
@@ -200,13 +199,3 @@ class _Drawing:
     def _edge(self, tail: str, eclass: EClass, *styles: str) -> str:
         attributes = ", ".join(filter(None, [f"lhead=cluster_{self.prefix}{eclass}", *styles]))
         return f"{tail} -> {self.prefix}{eclass}_0 [{attributes}]"
-
-
-def _breadth_first(starts: Sequence[EClass], near: Mapping[EClass, list[EClass]]) -> list[EClass]:
-    found = dict.fromkeys(starts)
-    waiting = deque(found)
-    while waiting:
-        new = dict.fromkeys(itertools.filterfalse(found.__contains__, near[waiting.popleft()]))
-        found |= new
-        waiting += new
-    return list(found)

@@ -8,14 +8,13 @@ from __future__ import annotations
 
 import functools
 from collections import defaultdict
-from collections.abc import Container, Iterable, Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass, field
-from typing import Any
 
 from egraph_ir.ir.bindings import nested_ops
 from egraph_ir.ir.flow import LOOPS, phis
 from egraph_ir.ir.info import Access, Effects
-from egraph_ir.ir.nodes import Op, Value, walk
+from egraph_ir.ir.nodes import Op, Value, reachable, walk
 from egraph_ir.ir.table import destinations, has_own_effect, info
 from egraph_ir.ir.types import Tensor, is_memref, is_tensor
 
@@ -76,7 +75,7 @@ class Aliases:
 
     def behind(self, values: Iterable[Value]) -> set[Value]:
         """The values, and all those in whose buffer they may be."""
-        return reachable(values, self.origins)
+        return set(reachable(values, lambda value: self.origins.get(value, ())))
 
     def clobbers(self, op: Op, buffer: AliasSet) -> bool:
         """Whether `op` may write or free the buffer."""
@@ -162,16 +161,6 @@ class Aliases:
             return op.name == "func.call" and op.attrs["callee"].name not in self._inert
         inside = (op.foreign, *nested_ops(op.foreign))
         return any(one.name.partition(".")[0] not in _LOCAL_DIALECTS for one in inside)
-
-
-def reachable(values: Iterable[Value], origins: Mapping[Any, list[Value]]) -> set[Value]:
-    """The values, their origins, the origins of those, and so on."""
-    found, waiting = set(), list(values)
-    while waiting:
-        if (value := waiting.pop()) not in found:
-            found.add(value)
-            waiting += origins.get(value, ())
-    return found
 
 
 def writes_outside(function: Op, inert: Container[str]) -> bool:

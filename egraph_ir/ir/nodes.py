@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypeVar
 
 from egraph_ir.ir.affine import AffineMap
 from egraph_ir.ir.types import Type
 
 Location = Any  # MLIR's own object, or None
+T = TypeVar("T")
 
 
 class Value:
@@ -134,6 +135,22 @@ def walk(op: Op) -> Iterator[Op]:
             for region in op.regions[::-1]:
                 for block in region[::-1]:
                     waiting += block.ops[::-1]
+
+
+def callees(op: Op) -> list[str]:
+    """The function that each call in `op` names."""
+    return [one.attrs["callee"].name for one in walk(op) if one.name == "func.call" and one.foreign is None]
+
+
+def reachable(starts: Iterable[T], following: Callable[[T], Iterable[T]]) -> list[T]:
+    """The starts, what follows them, what follows that and so on: each once, breadth first."""
+    seen = set(found := list(dict.fromkeys(starts)))
+    for one in found:
+        for other in following(one):
+            if other not in seen:
+                seen.add(other)
+                found.append(other)
+    return found
 
 
 def clone(op: Op, values: dict[Value, Value]) -> Op:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from egraph_ir.ir.affine import AffineMap, Var, variables
 from egraph_ir.ir.attributes import DYNAMIC, Array, Dense, Number
-from egraph_ir.ir.nodes import Block, Op, Value, walk
+from egraph_ir.ir.nodes import Block, Op, T, Value, walk
 from egraph_ir.ir.types import Shape, shape_of
 
 Mixed = Value | int  # a size or an offset: dynamic or static
@@ -61,7 +61,7 @@ class Layout(NamedTuple):
         return all(tile == 1 or (tile and size and size % tile == 0) for size, tile in zip(sizes, tiles))
 
 
-def split(values: Sequence[Value], counts: Iterable[int]) -> list[list[Value]]:
+def split(values: Iterable[T], counts: Iterable[int]) -> list[list[T]]:
     rest = iter(values)
     return [[next(rest) for _ in range(count)] for count in counts]
 

@@ -11,7 +11,7 @@ from egraph_ir.errors import Error
 from egraph_ir.ir.attributes import UNIT, Symbol
 from egraph_ir.ir.bindings import ir, nested_ops, place
 from egraph_ir.ir.data import array_of, storage_dtype
-from egraph_ir.ir.nodes import Block, Module, Op, walk
+from egraph_ir.ir.nodes import Block, Module, Op, reachable, walk
 from egraph_ir.ir.types import Float
 from egraph_ir.native import machine
 from egraph_ir.native.arrays import ALIGNMENT, address, aligned, without_spare_bits
@@ -47,11 +47,7 @@ def used_by(module: Module, entry: Op) -> list[Op]:
     """`entry`, and the ops of its symbol table that it needs."""
     scope = next(op for op in walk(module.op) if op.regions and op.regions[0] and entry in op.body.ops)
     table = {name: op for op in scope.body.ops if (name := _name_of(op)) is not None}
-    del table[entry.attrs["sym_name"]]
-    used = [entry]
-    for op in used:
-        used += [table.pop(name) for name in _references(op) if name in table]
-    return used
+    return reachable([entry], lambda op: (table[name] for name in _references(op) if name in table))
 
 
 def only(module: Module, ops: list[Op]) -> Module:

@@ -10,6 +10,7 @@ import math
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from egraph_ir.ir import parts
 from egraph_ir.ir.affine import AffineMap, Apply, Expr, Var, combine, substitute
 from egraph_ir.ir.attributes import Array, Dense
 from egraph_ir.ir.builder import Builder
@@ -166,11 +167,11 @@ def _split(
         if isinstance(index, Apply) and index.operator in ("floordiv", "mod")
         if isinstance(index.left, Var) and isinstance(index.right, int)
     }
-    parts: list[tuple[int | None, ...]] = []
+    factors: list[tuple[int | None, ...]] = []
     for loop, size in enumerate(sizes):
         by = divisors.get(loop, 0)
-        parts.append((size // by, by) if size and 1 < by < size and size % by == 0 else (size,))
-    loops, new = _numbered(parts), [size for part in parts for size in part]
+        factors.append((size // by, by) if size and 1 < by < size and size % by == 0 else (size,))
+    loops, new = _numbered(factors), [size for part in factors for size in part]
     values = [
         combine("+", combine("*", Var(own[0]), divisors[loop]), Var(own[1])) if own[1:] else Var(own[0])
         for loop, own in enumerate(loops)
@@ -217,8 +218,7 @@ def _sliced(e: Emitter, value: Value, ranges: dict[int, range]) -> Value:
 
 
 def _numbered(groups: Sequence[Sequence[object]]) -> list[list[int]]:
-    numbers = iter(range(sum(map(len, groups))))
-    return [[next(numbers) for _ in group] for group in groups]
+    return parts.split(itertools.count(), map(len, groups))
 
 
 def _reshaped(e: Emitter, operand: _Operand, sizes: Sequence[int | None]) -> Value:

@@ -14,7 +14,7 @@ from egraph_ir.ir.attributes import Constant, Dense, Number, Weights
 from egraph_ir.ir.data import attribute_of, storage_dtype
 from egraph_ir.ir.elements import Undefined, Unsupported
 from egraph_ir.ir.info import Effects
-from egraph_ir.ir.nodes import Block, Module, Op, Value, walk
+from egraph_ir.ir.nodes import Block, Module, Op, Value, reachable, walk
 from egraph_ir.ir.table import has_own_effect, info
 from egraph_ir.ir.types import Float, Int, Tensor, element_of, shape_of
 from egraph_ir.pricing.choose import ConstantProblem
@@ -123,11 +123,7 @@ def _is_closed(op: Op, closed: dict[Value, Op]) -> bool:
 def _folded(op: Op, closed: dict[Value, Op]) -> list[Op] | None:
     if not all(isinstance(x.type, Tensor | Int | Float) and all(shape_of(x.type)) for x in op.results):
         return None
-    needed, waiting = {op}, [op]
-    while waiting:
-        new = {closed[x] for x in _outer_operands(waiting.pop())} - needed
-        needed |= new
-        waiting += new
+    needed = set(reachable([op], lambda one: (closed[x] for x in _outer_operands(one))))
     ops = [one for one in dict.fromkeys(closed.values()) if one in needed]
     found = computed(
         ops, op.results, sys.maxsize if not op.name.startswith(("scf.", "affine.")) else LOOP_STEPS

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from egraph_ir.ir.affine import AffineMap, Apply, Expr, Var, combine, substitute, variables
 from egraph_ir.ir.builder import Builder
-from egraph_ir.ir.nodes import Value
+from egraph_ir.ir.nodes import Value, reachable
 from egraph_ir.ir.types import INDEX
 from egraph_ir.pricing.alternative import Alternative, Key, Kind
 from egraph_ir.rebuild.emitter import Emitter
@@ -61,12 +61,11 @@ def emit_map(e: Emitter, root: Alternative) -> Value:
 
 def _is_dimension(e: Emitter, value: Value) -> bool:
     """Whether affine ops compute the value from the index of an affine loop, which may not be a symbol."""
-    waiting, seen = [value], set()
-    while waiting and e.affine_indices:
-        if (value := waiting.pop()) not in seen:
-            seen.add(value)
-            waiting += value.op.operands if value.op and value.op.name.startswith("affine.") else ()
-    return not e.affine_indices.isdisjoint(seen)
+
+    def operands(one: Value) -> list[Value]:
+        return one.op.operands if one.op and one.op.name.startswith("affine.") else []
+
+    return bool(e.affine_indices) and not e.affine_indices.isdisjoint(reachable([value], operands))
 
 
 def affine_op(builder: Builder, name: str, results: Sequence[Expr], operands: Sequence[Value]) -> Value:

@@ -6,11 +6,11 @@ from collections.abc import Sequence
 
 from egraph_ir.errors import Error
 from egraph_ir.ir.bindings import place
-from egraph_ir.ir.nodes import Block, Module, Op, walk
+from egraph_ir.ir.nodes import Block, Module, Op, callees, walk
 from egraph_ir.ir.reader import read_beside
 from egraph_ir.ir.types import Signature
 from egraph_ir.ir.writer import write
-from egraph_ir.rulebook.sides import callees, function_of, reached
+from egraph_ir.rulebook.sides import function_of, reached
 
 
 def with_callees(module: Module, afters: Sequence[Module]) -> Module:
@@ -54,16 +54,11 @@ def would_recurse(module: Module, afters: Sequence[Module], old: Op, new: Op) ->
 
 def with_declarations(module: Module) -> Module:
     """The module, with a declaration at its end for each missing callee. That is enough to print it."""
+    calls = {op.attrs["callee"].name: op for op in walk(module.op) if "callee" in op.attrs}
     ops, names = list(module.op.body.ops), {op.attrs["sym_name"] for op in module.functions()}
-    for call in (
-        op for op in walk(module.op) if "callee" in op.attrs and op.attrs["callee"].name not in names
-    ):
-        signature = Signature(*(tuple(x.type for x in values) for values in (call.operands, call.results)))
-        attrs = {
-            "sym_name": call.attrs["callee"].name,
-            "function_type": signature,
-            "sym_visibility": "private",
-        }
-        ops.append(Op("func.func", attrs=attrs, regions=[[]]))
-        names.add(attrs["sym_name"])
+    for name, call in calls.items():
+        if name not in names:
+            types = (tuple(x.type for x in values) for values in (call.operands, call.results))
+            attrs = {"sym_name": name, "function_type": Signature(*types), "sym_visibility": "private"}
+            ops.append(Op("func.func", attrs=attrs, regions=[[]]))
     return module.with_op(module.op.like([], [], [[Block([], ops)]]))

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from egraph_ir.errors import Error
 from egraph_ir.ir.bindings import place
-from egraph_ir.ir.nodes import Module, Op, clone
+from egraph_ir.ir.nodes import Module, Op, clone, reachable
 from egraph_ir.ir.pure import CALL, Purity
 from egraph_ir.ir.table import OPS
 from egraph_ir.ir.types import Tensor, Type, shape_of
@@ -75,12 +75,9 @@ class Pattern:
 
     def _below(self, roots: Iterable[Term], sorts: tuple[str, ...] = SORTS) -> list[Term]:
         """The terms that these are made of, down to the variables, each after its parts."""
-        found, waiting = set[Term](), list(roots)
-        while waiting and len(found) <= MOST_TERMS:
-            if (term := waiting.pop()) not in found:
-                found.add(term)
-                waiting += [] if term in self.variables else self.parts(term, sorts)
-        return sorted(found)
+        return sorted(
+            reachable(roots, lambda term: () if term in self.variables else self.parts(term, sorts))
+        )
 
     def parts(self, term: Term, sorts: tuple[str, ...] = SORTS) -> list[Term]:
         head, *args = self.terms.rows[term]
@@ -97,7 +94,8 @@ class Pattern:
 
     def _checked(self, roots: Iterable[Term], side: Module) -> list[Term]:
         if len(found := self._below(roots)) > MOST_TERMS:
-            raise Error(f"too large for a rule: over {MOST_TERMS} terms", _place(side))
+            where = place(function_of(side).loc, side.name)
+            raise Error(f"too large for a rule: over {MOST_TERMS} terms", where)
         # A name such as "#0" means something else in each program.
         for text in (arg for term in found[::-1] for arg in self.terms.rows[term][1:]):
             if isinstance(text, str) and isinstance(op := self.terms.named.get(text), Op):
@@ -118,19 +116,15 @@ class Pattern:
 
     def written(self, of: Term) -> Type:
         """The type that a term stands for."""
-        row, shape = self.terms.rows[of], []
+        row = self.terms.rows[of]
         element = element_named(row.element, self.terms.named)
         if row.head == "Scalar":
             return element
-        sizes = self.terms.rows[row.sizes]
-        while sizes.head == "Cons":
-            shape.append(self.terms.constant(sizes.first))
-            sizes = self.terms.rows[sizes.rest]
-        return Tensor(tuple(shape), element, unescaped(row.encoding))
+        shape = tuple(map(self.terms.constant, self.terms.items(row.sizes)))
+        return Tensor(shape, element, unescaped(row.encoding))
 
-    def pure_ops(self, roots: Iterable[Term] | None = None) -> list[Op]:
-        values = self.all_values if roots is None else self.values(roots)
-        return [self.origins[term] for term in values if self.terms.rows[term].head == "Pure"]
+    def pure_ops(self) -> list[Op]:
+        return [self.origins[term] for term in self.all_values if self.terms.rows[term].head == "Pure"]
 
     @property
     def has_open_types(self) -> bool:
@@ -155,7 +149,3 @@ class Pattern:
     def is_pointwise(self) -> bool:
         """Whether the rule treats each element alone."""
         return all(self.terms.rows[term].head in (*ELEMENTWISE, "Const", "Leaf") for term in self.all_values)
-
-
-def _place(side: Module) -> str:
-    return place(function_of(side).loc, side.name)

@@ -9,7 +9,7 @@ from pathlib import PurePath
 
 from egraph_ir.errors import Error
 from egraph_ir.ir.bindings import place
-from egraph_ir.ir.nodes import Block, Module, Op, clone, walk
+from egraph_ir.ir.nodes import Block, Module, Op, callees, clone, reachable
 from egraph_ir.ir.reader import read_beside
 from egraph_ir.ir.types import I1
 from egraph_ir.ir.writer import write
@@ -46,10 +46,8 @@ class Sides:
     def _guarded(self, side: Module) -> Module:
         if not self.when:
             return side
-        function, condition = (
-            clone(function_of(side), {}),
-            read_beside(side, write(self.when)).body.ops[0].body,
-        )
+        function = clone(function_of(side), {})
+        condition = read_beside(side, write(self.when)).body.ops[0].body
         values = dict(zip(condition.args, function.body.args))
         *ops, end = (clone(op, values) for op in condition.ops)
         function.body.ops[:0] = [*ops, Op("cf.assert", end.operands, [], {"msg": "the rule's condition"})]
@@ -84,19 +82,11 @@ def _place(module: Module, function: Op) -> str:
     return place(function.loc, module.name)
 
 
-def callees(function: Op) -> list[str]:
-    calls = (op for op in walk(function) if op.name == "func.call" and op.foreign is None)
-    return list(dict.fromkeys(op.attrs["callee"].name for op in calls))
-
-
 def reached(functions: Iterable[Op], names: Iterable[str]) -> dict[str, Op]:
     """The functions of these names, and all that they call."""
-    by_name, found, waiting = {op.attrs["sym_name"]: op for op in functions}, dict[str, Op](), list(names)
-    for name in waiting:
-        if name in by_name and name not in found:
-            found[name] = by_name[name]
-            waiting += callees(by_name[name])
-    return found
+    by_name = {op.attrs["sym_name"]: op for op in functions}
+    found = reachable(names, lambda name: callees(by_name[name]) if name in by_name else ())
+    return {name: by_name[name] for name in found if name in by_name}
 
 
 def _alone(module: Module, function: Op) -> Module:

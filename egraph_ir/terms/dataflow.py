@@ -35,13 +35,6 @@ class Dataflow:
         """The terms of the input's own ops, as opposed to those in linalg bodies."""
         return dict.fromkeys(term for terms in self.encoded.floating.values() for term in terms)
 
-    def items(self, listed: Term) -> list[Term]:
-        found = []
-        while (row := self.terms.rows[listed])[0] == "Cons":
-            found.append(row[1])
-            listed = row[2]
-        return found
-
     def shape(self, term: Term) -> Shape:
         return tuple(map(self.terms.constant, self.terms.sizes.get(term, ())))
 

@@ -89,12 +89,12 @@ def _repeats(flow: Dataflow, term: Term, repeats: dict[Term, set[int]]) -> set[i
         case ("View", _, through, source):
             changing = (x for dim, x in enumerate(through.results) if dim not in repeats.get(source, ()))
             return every.difference(*map(variables, changing))
-        case ("Reduce", _, loops, _, _, _, inits, bodies) if len(flow.items(inits)) == 1:
-            same = repeats.get(flow.items(bodies)[0], ())
+        case ("Reduce", _, loops, _, _, _, inits, bodies) if len(flow.terms.items(inits)) == 1:
+            same = repeats.get(flow.terms.items(bodies)[0], ())
             written = read_loops(loops).maps[0].positions
             dims = {dim for dim, loop in enumerate(written) if loop in same and written.count(loop) == 1}
             return (
-                dims.intersection(repeats.get(flow.items(inits)[0], ()))
+                dims.intersection(repeats.get(flow.terms.items(inits)[0], ()))
                 if same and _covers(flow, term, written)
                 else set()
             )

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import itertools
 import math
 import re
 from collections.abc import Iterable, Mapping, Sequence
@@ -13,7 +14,7 @@ from egraph_ir.ir.affine import AffineMap, parse_map
 from egraph_ir.ir.attributes import UNIT, Number, Verbatim, float_bits, float_dtype
 from egraph_ir.ir.info import Arg, Kind, OpInfo
 from egraph_ir.ir.nodes import Op
-from egraph_ir.ir.parts import Layout
+from egraph_ir.ir.parts import Layout, split
 from egraph_ir.ir.pure import read_types
 from egraph_ir.ir.table import ELEMENTWISE
 from egraph_ir.ir.types import I32, I64, INDEX, Float, Type
@@ -118,10 +119,7 @@ def read_numbers(text: str) -> list[int]:
 
 def read_groups(text: str) -> list[list[int]]:
     """The reassociation with these group lengths."""
-    groups, start = [], 0
-    for length in read_numbers(text):
-        groups.append(list(range(start, start := start + length)))
-    return groups
+    return split(itertools.count(), read_numbers(text))
 
 
 class Loops(NamedTuple):

@@ -53,6 +53,14 @@ class Terms:
             rest = self.add("Cons", item, rest)
         return rest
 
+    def items(self, listed: Term) -> Sequence[Term]:
+        """The inverse of `list`."""
+        found = []
+        while (row := self.rows[listed]).head == "Cons":
+            found.append(row.first)
+            listed = row.rest
+        return found
+
     def index(self, value: int) -> Term:
         return self.add("Const", self.type(INDEX), value)
 

@@ -184,7 +184,8 @@ class _Twins:
     def reduction(self, term: Term) -> Tree | None:
         _, _, spelled, _, _, sizes, inits, bodies = self.rows[term]
         flow, loops, shape = self.flow, read_loops(spelled), self.flow.shape(term)
-        (init, *others), (body, *_), written = flow.items(inits), flow.items(bodies), loops.maps[0].positions
+        (init, *others), (body, *_) = flow.terms.items(inits), flow.terms.items(bodies)
+        written = loops.maps[0].positions
         kept = [loop for loop in written if loop is not None]
         row = self.rows[body]
         terms = [x for x in row[4:] if x not in self.open] if row[1] in ("arith.addf", "arith.addi") else []
@@ -196,7 +197,7 @@ class _Twins:
             or any(loop is None and size != 1 for loop, size in zip(written, shape))
         ):
             return None
-        extents = flow.items(sizes)
+        extents = flow.terms.items(sizes)
         summed = [
             loop for loop, size in enumerate(extents) if loop not in kept and self.terms.constant(size) != 1
         ]

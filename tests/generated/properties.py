@@ -38,7 +38,7 @@ def _optimized(source, **options):
 
 
 def _bufferized(original, module, results):
-    lowered = bufferize(module, results=results, read_only=read_only_arguments(original))
+    lowered = bufferize(module, results=results, read_only=read_only_arguments(original, module))
     if any(is_tensor(value.type) for op in walk(lowered.module.op) for value in op.results):
         raise Broken("a tensor is left", write(lowered.module))
     return lowered.module

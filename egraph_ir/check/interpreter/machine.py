@@ -25,7 +25,7 @@ from egraph_ir.ir.decode import Decoder
 from egraph_ir.ir.elements import Elements, Undefined, Unsupported
 from egraph_ir.ir.faults import require_shape
 from egraph_ir.ir.info import Access, Effects
-from egraph_ir.ir.nodes import Block, Module, Op, Region, Value, walk
+from egraph_ir.ir.nodes import Block, Module, Op, Region, Value, reachable, walk
 from egraph_ir.ir.parts import Mixed, passed_values, switch_cases
 from egraph_ir.ir.table import OPS, info
 from egraph_ir.ir.types import INDEX, Int, MemRef, Strided, Tensor, Type, element_bytes
@@ -78,14 +78,12 @@ class Program:
     @functools.cached_property
     def feeds_affine(self) -> set[Op]:
         """The index arithmetic whose results reach an affine op."""
-        found: set[Op] = set()
-        waiting = [op for op in walk(self.module.op) if op.name.startswith("affine.")]
-        while waiting:
-            for operand in waiting.pop().operands:
-                if operand.type == INDEX and (op := operand.op) and info(op).elementwise and op not in found:
-                    found.add(op)
-                    waiting.append(op)
-        return found
+
+        def feeding(op: Op) -> list[Op]:
+            return [x.op for x in op.operands if x.type == INDEX and x.op and info(x.op).elementwise]
+
+        affine = (op for op in walk(self.module.op) if op.name.startswith("affine."))
+        return set(reachable((one for op in affine for one in feeding(op)), feeding))
 
 
 class Machine:

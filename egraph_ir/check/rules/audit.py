@@ -16,6 +16,7 @@ from egraph_ir.check.rules.samples import Batch
 from egraph_ir.check.rules.valuation import Graph, Node, Valuation, World, graph_of
 from egraph_ir.check.smt.signatures import ARITIES, NSZ, ROUNDING
 from egraph_ir.ir.elements import Undefined, parts_of
+from egraph_ir.ir.nodes import reachable
 from egraph_ir.ir.types import Complex, Float, Int, element_of
 from egraph_ir.terms.engine import Engine
 from egraph_ir.terms.graph import literal_readers
@@ -74,13 +75,11 @@ class Snapshot:
         offered = defaultdict(list)
         for old, new in self.refinements:
             offered[old].append(new)
-        reached, waiting = set(), list(classes)
-        while waiting:
-            if (eclass := waiting.pop()) not in reached:
-                reached.add(eclass)
-                waiting += offered[eclass]
-                waiting += (child for node in self.choices(eclass) for child in node.children)
-        return reached
+
+        def following(eclass: int) -> list[int]:
+            return offered[eclass] + [child for node in self.choices(eclass) for child in node.children]
+
+        return set(reachable(classes, following))
 
     def choices(self, eclass: int) -> list[Node]:
         nodes = self.members[eclass]

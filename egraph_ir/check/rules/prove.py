@@ -31,6 +31,7 @@ from egraph_ir.check.smt.integers import (
 )
 from egraph_ir.check.smt.signatures import ARITIES, INTS, NAMED
 from egraph_ir.errors import Error
+from egraph_ir.ir.nodes import reachable
 from egraph_ir.ir.types import I1, I64, INDEX, Float, Int
 from egraph_ir.rules.library import Command, tokens
 from egraph_ir.terms.schema import edits
@@ -234,12 +235,7 @@ def _keeps_shape(typings: Typings, claim: Atom) -> bool:
 
 def _parts(case: Case, expr: Expr) -> set[Expr]:
     """The term, and everything in it and in the definitions of its variables."""
-    found, waiting = set(), [expr]
-    while waiting:
-        for part in subterms(waiting.pop()):
-            waiting += case.definitions.get(part, []) if part not in found else []
-            found.add(part)
-    return found
+    return set(reachable([expr], lambda part: [*subterms(part), *case.definitions.get(part, ())]))
 
 
 def _goals(match: Match, claim: Atom) -> Iterator[tuple[Formula, Any]]:

@@ -15,8 +15,9 @@ import z3
 from egraph_ir.check.smt import TURN, floats
 from egraph_ir.check.smt.integers import Bits, Formula, Symbolic, Theory, Unprovable, Whole, apply
 from egraph_ir.check.validator.arrays import LARGEST_SIZE
-from egraph_ir.check.validator.terms import Term, may_wrap
+from egraph_ir.check.validator.terms import Term, by_age, may_wrap
 from egraph_ir.ir.elements import from_bits, rounded
+from egraph_ir.ir.nodes import reachable
 from egraph_ir.ir.table import OPS
 from egraph_ir.ir.types import I1, I64, Float, Int
 
@@ -44,12 +45,7 @@ def _is_size(term: Term) -> bool:
 
 def _below(roots: Sequence[Term]) -> list[Term]:
     """Each term after its operands, which are older."""
-    seen, waiting = set(roots), list(roots)
-    while waiting:
-        fresh = [term for term in _operands(waiting.pop()) if term not in seen]
-        seen.update(fresh)
-        waiting += fresh
-    return sorted(seen, key=lambda term: term.serial)
+    return by_age(reachable(roots, _operands))
 
 
 class Encoding:
