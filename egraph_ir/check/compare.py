@@ -64,7 +64,7 @@ def difference(
     for name, old, new, of in pairs:
         if old.shape != new.shape:
             return f"{name} has shape {list(new.shape)}, not {list(old.shape)}"
-        wrong = ~old.mask & (new.mask | ~_agree(old, new, element_of(of), exact, narrowed))
+        wrong = ~old.mask & (new.mask | ~agree(old, new, element_of(of), exact, narrowed))
         if wrong.any():
             at = tuple(map(int, np.unravel_index(np.argmax(wrong), wrong.shape)))
             is_now, was = (_shown(to_array(side.at(*at), of)) for side in (new, old))
@@ -88,7 +88,7 @@ def steady(
     def kept(old: Elements, new: Elements, of: Type) -> Elements:
         if old.shape != new.shape:
             raise Undefined("a size depends on rounding")
-        return masked(old.values, old.mask | new.mask | ~_agree(old, new, element_of(of), False, narrowed))
+        return masked(old.values, old.mask | new.mask | ~agree(old, new, element_of(of), False, narrowed))
 
     for seed in range(NOISY_RUNS):
         noisy = rerun(np.random.default_rng(seed))
@@ -102,10 +102,10 @@ def steady(
     return outcome
 
 
-def _agree(old: Elements, new: Elements, of: Type, exact: bool, narrowed: Sequence[Type]) -> np.ndarray:
+def agree(old: Elements, new: Elements, of: Type, exact: bool, narrowed: Sequence[Type] = ()) -> np.ndarray:
     """`narrowed` are the types that values were rounded to on the way, which fast-math may skip."""
     if isinstance(of, Complex):
-        return np.asarray(_agree(old.moved(parts_of), new.moved(parts_of), of.part, exact, narrowed).all(0))
+        return np.asarray(agree(old.moved(parts_of), new.moved(parts_of), of.part, exact, narrowed).all(0))
     if not isinstance(of, Float):
         return np.asarray(old.values == new.values)
     with np.errstate(all="ignore"):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 import functools
+import itertools
 import math
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -21,7 +22,7 @@ from egraph_ir.rulebook import commands_for, user_commands
 from egraph_ir.rulebook.rule import Rule, require_z3, rules_in, sides, unchecked_command
 from egraph_ir.rules.library import SUPPORT, USER, Command, selected
 from egraph_ir.terms.budget import Limits
-from egraph_ir.terms.schema import nested
+from egraph_ir.terms.schema import nested, unnested
 from egraph_ir.terms.table import Terms
 
 SEEDS, MOST_ROWS, MOST_ITERATIONS = 12, 50_000, 40
@@ -98,16 +99,16 @@ def _of_egglog(
     """Each goal is tried on terms that are generated from its left side."""
     require_z3()
     from egraph_ir.check.rules.checking import seeds_for
-    from egraph_ir.check.rules.syntax import Library
+    from egraph_ir.check.rules.syntax import Library, queries_and_actions
 
     premises, goals = commands_for(options.rules, options.disable), [g for g in goals if g.family != SUPPORT]
     claims = [_renamed(goal, f"goal {n}", nested(goal.text)) for n, goal in enumerate(goals)]
-    probes = [list(_probes(goal, f"probe {n}")) for n, goal in enumerate(goals)]
+    probes = [
+        [_probe(goal, f"probe {n}.{k}", *one) for k, one in enumerate(queries_and_actions(goal))]
+        for n, goal in enumerate(goals)
+    ]
     commands = list(dict.fromkeys([*premises, *declarations, *claims]))
-    engine, library = (
-        SelectiveEngine([*commands, *(one for some in probes for one in some)]),
-        Library(commands),
-    )
+    engine, library = SelectiveEngine([*commands, *itertools.chain(*probes)]), Library(commands)
 
     @np.errstate(all="ignore")
     def tried(goal: Command, claim: Command, own: list[Command], options: Options) -> Finding:
@@ -147,23 +148,14 @@ def _is_redundant(
     return not changed if fired else None
 
 
-def _probes(goal: Command, name: str) -> Iterator[Command]:
-    """Rules that build the terms which the goal speaks of, and claim nothing about them."""
-    keyword, first, second, *options = nested(goal.text)
-    when = options[options.index(":when") + 1] if ":when" in options else []
-    rewrites = [(first, second), (second, first)][: 1 + (keyword == "birewrite")]
-    clauses = [([["=", "left-side", old], *when], [["union", "left-side", new]]) for old, new in rewrites]
-    for n, (query, actions) in enumerate([(first, second)] if keyword == "rule" else clauses):
-        lets = [action for action in actions if action[0] == "let"]
-        claimed = [term for action in actions if action[0] in ("union", "may-become") for term in action[1:]]
-        built = [term for term in claimed if isinstance(term, list)]
-        yield _renamed(goal, f"{name}.{n}", ["rule", query, lets + built, ":name", ""])
+def _probe(goal: Command, name: str, query: list, actions: list) -> Command:
+    """A rule that builds the terms which the goal speaks of, and claims nothing about them."""
+    lets = [action for action in actions if action[0] == "let"]
+    claimed = [term for action in actions if action[0] in ("union", "may-become") for term in action[1:]]
+    built = [term for term in claimed if isinstance(term, list)]
+    return _renamed(goal, name, ["rule", query, lets + built, ":name", ""])
 
 
 def _renamed(goal: Command, name: str, form: list) -> Command:
     form[form.index(":name") + 1] = f'"{name}"'
-    return dataclasses.replace(goal, text=_spelled(form), name=name)
-
-
-def _spelled(form: str | list) -> str:
-    return form if isinstance(form, str) else f"({' '.join(map(_spelled, form))})"
+    return dataclasses.replace(goal, text=unnested(form), name=name)

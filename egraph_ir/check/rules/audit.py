@@ -7,17 +7,17 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-import ml_dtypes
 import numpy as np
 
+from egraph_ir.check.compare import agree
 from egraph_ir.check.rules.display import Display, spell_datum
 from egraph_ir.check.rules.meaning import Datum
 from egraph_ir.check.rules.samples import Batch
-from egraph_ir.check.rules.valuation import Graph, Node, Valuation, World, graph_of
+from egraph_ir.check.rules.valuation import Graph, Node, Valuation, World, graph_of, has_value
 from egraph_ir.check.smt.signatures import ARITIES, NSZ, ROUNDING
-from egraph_ir.ir.elements import Undefined, parts_of
+from egraph_ir.ir.elements import Elements, Undefined
 from egraph_ir.ir.nodes import reachable
-from egraph_ir.ir.types import Complex, Float, Int, element_of
+from egraph_ir.ir.types import Int, Type, element_of
 from egraph_ir.terms.engine import Engine
 from egraph_ir.terms.graph import literal_readers
 from egraph_ir.terms.schema import SORTS, heads
@@ -55,9 +55,7 @@ class Snapshot:
         self.refinements = [
             (old, new) for old, new, *_ in self.rows("may-become") if old not in self.constants
         ]
-        self.facts: list[tuple[Any, ...]] = [
-            (name, *row[:2]) for name in ("has-type", *FACTS) for row in self.rows(name)
-        ]
+        self.facts = [(name, *row[:2]) for name in ("has-type", *FACTS) for row in self.rows(name)]
 
     def rows(self, name: str) -> Iterator[list[Any]]:
         if table := self.tables.get(name):
@@ -82,10 +80,8 @@ class Snapshot:
         return set(reachable(classes, following))
 
     def choices(self, eclass: int) -> list[Node]:
-        nodes = self.members[eclass]
-        return (
-            [node for node in nodes if node.head in ("Const", "Data")] if eclass in self.constants else nodes
-        )
+        is_constant = eclass in self.constants
+        return [node for node in self.members[eclass] if not is_constant or node.head in ("Const", "Data")]
 
     @functools.cached_property
     def flags(self) -> dict[int, int]:
@@ -108,25 +104,17 @@ class Snapshot:
 
 def differences(old: Datum, new: Datum, flags: int = 0) -> np.ndarray:
     """Where two values of one type differ by more than fast-math `flags` allow."""
-    if isinstance(of := element_of(old.type), Complex):
-        pair = (Datum(of.part, parts_of(x.values), x.poison) for x in (old, new))
-        return np.asarray(differences(next(pair), next(pair), flags).any(0))
-    if not isinstance(of, Float):
-        return np.asarray(old.values != new.values)
-    a, b = old.values.astype(np.float64), new.values.astype(np.float64)
-    if flags & ROUNDING:
-        scale = np.max(np.abs(a), where=np.isfinite(a), initial=1.0)
-        tolerance = scale * max(float(ml_dtypes.finfo(old.values.dtype).eps), 1e-7) ** 0.5
-        return np.asarray(np.isfinite(a) & ~(np.abs(a - b) <= tolerance))
-    signs = (np.signbit(a) == np.signbit(b)) | bool(flags & NSZ)
-    return np.asarray(~((a == b) & signs | np.isnan(a) & np.isnan(b)))
+    a, b = (
+        Elements(np.asarray(x.values + 0) if flags & NSZ else x.values) for x in (old, new)
+    )  # -0 + 0 is 0
+    return ~agree(a, b, element_of(old.type), exact=not flags & ROUNDING)
 
 
-def _agree(a: Any, b: Any, flags: int) -> bool:
+def _are_equal(a: Any, b: Any, flags: int) -> bool:
     if isinstance(a, Datum):
         return a is b or (a.type == b.type and not differences(a, b, flags).any())
     if isinstance(a, tuple):
-        return len(a) == len(b) and all(_agree(x, y, flags) for x, y in zip(a, b))
+        return len(a) == len(b) and all(_are_equal(x, y, flags) for x, y in zip(a, b))
     return bool(a == b)
 
 
@@ -154,7 +142,7 @@ class _Audit:
         for node, result in self.results.items():
             if isinstance(result, Undefined) or getattr(result, "traps", False):
                 yield from self.undefined(node, result)
-            if result is not None and not isinstance(result, Undefined):
+            if has_value(result):
                 yield from self.unequal(node, result)
         for name, eclass, said in self.snapshot.facts:
             if eclass in self.values:
@@ -170,24 +158,22 @@ class _Audit:
             yield f"{self.display.node(node)} is undefined, though the input is not: {reason}"
 
     def unequal(self, node: Node, result: Any) -> Iterator[str]:
-        say = self.display
-        is_twin = node.eclass in self.snapshot.twins
-        if not (is_twin and self.world.wild) and not _agree(
-            self.values[node.eclass], result, ROUNDING * is_twin
-        ):
+        say, is_twin = self.display, node.eclass in self.snapshot.twins
+        is_bounded = not (is_twin and self.world.wild)  # rounding errors have no bound on wild inputs
+        if is_bounded and not _are_equal(self.values[node.eclass], result, ROUNDING * is_twin):
             yield f"{say.valued(say.witness(node.eclass))}, but {say.valued(node)}"
         if getattr(result, "created", None) is None or node.eclass in self.snapshot.constants:
             return
-        for other in self.snapshot.members[node.eclass]:
-            given = self.results[other]
-            if (
-                isinstance(given, Datum)
-                and given.type == result.type
-                and (result.created & ~given.poison).any()
-            ):
+        for other, given in self.data(node.eclass, result.type).items():
+            if (result.created & ~given.poison).any():
                 if node.eclass not in self.snapshot.below(node.children):
                     yield f"{say.valued(node)}, but {say.valued(other)}; a refinement needs may-become"
                 return
+
+    def data(self, eclass: int, of: Type) -> dict[Node, Datum]:
+        """The nodes of a class that have a value of this type."""
+        results = ((node, self.results[node]) for node in self.snapshot.members[eclass])
+        return {node: one for node, one in results if isinstance(one, Datum) and one.type == of}
 
     def false_fact(self, name: str, eclass: int, said: int) -> Iterator[str]:
         value, say = self.values[eclass], self.display
@@ -203,12 +189,7 @@ class _Audit:
         if before.type == after.type:
             if flags & ROUNDING and self.world.wild:  # rounding errors have no bound there
                 return
-            known = [
-                result
-                for node in self.snapshot.members[old]
-                if isinstance(result := self.results[node], Datum)
-            ]
-            poison = np.logical_and.reduce([one.poison for one in known if one.type == before.type])
+            poison = np.logical_and.reduce([one.poison for one in self.data(old, before.type).values()])
             if not (~poison & (after.poison | differences(before, after, flags))).any():
                 return
         yield f"{say.valued(say.witness(old))}, but may become {say.valued(say.witness(new), ', which is')}"

@@ -8,7 +8,17 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
 from egraph_ir.check.rules import primitives
-from egraph_ir.check.rules.syntax import Atom, Clause, Expr, Library, Var, replaced, substituted, subterms
+from egraph_ir.check.rules.syntax import (
+    Atom,
+    Clause,
+    Expr,
+    Library,
+    Var,
+    calls_in,
+    replaced,
+    substituted,
+    subterms,
+)
 
 Goal = tuple[Atom, tuple[str, ...]]  # with the tables whose unfolding led to it
 PROOF_STEPS, SEED_STEPS = 5_000, 150
@@ -32,8 +42,11 @@ class Case:
 
     def calls(self) -> list[Expr]:
         """Every compound expression in the query and the actions."""
-        acted = (part for action in self.actions for part in subterms(action))
-        return [part for part in (*self.queried(), *acted) if isinstance(part, tuple)]
+        return calls_in(itertools.chain(self.conditions, *self.definitions.values(), self.actions))
+
+    def defining(self) -> set[Expr]:
+        """Every expression in the definition of a variable."""
+        return {part for found in self.definitions.values() for one in found for part in subterms(one)}
 
 
 class TooManyCases(Exception):
@@ -51,15 +64,7 @@ class Unfolder:
     def concluded(self, clause: Clause, depth: int = 3) -> Iterator[Clause]:
         """The rule joined with each rule that draws a claim from its helper rows or helper terms."""
         receivers = self.library.receivers
-        helper = next(
-            (
-                part
-                for action in clause.actions
-                for part in subterms(action)
-                if isinstance(part, tuple) and receivers(part[0])
-            ),
-            None,
-        )
+        helper = next((call for call in calls_in(clause.actions) if receivers(call[0])), None)
         if helper is None or not depth:
             yield clause
             return
@@ -76,10 +81,9 @@ class Unfolder:
                     query.append(("=", column, value))
             if helper not in clause.actions:  # the reader says what the term comes to
                 actions = tuple(substituted(action, {helper: actions[0][2]}) for action in clause.actions)
-            joined = (
-                tuple(replaced(atom, given) for atom in atoms) for atoms in ((*clause.query, *query), actions)
-            )
-            yield from self.concluded(Clause(*joined), depth - 1)
+            parts = (*clause.query, *query), actions
+            joined = Clause(*(tuple(replaced(atom, given) for atom in atoms) for atoms in parts))
+            yield from self.concluded(joined, depth - 1)
 
     def cases(self, clause: Clause) -> Iterator[Case]:
         return self.solve([(atom, ()) for atom in _equalities_first(clause.query)], {}, [], clause.actions)
@@ -106,9 +110,8 @@ class Unfolder:
                 for way in ways:
                     query, (row,) = self.renamed(way)
                     needs = [*(("=", a, b) for a, b in zip(atom[1:], row[1:])), *_equalities_first(query)]
-                    yield from self.solve(
-                        [(need, (*within, atom[0])) for need in needs] + goals, same, kept, actions
-                    )
+                    first = [(need, (*within, atom[0])) for need in needs]
+                    yield from self.solve(first + goals, same, kept, actions)
                 return
             elif atom[0] in self.library.functions and (results := _results(atom, kept, same)):
                 goals = [(("=", atom[-1], results[0]), ()), *goals]
@@ -156,9 +159,8 @@ def _folded(expr: Expr) -> Expr:
     if not isinstance(expr, tuple):
         return expr
     head, *args = expr[0], *map(_folded, expr[1:])
-    result = (
-        primitives.call(head, *args) if head in primitives.FUNCTIONS and all(map(_is_literal, args)) else None
-    )
+    is_known = head in primitives.FUNCTIONS and all(map(_is_literal, args))
+    result = primitives.call(head, *args) if is_known else None
     return (head, *args) if result is None else result
 
 
@@ -167,10 +169,8 @@ def _simplified(atom: Atom) -> Expr:
     atom = _folded(atom)
     if not isinstance(atom, tuple):
         return True
-    if atom[0] in primitives.COMPARISONS and (
-        all(map(_is_literal, atom[1:]))
-        or (atom[0] == "=" and atom[1] == atom[2] and isinstance(atom[1], Var))
-    ):
+    is_trivial = atom[0] == "=" and atom[1] == atom[2] and isinstance(atom[1], Var)
+    if is_trivial or (atom[0] in primitives.COMPARISONS and all(map(_is_literal, atom[1:]))):
         return primitives.COMPARISONS[atom[0]](*atom[1:])
     match atom:
         case ("=", _, ("ordering-max" | "ordering-min", *_)):  # about classes, not about their values

@@ -5,7 +5,6 @@ from __future__ import annotations
 import functools
 import random
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 
 import numpy as np
 
@@ -59,20 +58,18 @@ def check_rules(commands: Sequence[Command], only: Iterable[str] = ()) -> list[R
         _test(tester, unproved, library, own)
         refuted, fired = refuted | tester.refuted, tester.fired
     return [
-        replace(
-            _report(rule, proofs.get(rule, Proof()), fired.get(rule.name, 0), refuted.get(rule, "")),
-            claims_values=claims_values(rule, library),
-        )
+        _report(rule, library, proofs.get(rule, Proof()), fired.get(rule.name, 0), refuted.get(rule, ""))
         for rule in commands
         if rule in proofs or rule in refuted
     ]
 
 
-def _report(rule: Command, proof: Proof, fired: int, counterexample: str) -> Report:
+def _report(rule: Command, library: Library, proof: Proof, fired: int, counterexample: str) -> Report:
+    report = functools.partial(Report, rule.full_name, rule.place, claims_values=claims_values(rule, library))
     if counterexample:
-        return Report(rule.full_name, rule.place, REFUTED, counterexample=counterexample)
+        return report(REFUTED, counterexample=counterexample)
     status = NEVER_FIRED if proof.needs_tests and not fired else PROVED if proof.is_complete else TESTED
-    return Report(rule.full_name, rule.place, status, proof.widths, fired, rank=proof.rank)
+    return report(status, proof.widths, fired, rank=proof.rank)
 
 
 def seeds_for(rule: Command, library: Library, count: int, trials: Sequence[World] = ()) -> list[Instance]:
@@ -114,11 +111,10 @@ def _test_programs(tester: Tester, programs: Sequence[Program], near_misses: int
     for program in programs:
         is_plain = _plain_terms(program) is not None
         for one in (program, *instances.near_misses(program, near_misses if is_plain else near_misses // 2)):
-            if (terms := _plain_terms(one)) is None:
-                tester.test(functools.partial(run_program, one))
-            elif instance := sampled(terms, tester.trials, random.Random(one.text), str(one)):
+            terms = _plain_terms(one)
+            if terms and (instance := sampled(terms, tester.trials, random.Random(one.text), str(one))):
                 plain.append(instance)
-            elif not one.is_variant:  # such as one with an unranked tensor, which only the interpreter holds
+            elif terms is None or not one.is_variant:  # only the interpreter holds an unranked tensor, say
                 tester.test(functools.partial(run_program, one))
     for batch in batches(plain):
         tester.test_terms(batch)

@@ -8,9 +8,8 @@ from typing import Any
 import numpy as np
 
 from egraph_ir.check.rules.meaning import Datum
-from egraph_ir.check.rules.valuation import Graph, Node
+from egraph_ir.check.rules.valuation import Graph, Node, has_value
 from egraph_ir.check.smt.signatures import ARITIES
-from egraph_ir.ir.elements import Undefined
 from egraph_ir.ir.types import INDEX
 from egraph_ir.terms.spelling import read_op
 
@@ -25,11 +24,8 @@ def spell_datum(datum: Datum, *, poison: bool = True) -> str:
 
 
 def spell_op(name: str, flags: int) -> str:
-    attributes = read_op("", flags)[1]
-    words = [
-        "exact" if key == "isExact" else value.text.partition("<")[2][:-1]
-        for key, value in attributes.items()
-    ]
+    attributes = read_op("", flags)[1].items()
+    words = ["exact" if key == "isExact" else value.text.partition("<")[2][:-1] for key, value in attributes]
     return f"{name}<{','.join(words)}>" if words else name
 
 
@@ -43,11 +39,9 @@ class Display:
     def witness(self, eclass: int) -> Node:
         """The node that gave a class its value."""
         valued = (
-            node
-            for node, result in self.results.items()
-            if result is not None and not isinstance(result, Undefined)
+            node for node, result in self.results.items() if node.eclass == eclass and has_value(result)
         )
-        return next((node for node in valued if node.eclass == eclass), self.graph.witness[eclass])
+        return next(valued, self.graph.witness[eclass])
 
     def eclass(self, eclass: int, depth: int = _DEPTH) -> str:
         return self.node(self.graph.witness[eclass], depth)
@@ -58,7 +52,7 @@ class Display:
             return self.names.setdefault(node, f"x{len(self.names)}")
         if node.head in ("Const", "Data") and isinstance(result, Datum):
             return spell_datum(result).partition(" : ")[0] if node.head == "Data" else _first(result)
-        if node.head in ("Scalar", "Tensor") and not isinstance(result, Undefined | None):
+        if node.head in ("Scalar", "Tensor") and has_value(result):
             return str(result)
         if not depth:
             return "..."

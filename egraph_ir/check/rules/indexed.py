@@ -134,6 +134,11 @@ def linear(index: Sequence[str], sizes: Sequence[str]) -> str:
     return total
 
 
+def shifted(sizes: Index, axis: int, offset: str) -> Slice:
+    """A block of these sizes, `offset` along one axis from the origin."""
+    return tuple(Range(offset if n == axis else "0", size, "1", True) for n, size in enumerate(sizes))
+
+
 def nested(outer: Slice, inner: Slice) -> Slice:
     """A slice of a slice, as one."""
     if len(kept(outer)) != len(inner):
@@ -156,9 +161,7 @@ class Query:
         self.goals: list[str] = []
         self.is_goal = False
         self.arities = dict.fromkeys((UNSET, *POINT), 0)
-        self.universal: list[
-            Callable[[], list[str]]
-        ] = []  # each gives a hypothesis at the indices met so far
+        self.universal: list[Callable[[], list[str]]] = []  # each gives a hypothesis at the indices met
         self.positions: dict[Range, dict[str, None]] = defaultdict(dict)  # those met within each range
         self._origins: dict[tuple[Range, str], str] = {}
 
@@ -207,9 +210,8 @@ class Query:
             if one.stride != "1":
                 position = choice(equal(one.stride, "0"), "0", call("div", position, one.stride))
             if (origin := self._origins.get((one, whole))) is not None:
-                self.hypotheses.append(
-                    implies(both(below([origin], [one.size]), injective([one])), equal(position, origin))
-                )
+                is_unique = both(below([origin], [one.size]), injective([one]))
+                self.hypotheses.append(implies(is_unique, equal(position, origin)))
             self.positions[one][position] = None
             hits += [below([position], [one.size]), equal(one.at(position), whole)]
             found += [position] * one.is_kept

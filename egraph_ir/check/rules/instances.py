@@ -38,10 +38,9 @@ class Program:
 def programs() -> Iterator[Program]:
     for path in sorted(FOLDER.glob("*.mlir")):
         text = re.sub(r"[ \t]*//.*", "", path.read_text("utf-8"))
-        aliases = re.findall(r"^([#!]\w+) = .*\n", text, re.MULTILINE)
-        definitions = dict(zip(aliases, re.findall(r"^[#!]\w+ = .*\n", text, re.MULTILINE)))
+        aliases = re.findall(r"^(([#!]\w+) = .*\n)", text, re.MULTILINE)
         declared = re.findall(r"^(func\.func private (@\w+)[^{\n]*\n)", text, re.MULTILINE)
-        definitions |= {name: line for line, name in declared}
+        definitions = {name: line for line, name in aliases + declared}
         for found in re.finditer(r"^func\.func (@\w+).*?^}$", text, re.MULTILINE | re.DOTALL):
             used = "".join(line for name, line in definitions.items() if re.search(name + r"\b", found[0]))
             yield Program(path.stem.partition("-")[0], f"{path.name} {found[1]}", used + found[0])

@@ -142,9 +142,8 @@ def _outline(of: Type) -> tuple[bool, tuple]:
 
 
 def _same(of: Type, x: Datum) -> Datum:
-    require(
-        (_outline(of), element_of(of)) == (_outline(x.type), element_of(x.type)), f"a {x.type} is no {of}"
-    )
+    is_alike = _outline(of) == _outline(x.type) and element_of(of) == element_of(x.type)
+    require(is_alike, f"a {x.type} is no {of}")
     return Datum(of, x.values, x.poison)
 
 
@@ -182,11 +181,6 @@ def _defined_op(row: OpInfo, of: Type, *args: Any) -> Datum:
 def _dims(of: Type, x: Datum, dims: Datum) -> Datum:
     require(element_of(dims.type) == INDEX and _outline(dims.type) == _outline(of), "bad index")
     return _defined_op(TERMS["Dim"], of, x, dims)
-
-
-def updated(of: Type, source: Datum, destination: Datum, key: tuple) -> Datum:
-    result = destination.elements.updated(key, source.elements)
-    return Datum(of, result.values, result.mask)
 
 
 def _choose(of: Type, condition: Datum, a: Datum, b: Datum) -> Datum:
@@ -244,9 +238,8 @@ def _digit(row: Any, of: Type, *args: Any) -> Datum:
     require(of == INDEX and len(args[-1]) < 2 and args[0] >= 0, "the basis does not fit")
 
     def apply(operator: str, a: int, b: int) -> int:
-        return int(
-            _affine("affine.add" if operator == "+" else "affine.mul", np.array([a]), np.array([b]))[0][0]
-        )
+        name = "affine.add" if operator == "+" else "affine.mul"
+        return _affine(name, np.array([a]), np.array([b]))[0].item()
 
     digit, is_inside = row.exact(apply, *row.converted(args, lambda _, x: int(x)))
     inherited = any(x.poison for x in (args[1] if Arg.INDICES in row.takes else args[1:2]))

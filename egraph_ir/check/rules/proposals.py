@@ -16,6 +16,8 @@ from typing import Any
 from egraph_ir.check.rules.draws import draw_bits
 from egraph_ir.check.smt.signatures import ELEMENTS, allowed_flags, arities, fits
 from egraph_ir.ir import affine
+from egraph_ir.ir.info import Access, Arg, OpInfo
+from egraph_ir.ir.table import TERMS
 from egraph_ir.ir.types import I1, I64, Float, Type, Vector, element_of
 from egraph_ir.terms.schema import heads
 from egraph_ir.terms.spelling import Loops, read_groups, spell_numbers
@@ -91,6 +93,10 @@ def _tensor(like: Tree, shape: Iterable[Tree]) -> Tree:
     return ("Tensor", str(lane(like)), _chain(shape), "")
 
 
+def _operand(like: Tree, shape: Iterable[Tree]) -> Hole:
+    return Hole(_tensor(like, shape))
+
+
 def _meant(value: Tree) -> int:
     """The number that an index term probably stands for."""
     if isinstance(value, Hole):
@@ -107,9 +113,8 @@ def any_type(rng: random.Random, element: str, shaped: bool, *, vectors: bool = 
         return ("Scalar", element)
     if vectors and rng.random() < 0.15:
         return ("Scalar", f"vector<4x{element}>")
-    return _tensor(
-        ("Scalar", element), (_number(rng, rng.randint(1, 4)) for _ in range(rng.choice((1, 2, 2, 3))))
-    )
+    rank = rng.choice((1, 2, 2, 3))
+    return _tensor(("Scalar", element), (_number(rng, rng.randint(1, 4)) for _ in range(rank)))
 
 
 def any_bits(rng: random.Random, of: Tree) -> int:
@@ -139,11 +144,8 @@ def _names(arity: int, result: Type) -> list[str]:
 
 def _elementwise(arity: int, rng: random.Random, of: Tree, take: Take) -> None:
     name = take(0, rng.choice(_names(arity, lane(of))))
-    take(
-        1,
-        rng.getrandbits(10) & allowed_flags(name) & rng.choice((0, -1))
-        | allowed_flags(name) * (rng.random() < 0.2),
-    )
+    some_flags = rng.getrandbits(10) & rng.choice((0, -1))
+    take(1, allowed_flags(name) & (-1 if rng.random() < 0.2 else some_flags))
     results = [result for result in ELEMENTS.values() if _signatures(name, arity, result)]
     if results and lane(of) not in results:
         of = _with_lane(of, rng.choice(results))
@@ -179,15 +181,6 @@ def _dim(rng: random.Random, of: Tree, take: Take) -> None:
     take(1, index(rng.randrange(len(shape) or 1)))
 
 
-def _splat(rng: random.Random, of: Tree, take: Take) -> None:
-    take(1, _scalar(_ranked(rng, of, take)[0]))
-
-
-def _from_elements(rng: random.Random, of: Tree, take: Take) -> None:
-    of, shape = _ranked(rng, of, take)
-    take(1, _chain(_scalar(of) for _ in range(math.prod(map(_meant, shape)))))
-
-
 def _indices(rng: random.Random, shape: Sequence[Tree]) -> Tree:
     return _chain(_number(rng, rng.randrange(max(_meant(size), 1))) for size in shape)
 
@@ -197,23 +190,22 @@ def _extract(rng: random.Random, of: Tree, take: Take) -> None:
     take(2, _indices(rng, sizes(type_of(source))))
 
 
-def _insert(rng: random.Random, of: Tree, take: Take) -> None:
+def _by_definition(row: OpInfo, rng: random.Random, of: Tree, take: Take) -> None:
+    """For an op whose arguments follow from the type of its result alone."""
     of, shape = _ranked(rng, of, take)
-    take(1, _scalar(of))
-    take(2, Hole(of))
-    take(3, _indices(rng, shape))
+    for position, kind in enumerate(row.takes, 1):
+        if kind is Arg.SCALARS:
+            take(position, _chain(_scalar(of) for _ in range(math.prod(map(_meant, shape)))))
+        elif kind is Arg.INDICES:
+            take(position, _indices(rng, shape))
+        elif kind is not Arg.SIZES:
+            take(position, Hole(of) if isinstance(kind, Access) else _scalar(of))
 
 
 def _cast(rng: random.Random, of: Tree, take: Take) -> None:
     of, shape = _ranked(rng, of, take)
-    take(
-        1,
-        Hole(
-            _tensor(
-                of, (rng.choice((size, index(_meant(size)), Hole(_INDEX, _meant(size)))) for size in shape)
-            )
-        ),
-    )
+    spellings = ((size, index(_meant(size)), Hole(_INDEX, _meant(size))) for size in shape)
+    take(1, _operand(of, map(rng.choice, spellings)))
 
 
 def _extract_slice(rng: random.Random, of: Tree, take: Take) -> None:
@@ -224,14 +216,8 @@ def _extract_slice(rng: random.Random, of: Tree, take: Take) -> None:
     if rng.random() < 0.2:
         entries.insert(rng.randint(0, len(entries)), ("Drop", index(rng.randint(0, 2))))
     spans = [[*map(_meant, entry[1:]), 1, 1][:3] for entry in _links(take(2, _linked(entries, "End")))]
-    take(
-        1,
-        Hole(
-            _tensor(
-                of, (_number(rng, at + (size - 1) * step + rng.randint(1, 2)) for at, size, step in spans)
-            )
-        ),
-    )
+    lasts = (at + (size - 1) * step for at, size, step in spans)
+    take(1, _operand(of, (_number(rng, last + rng.randint(1, 2)) for last in lasts)))
 
 
 def _insert_slice(rng: random.Random, of: Tree, take: Take) -> None:
@@ -243,7 +229,7 @@ def _insert_slice(rng: random.Random, of: Tree, take: Take) -> None:
         kept = ("Keep", _number(rng, offset), _number(rng, count), index(stride))
         entries.append(("Drop", index(offset)) if rng.random() < 0.15 else kept)
     part = _links(take(3, _linked(entries, "End")))
-    take(1, Hole(_tensor(of, (entry[2] for entry in part if entry[0] == "Keep"))))
+    take(1, _operand(of, (entry[2] for entry in part if entry[0] == "Keep")))
     take(2, Hole(of))
 
 
@@ -252,7 +238,7 @@ def _expand(rng: random.Random, of: Tree, take: Take) -> None:
     first = rng.randint(1, len(shape) or 1)
     groups = read_groups(take(1, spell_numbers(filter(None, (first, max(len(shape) - first, 0))))))
     merged = (math.prod(map(_meant, shape[group[0] : group[-1] + 1])) for group in groups)
-    take(2, Hole(_tensor(of, (_number(rng, size) for size in merged))))
+    take(2, _operand(of, (_number(rng, size) for size in merged)))
 
 
 def _factors(rng: random.Random, size: int, count: int) -> list[Tree]:
@@ -265,19 +251,13 @@ def _factors(rng: random.Random, size: int, count: int) -> list[Tree]:
 def _collapse(rng: random.Random, of: Tree, take: Take) -> None:
     of, shape = _ranked(rng, of, take)
     groups = read_groups(take(1, spell_numbers(rng.randint(1, 2) for _ in shape)))
-    take(
-        2,
-        Hole(
-            _tensor(
-                of, (n for size, group in zip(shape, groups) for n in _factors(rng, _meant(size), len(group)))
-            )
-        ),
-    )
+    split = (_factors(rng, _meant(size), len(group)) for size, group in zip(shape, groups))
+    take(2, _operand(of, itertools.chain(*split)))
 
 
 def _reshape(rng: random.Random, of: Tree, take: Take) -> None:
     of, shape = _ranked(rng, of, take)
-    take(1, Hole(_tensor(of, _factors(rng, math.prod(map(_meant, shape)), rng.randint(1, 2)))))
+    take(1, _operand(of, _factors(rng, math.prod(map(_meant, shape)), rng.randint(1, 2))))
     take(2, ("FromElements", _tensor(_INDEX, [index(len(shape))]), _chain(shape)))
 
 
@@ -287,14 +267,8 @@ def _pad(rng: random.Random, of: Tree, take: Take) -> None:
         _items(take(n, _chain(_number(rng, rng.randint(0, max(_meant(size), 0) // 2)) for size in shape)))
         for n in (2, 3)
     )
-    take(
-        1,
-        Hole(
-            _tensor(
-                of, (_number(rng, _meant(a) - _meant(b) - _meant(c)) for a, b, c in zip(shape, low, high))
-            )
-        ),
-    )
+    inner = (_meant(size) - _meant(before) - _meant(after) for size, before, after in zip(shape, low, high))
+    take(1, _operand(of, (_number(rng, size) for size in inner)))
     take(4, _scalar(of))
 
 
@@ -304,7 +278,7 @@ def _concat(rng: random.Random, of: Tree, take: Take) -> None:
     if not 0 <= axis < len(shape) or (total := _meant(shape[axis])) < 0:
         raise Unbuildable
     cuts = itertools.pairwise([0, *sorted(rng.randint(0, total) for _ in range(rng.randint(0, 2))), total])
-    take(2, _chain(Hole(_tensor(of, [*shape[:axis], index(b - a), *shape[axis + 1 :]])) for a, b in cuts))
+    take(2, _chain(_operand(of, [*shape[:axis], index(b - a), *shape[axis + 1 :]]) for a, b in cuts))
 
 
 def _view(rng: random.Random, of: Tree, take: Take) -> None:
@@ -314,16 +288,8 @@ def _view(rng: random.Random, of: Tree, take: Take) -> None:
     if through.dims != len(shape):
         raise Unbuildable
     last = [_meant(size) - 1 for size in shape]
-    ends = zip(through.positions, through.results)
-    take(
-        2,
-        Hole(
-            _tensor(
-                of,
-                (index(affine.evaluate(end, last) + 1) if dim is None else shape[dim] for dim, end in ends),
-            )
-        ),
-    )
+    ends = [index(affine.evaluate(result, last) + 1) for result in through.results]
+    take(2, _operand(of, (end if dim is None else shape[dim] for dim, end in zip(through.positions, ends))))
 
 
 def _iota(rng: random.Random, of: Tree, take: Take) -> None:
@@ -357,11 +323,9 @@ PROPOSALS: dict[str, Callable[[random.Random, Tree, Take], Any]] = {
     "Ternary": functools.partial(_elementwise, 3),
     "Choose": _choose,
     "Dim": _dim,
+    **{name: functools.partial(_by_definition, TERMS[name]) for name in ("Splat", "FromElements", "Insert")},
     "Empty": _ranked,
-    "Splat": _splat,
-    "FromElements": _from_elements,
     "Extract": _extract,
-    "Insert": _insert,
     "Cast": _cast,
     "ExtractSlice": _extract_slice,
     "InsertSlice": _insert_slice,

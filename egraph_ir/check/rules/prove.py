@@ -95,11 +95,8 @@ def prove(rule: Command, library: Library, most_typings: int) -> Proof:
         return Proof(counterexample=str(refuted))
     except _OutOfTime:
         raise Error(f"Z3 does not finish with {rule.full_name}; try simpler conditions", rule.place) from None
-    widths = [
-        of
-        for of in NAMED.values()
-        if isinstance(of, Int) and of in prover.proved and of.width < prover.too_wide
-    ]
+    ints = [of for of in NAMED.values() if isinstance(of, Int) and of in prover.proved]
+    widths = [of for of in ints if of.width < prover.too_wide]
     floats = [of for of in NAMED.values() if of in prover.computed - prover.too_hard]
     names = tuple(str(of) for types in (widths, floats) for of in sorted(types, key=lambda of: of.width))
     names *= prover.can_match and len(tried) == len(cases)
@@ -122,9 +119,8 @@ def _typings(case: Case) -> Typings | None:
 
 
 def _widest(typing: Typing) -> int:
-    return max(
-        (of.width for key, of in typing.items() if isinstance(key, Var) and isinstance(of, Int)), default=0
-    )
+    widths = (of.width for key, of in typing.items() if isinstance(key, Var) and isinstance(of, Int))
+    return max(widths, default=0)
 
 
 class _Prover:
@@ -155,10 +151,9 @@ class _Prover:
 
     def prove_case(self, typings: Typings, found: Sequence[Typing]) -> bool:
         """Go from narrow to wide. Counterexamples at i1 come last among the narrow, since they say least."""
+        ordered = sorted(found, key=lambda typing: _widest(typing) if _widest(typing) > 1 else NARROW)
         try:
-            for typing in sorted(
-                found, key=lambda typing: _widest(typing) if _widest(typing) > 1 else NARROW
-            ):
+            for typing in ordered:
                 floats = {of for of in typing.values() if isinstance(of, Float)}
                 if floats:
                     if not (floats & self.too_hard or self.prove_typing(typings.case, typing)):
@@ -169,11 +164,9 @@ class _Prover:
                     if _widest(typing) <= NARROW or not self.proved:
                         return False
                     self.too_wide = _widest(typing)
-            return (
-                not found
-                or has_sums(typings.case)
-                or all(_keeps_shape(typings, claim) for claim in claims(typings.case.actions))
-            )
+            if not found or has_sums(typings.case):
+                return True
+            return all(_keeps_shape(typings, claim) for claim in claims(typings.case.actions))
         except (Unprovable, z3.Z3Exception):  # the latter where a rule mixes flags with other numbers
             return False
 
@@ -246,17 +239,13 @@ def _goals(match: Match, claim: Atom) -> Iterator[tuple[Formula, Any]]:
     head, left, right = claim
     if match.has_sums and head not in ("lo", "hi"):
         excused = head == "may-become" and match.value(left).undefined
-        yield (
-            any_of(excused, _equal_numbers(match, left, right)),
-            f"these differ: {_spelled(left)} and {_spelled(right)}",
-        )
+        words = f"these differ: {_spelled(left)} and {_spelled(right)}"
+        yield any_of(excused, _equal_numbers(match, left, right)), words
         return
     if head in ("lo", "hi"):
         words = " is said to be at least " if head == "lo" else " is said to be at most "
-        yield (
-            match.fact(*claim),
-            [left, words, (match.number(right),), ", but is ", (match.value(left).value,)],
-        )
+        fact = match.fact(*claim)
+        yield fact, [left, words, (match.number(right),), ", but is ", (match.value(left).value,)]
         return
     if head == "union" and left in _parts(match.case, right) and right in _parts(match.case, left):
         return
@@ -271,15 +260,11 @@ def _goals(match: Match, claim: Atom) -> Iterator[tuple[Formula, Any]]:
     if head == "union":
         hint = "; a refinement needs may-become"
         yield same(old, new), [*both, f"{hint}, since without poison the left side is ", (old.value,)]
-        inside, kept = _parts(match.case, left), _parts(match.case, right)
-        is_constant = not any(
-            isinstance(match.inputs.get(part), Symbolic) and match.inputs[part].poison is not False
-            for part in kept
-        )
-        if right not in inside and not (is_constant and new.poison is False):
-            dropped = [
-                x.poison for var, x in match.inputs.items() if isinstance(x, Symbolic) and var not in kept
-            ]
+        kept = _parts(match.case, right)
+        poisons = {var: x.poison for var, x in match.inputs.items() if isinstance(x, Symbolic)}
+        is_constant = new.poison is False and all(poisons.get(part, False) is False for part in kept)
+        if right not in _parts(match.case, left) and not is_constant:
+            dropped = [poison for var, poison in poisons.items() if var not in kept]
             yield any_of(*dropped, _no_worse(new, old)), [*both, hint]
 
 
@@ -334,9 +319,8 @@ class _Model:
         """A term of the rule, or a formula wrapped in a tuple."""
         match = self.match
         if isinstance(expr, Var):
-            return (
-                self.term(match.case.definitions[expr][0]) if expr in match.case.definitions else _name(expr)
-            )
+            definitions = match.case.definitions.get(expr)
+            return self.term(definitions[0]) if definitions else _name(expr)
         if not isinstance(expr[0], str):
             return self.shown(expr[0])
         if expr[0] not in ARITIES:

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Callable, Iterator
+from typing import Any
 
 import z3
 
@@ -31,7 +32,7 @@ from egraph_ir.check.rules.indexed import (
     same,
     zipped,
 )
-from egraph_ir.check.rules.syntax import Atom, Clause, Expr, Library, Var, subterms
+from egraph_ir.check.rules.syntax import Atom, Clause, Expr, Library, Var, calls_in
 from egraph_ir.check.rules.tensors import LISTS, SLICES, TYPES, Terms, scalar
 from egraph_ir.check.smt.integers import Unprovable
 from egraph_ir.rules.library import Command
@@ -41,14 +42,12 @@ EFFORT = 300_000  # Z3's own count of steps for one query
 MOST_CHOICES = 6_000  # of ranks, for one rule
 _UNFOLDED = ("first-range", "facing", "spanned", "regroups", "recast", "no-length")
 _UNIONS = ("union", "in-bounds", "may-become")
-_TERMS = {
-    *LISTS,
-    *SLICES,
-    *TYPES,
-    "Nth",
-    "At",
-    "Unset",
-    *(name for name, head in heads().items() if head.sort == "Value"),
+_SORTS = {
+    **{name: "Value" for name, head in heads().items() if head.sort == "Value"},
+    **dict.fromkeys(("Nth", "At", "Unset"), "Value"),
+    **dict.fromkeys(LISTS, "List"),
+    **dict.fromkeys(SLICES, "Slice"),
+    **dict.fromkeys(TYPES, "Type"),
 }
 _SHAPED = {*LISTS, *SLICES, "Tensor", "Nth", "At", "Dim", "Empty", "Splat", "Cast", "Extract", "Insert"}
 _SHAPED |= {"ExtractSlice", "InsertSlice", "Pad", "Concat", "Reshape", "View", "Iota", "Copy"}
@@ -56,12 +55,11 @@ _SHAPED |= {"ExtractSlice", "InsertSlice", "Pad", "Concat", "Reshape", "View", "
 
 def is_about_tensors(rule: Command, library: Library) -> bool:
     atoms = (atom for clause in library.clauses[rule] for atom in (*clause.query, *clause.actions))
-    named = {part[0] for atom in atoms for part in subterms(atom) if isinstance(part, tuple)}
-    return not named.isdisjoint({*_SHAPED, *_UNFOLDED, *MEANINGS})
+    return any(call[0] in (*_SHAPED, *_UNFOLDED, *MEANINGS) for call in calls_in(atoms))
 
 
 def writes_meaning(rule: Command, library: Library) -> bool:
-    return any(action[0] in MEANINGS for clause in library.clauses[rule] for action in clause.actions)
+    return any(action[0] in MEANINGS for action in library.actions_of(rule))
 
 
 class _Unfolder(Unfolder):
@@ -132,8 +130,7 @@ def _matches(case: Case) -> Iterator[_Match | None]:
 class _Match(Terms):
     def run(self) -> None:
         """Whole terms come first, since they say which forms their parts have."""
-        case = self.case
-        inner = {part for found in case.definitions.values() for one in found for part in subterms(one)}
+        case, inner = self.case, self.case.defining()
         roots = sorted(case.definitions, key=lambda var: var in inner)
         for var in (var for var in roots if _sort(case.definitions[var][0]) == "Value"):
             self.value(var)
@@ -158,12 +155,13 @@ class _Match(Terms):
     def any(self, expr: Expr, like: Expr) -> object:
         if expr in self.known:
             return self.known[expr]
-        sorts: dict[str, Callable[[Expr], object]] = {
+        readers: dict[str, Any] = {
             "List": self.items,
             "Slice": self.slice,
             "Type": self.type,
+            "Value": self.value,
         }
-        return {**sorts, "Value": self.value}.get(_sort(expr) or _sort(like), self.number)(expr)
+        return readers.get(_sort(expr) or _sort(like), self.number)(expr)
 
     def _assume(self, head: str, *args: Expr) -> None:
         if head in MEANINGS:
@@ -181,12 +179,10 @@ class _Match(Terms):
             pattern, term = sorted(args, key=lambda side: side[0] not in ("Point", "Const"))
             self.match(pattern, self.any(term, pattern), sort)
         elif head in primitives.COMPARISONS:
-            if all(
-                isinstance(self.known.get(side, ""), str) and not self.is_free(side) and not _sort(side)
-                for side in args
-            ):
+            may_be_numbers = all(isinstance(self.known.get(side, ""), str) for side in args)
+            if may_be_numbers and not any(self.is_free(side) or _sort(side) for side in args):
                 self.state(call(head.replace("!=", "distinct"), *map(self.number, args)))
-        elif _sort((head,)):
+        elif head in _SORTS:
             self.any((head, *args), ())
         elif head in _ANSWERS:
             _ANSWERS[head](self, *args)
@@ -205,17 +201,7 @@ class _Match(Terms):
 
 
 def _sort(expr: Expr) -> str:
-    if not isinstance(expr, tuple) or not expr or expr[0] not in _TERMS:
-        return ""
-    return (
-        "List"
-        if expr[0] in LISTS
-        else "Slice"
-        if expr[0] in SLICES
-        else "Type"
-        if expr[0] in TYPES
-        else "Value"
-    )
+    return _SORTS.get(expr[0], "") if isinstance(expr, tuple) and expr else ""
 
 
 def _filled(m: _Match, v: Expr, c: Expr) -> None:
@@ -337,9 +323,9 @@ MEANINGS: dict[str, Callable[..., None]] = {
     "all-zero": _all_zero,
     "crossed": _crossed,
 }
-_ORDER = {"has-type": 1, "shape": 2, "extents": 2, "lo": 3, "hi": 3, "vec-contains": 4} | dict.fromkeys(
-    ("!=", "<", "<=", ">", ">="), 5
-)
+# A condition is assumed after those that give its variables their forms.
+_ORDER = {"has-type": 1, "shape": 2, "extents": 2, "lo": 3, "hi": 3, "vec-contains": 4}
+_ORDER |= dict.fromkeys(("!=", "<", "<=", ">", ">="), 5)
 
 
 def _view(m: _Match, f: Expr) -> Tensor:

@@ -88,8 +88,6 @@ def run_program(program: Program, engine: CountingEngine) -> Run:
     if warnings := limit_warnings(result.name, optimized.stop_reason):
         return Run(engine.fired, f"{warnings[0]}\nin {program}")
     verification = verify(program.module, result, trials=INPUTS, steps=STEPS)
-    if verification.counterexample:
-        return Run(
-            engine.fired, f"{verification.counterexample}\nin {program}\nwhich becomes\n{write(result)}"
-        )
+    if example := verification.counterexample:
+        return Run(engine.fired, f"{example}\nin {program}\nwhich becomes\n{write(result)}")
     return Run(engine.fired if verification.status == "passed" else Counter(), None)

@@ -53,9 +53,8 @@ def sampled(
             leaves, reached = sampler.attempt(dict(layout), world, world.wild)
         else:
             start = good if first else sampler.changed(good, wild=world.wild)
-            layout, leaves, reached = sampler.search(
-                start, world, BLIND_ATTEMPTS if first and hints is None else GUIDED_ATTEMPTS
-            )
+            attempts = BLIND_ATTEMPTS if first and hints is None else GUIDED_ATTEMPTS
+            layout, leaves, reached = sampler.search(start, world, attempts)
             if reached == len(terms.rows):
                 good = layout
             elif first:
@@ -122,9 +121,8 @@ class _Sampler:
             if part in valuation.values:
                 return
             if node.head == "Dim" and node.args[0] == term:
-                valuation.values[part] = valuation.world.shared(
-                    constant(INDEX, [layout.setdefault(part, self.usual)])
-                )
+                size = constant(INDEX, [layout.setdefault(part, self.usual)])
+                valuation.values[part] = valuation.world.shared(size)
             else:
                 for child in node.children:
                     visit(child)

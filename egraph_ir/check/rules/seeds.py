@@ -62,10 +62,7 @@ class Filler:
         self.unfilled = dict(case.definitions)
 
     def roots(self, shaped: bool) -> list[Tree]:
-        definitions = self.case.definitions
-        inner = {
-            part for patterns in definitions.values() for pattern in patterns for part in subterms(pattern)
-        }
+        definitions, inner = self.case.definitions, self.case.defining()
         outer: list[Expr] = [
             var for var, patterns in definitions.items() if _is_term(patterns[0], ("Value",))
         ]
@@ -161,20 +158,12 @@ class Filler:
         tests = list(self.case.conditions)
         for table, of, result in (atom for atom in self.case.conditions if atom[0] in ("element", "width")):
             if of in self.bound:
-                tests.append(
-                    (
-                        "=",
-                        result,
-                        element_name(self.bound[of]) if table == "element" else lane(self.bound[of]).width,
-                    )
-                )
+                found = element_name(self.bound[of]) if table == "element" else lane(self.bound[of]).width
+                tests.append(("=", result, found))
         for var, patterns in self.case.definitions.items():
             tests += [("=", var, pattern) for pattern in patterns]
-            if (
-                var not in known
-                and not _is_term(patterns[0])
-                and all(part in known for part in subterms(patterns[0]) if isinstance(part, Var))
-            ):
+            variables = {part for part in subterms(patterns[0]) if isinstance(part, Var)}
+            if var not in known and not _is_term(patterns[0]) and variables <= known.keys():
                 known[var] = patterns[0]
         return not any(fails(atom, known) for atom in tests)
 

@@ -260,9 +260,8 @@ class Match:
         if isinstance(expr, Var) and expr in self.typing and expr not in self.known:
             return str(self.typing[expr])
         if isinstance(expr, Var | tuple) and expr not in self.known:
-            self.known[expr] = (
-                self.variable(expr, self.primitive) if isinstance(expr, Var) else self.call(*expr)
-            )
+            is_variable = isinstance(expr, Var)
+            self.known[expr] = self.variable(expr, self.primitive) if is_variable else self.call(*expr)
         return self.known.get(expr, expr)
 
     def call(self, name: str, *exprs: Expr) -> Any:
@@ -286,9 +285,8 @@ class Match:
         if name == "to-string":
             return self.splice(args[0])
         theory = Bits() if any(map(z3.is_bv, args)) else self.theory
-        result, has_result = _call(
-            theory, name, *(theory.constant(x, 64) if isinstance(x, int) else x for x in args)
-        )
+        numbers = (theory.constant(x, 64) if isinstance(x, int) else x for x in args)
+        result, has_result = _call(theory, name, *numbers)
         self.needs.append((has_result, f"`{name}` has no result, which stops egglog"))
         return result
 

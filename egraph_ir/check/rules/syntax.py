@@ -75,8 +75,23 @@ def replaced(expr: Expr, by: Mapping[Var, Expr]) -> Expr:
     return replaced(by[expr], by) if isinstance(expr, Var) and expr in by else expr
 
 
+def calls_in(exprs: Iterable[Expr]) -> list[Atom]:
+    """Every compound expression in these."""
+    return [part for expr in exprs for part in subterms(expr) if isinstance(part, tuple)]
+
+
 def _heads(query: Iterable[Atom]) -> list[str]:
-    return [part[0] for atom in query for part in subterms(atom) if isinstance(part, tuple)]
+    return [call[0] for call in calls_in(query)]
+
+
+def queries_and_actions(rule: Command) -> list[tuple[list, list]]:
+    """A rule of any kind as `rule` would have it. A `birewrite` stands for two."""
+    keyword, first, second, *options = nested(rule.text)
+    if keyword == "rule":
+        return [(first, second)]
+    when = options[options.index(":when") + 1] if ":when" in options else []
+    sides = [(first, second), (second, first)][: 1 + (keyword == "birewrite")]
+    return [([["=", "_left", old], *when], [["union", "_left", new]]) for old, new in sides]
 
 
 def _as_reader(helper: str, clause: Clause) -> Clause | None:
@@ -112,7 +127,8 @@ class Library:
         for command in commands:
             if not command.name:
                 self._declare(nested(command.text), is_helper=command.family != "terms")
-        self.clauses = {command: self._clauses(command) for command in commands if command.name}
+        rules = (command for command in commands if command.name)
+        self.clauses = {rule: [self._clause(*one) for one in queries_and_actions(rule)] for rule in rules}
         mentions: dict[str, list[Clause]] = defaultdict(list)
         for clause in itertools.chain(*self.clauses.values()):
             self._derive(*clause)
@@ -128,25 +144,23 @@ class Library:
         if keyword == "stands-for":
             self._macros[row[0]] = row, said[0]
         else:
-            self.meanings.setdefault(row[0], []).append(
-                Clause(tuple(("#holds", one) for one in said), (row,))
-            )
+            query = tuple(("#holds", one) for one in said)
+            self.meanings.setdefault(row[0], []).append(Clause(query, (row,)))
 
     def receivers(self, helper: str) -> list[Clause]:
         """What follows from a helper's row or term, each with its pattern first."""
         meant = self.meanings.get(helper, [])
         return self.readers.get(helper) or [Clause(row, formulas) for formulas, row in meant if formulas]
 
+    def actions_of(self, command: Command) -> list[Atom]:
+        return [action for clause in self.clauses.get(command, ()) for action in clause.actions]
+
     def makes_claim(self, rule: Command) -> bool:
-        actions = [action for clause in self.clauses[rule] for action in clause.actions]
-        return bool(claims(actions)) or any(self.receivers(action[0]) for action in actions)
+        return any(claims([action]) or self.receivers(action[0]) for action in self.actions_of(rule))
 
     def fed_by(self, commands: Iterable[Command]) -> list[Command]:
         """The rules that rely on a helper table to which these commands add."""
-        written = set()
-        for command in commands:
-            actions = [action for clause in self.clauses.get(command, ()) for action in clause.actions]
-            written |= {action[0] for action in actions or self._fact(nested(command.text))}
+        written = {row[0] for one in commands for row in self.actions_of(one) or self._fact(nested(one.text))}
         tables = {table for table in written & self.derivations.keys() if not self.receivers(table)}
         return [rule for rule, clauses in self.clauses.items() if tables & set(_heads(clauses[0].query))]
 
@@ -177,15 +191,6 @@ class Library:
         for action in actions:
             if action[0] in self.derivations:
                 self.derivations[action[0]].append(Clause(query, (action,)))
-
-    def _clauses(self, rule: Command) -> list[Clause]:
-        """A rule's query and actions. A `birewrite` has two of each."""
-        keyword, first, second, *options = nested(rule.text)
-        if keyword == "rule":
-            return [self._clause(first, second)]
-        when = options[options.index(":when") + 1] if ":when" in options else []
-        sides = [(first, second), (second, first)][: 1 + (keyword == "birewrite")]
-        return [self._clause([["=", "_left", old], *when], [["union", "_left", new]]) for old, new in sides]
 
     def _clause(self, facts: list, actions: list) -> Clause:
         query: list[Atom] = []

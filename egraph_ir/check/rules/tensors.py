@@ -36,10 +36,8 @@ from egraph_ir.check.rules.indexed import (
 from egraph_ir.check.rules.syntax import Expr, Var
 from egraph_ir.check.smt.integers import Unprovable
 
-LISTS, SLICES = (
-    ("Nil", "Cons", "Sums", "EachAt"),
-    ("End", "Keep", "Drop", "Nested", "Window", "Point", "Shifted"),
-)
+LISTS = ("Nil", "Cons", "Sums", "EachAt")
+SLICES = ("End", "Keep", "Drop", "Nested", "Window", "Point", "Shifted")
 TYPES = ("Scalar", "Tensor")
 _AFFINE: dict[str, Callable[[str, str], str]] = {
     "affine.add": plus,
@@ -107,11 +105,9 @@ class Terms(Query):
         elif head in ("Nil", "End", "Cons", "Keep", "Drop"):
             if bool(value) != bool(expr[1:]) or (head in SLICES[1:] and value[0].is_kept != (head == "Keep")):
                 raise Misfit
-            for part, one in zip(
-                expr[1:-1], value[:1] if head == "Cons" else map(scalar, value[0]) if value else ()
-            ):
-                self.match(part, one)
             if value:
+                for part, one in zip(expr[1:-1], value[:1] if head == "Cons" else map(scalar, value[0])):
+                    self.match(part, one)
                 self.match(expr[-1], value[1:], "List" if head == "Cons" else "Slice")
         elif head == "Point":
             if any(one.is_kept for one in value):
@@ -164,7 +160,7 @@ class Terms(Query):
     def number(self, expr: Expr) -> str:
         if isinstance(expr, int | str):
             return name(expr) if isinstance(expr, str) else str(expr) if expr >= 0 else f"(- {-expr})"
-        found: str = self._get(expr, self._primitive, self.fresh)
+        found = self._get(expr, self._primitive, self.fresh)
         if not isinstance(found, str):
             raise Unprovable
         return found
@@ -190,9 +186,8 @@ class Terms(Query):
         found = self.choose(length + 1)
         if found < length and isinstance(expr, Var):
             self.known[expr] = str(found)
-        self.hypotheses.append(
-            equal(number, str(found)) if found < length else call("not", below([number], [str(length)]))
-        )
+        is_outside = call("not", below([number], [str(length)]))
+        self.hypotheses.append(equal(number, str(found)) if found < length else is_outside)
         return found
 
     def any_type(self, rank: int | None = None, element: str = "") -> Sized:
@@ -226,9 +221,8 @@ class Terms(Query):
                 return tuple(scalar(plus(x, y)) for x, y in zip(a, b))
             if term[0] == "EachAt":
                 index = self.numbers(term[2])
-                return tuple(
-                    self._element(x, index) for x in self.items(term[1], lambda: self.any_type(len(index)))
-                )
+                sources = self.items(term[1], lambda: self.any_type(len(index)))
+                return tuple(self._element(x, index) for x in sources)
             if term[0] != "Nil":
                 raise Unprovable
             return ()
@@ -237,8 +231,7 @@ class Terms(Query):
             count = self.choose(max(room, 0) + 1) if length is None else length
             return tuple(self.leaf(hint() or self.any_type()) for _ in range(count))
 
-        found: tuple[Tensor, ...] = self._get(expr, build, new)
-        return found
+        return self._get(expr, build, new)
 
     def numbers(self, expr: Expr, length: int | None = None) -> Index:
         return tuple(self._typed(one, INDEX).at() for one in self.items(expr, lambda: INDEX, length))
@@ -258,16 +251,13 @@ class Terms(Query):
             if head == "Point":
                 return tuple(map(Range, self.numbers(args[0], length)))
             if head == "Window":
-                offsets, sizes = (
-                    itertools.chain(self.numbers(args[0]), itertools.repeat("0")),
-                    self.numbers(args[1]),
-                )
-                return tuple(Range(offset, size, "1", True) for offset, size in zip(offsets, sizes))
+                offsets = itertools.chain(self.numbers(args[0]), itertools.repeat("0"))
+                return tuple(Range(at, size, "1", True) for at, size in zip(offsets, self.numbers(args[1])))
             if head == "Shifted":
                 sizes, offset = self.numbers(args[0]), self.operand(args[2], INDEX).at()
                 if (axis := self.position(args[1], len(sizes))) >= len(sizes):
                     raise Stuck
-                return tuple(Range(offset if n == axis else "0", x, "1", True) for n, x in enumerate(sizes))
+                return indexed.shifted(sizes, axis, offset)
             return ()
 
         def new() -> Slice:
@@ -277,26 +267,19 @@ class Terms(Query):
                 for _ in range(count)
             )
 
-        found: Slice = self._get(expr, build, new)
-        return found
+        return self._get(expr, build, new)
 
     def value(self, expr: Expr, hint: Sized | None = None) -> Tensor:
         """`hint` is the most general type that the value's user takes."""
 
         def build(term: Expr) -> Tensor:
-            head = {"KeptPad": "Pad", "Expand": "Reshape", "Collapse": "Reshape"}.get(term[0], term[0])
-            if term[0] in ("Expand", "Collapse"):
-                if self.is_goal:  # Python says whether the groups fit
-                    raise Unprovable
-                term = (head, term[1], term[3])
-            if (
-                method := getattr(self, f"_{'Op' if head in ('Unary', 'Binary', 'Ternary') else head}", None)
-            ) is None:
-                if self.is_goal:
-                    raise Unprovable
-                return self.leaf(hint or self.any_type())
-            made: Tensor = method(hint, *term[1:])
-            return made
+            if term[0] in ("Expand", "Collapse") and not self.is_goal:  # Python says whether the groups fit
+                return self._Reshape(hint, term[1], term[3])
+            if method := getattr(self, f"_{term[0]}", None):
+                return method(hint, *term[1:])
+            if self.is_goal:
+                raise Unprovable
+            return self.leaf(hint or self.any_type())
 
         found = self._get(expr, build, lambda: self.leaf(hint or self.any_type()))
         if not isinstance(found, Tensor):
@@ -331,9 +314,8 @@ class Terms(Query):
 
     def sliced(self, source: Tensor, part: Slice) -> Tensor:
         self.state(*(one.fits(size) for one, size in zipped(part, source.type.shape)))
-        return Tensor(
-            Sized(source.type.element, kept(part)), lambda index: source.at(self.outer(part, index))
-        )
+        of = Sized(source.type.element, kept(part))
+        return Tensor(of, lambda index: source.at(self.outer(part, index)))
 
     def _patched(self, source: Tensor, whole: Tensor, part: Slice) -> Tensor:
         def element(index: Index) -> str:
@@ -362,7 +344,7 @@ class Terms(Query):
         self.state(equal(of.element, INDEX.element), below([at := self.number(dim)], [str(len(of.shape))]))
         return Tensor(of, lambda index: _pick(at, index))
 
-    def _Op(self, hint: Sized | None, op: Expr, flags: Expr, t: Expr, *operands: Expr) -> Tensor:
+    def _elementwise(self, hint: Sized | None, op: Expr, flags: Expr, t: Expr, *operands: Expr) -> Tensor:
         of = self.type(t, hint)
         if op in _AFFINE:
             a, b = (self.operand(x, Sized(INDEX.element, of.sizes)) for x in operands)
@@ -372,14 +354,12 @@ class Terms(Query):
             self.equate(one.type.sizes, of.sizes)
         if op == "arith.select":
             flag, a, b = found
-            self.state(
-                same(
-                    [flag.type.element, a.type.element, b.type.element], [name("i1"), of.element, of.element]
-                )
-            )
+            self.state(same([x.type.element for x in found], [name("i1"), of.element, of.element]))
             return Tensor(of, lambda index: choice(equal(flag.at(index), "0"), b.at(index), a.at(index)))
         kind = self.number(op), self.number(flags), of.element, *(one.type.element for one in found)
         return Tensor(of, lambda index: self.function("op", *kind, *(one.at(index) for one in found)))
+
+    _Unary = _Binary = _Ternary = _elementwise
 
     def _Choose(self, hint: Sized | None, t: Expr, condition: Expr, *arms: Expr) -> Tensor:
         of, flag = self.type(t, hint), self.operand(condition, Sized(name("i1")))
@@ -456,12 +436,9 @@ class Terms(Query):
         source = self.ranked(x, element=of.element)
         self.state(equal(indexed.count(source.sizes), indexed.count(of.shape)))
         if shape is not None:
-            listed = self.ranked(shape, 1)
+            listed, rank = self.ranked(shape, 1), len(of.shape)
             self.state(
-                same(
-                    [*listed.sizes, *(listed.at([str(n)]) for n in range(len(of.shape)))],
-                    [str(len(of.shape)), *of.shape],
-                )
+                same(listed.sizes, [str(rank)]), same([listed.at([str(n)]) for n in range(rank)], of.shape)
             )
         flat = functools.partial(self.flat, source)
         return Tensor(of, lambda index: flat(indexed.linear(index, of.shape)), flat)
@@ -474,6 +451,8 @@ class Terms(Query):
         self.state(same(of.shape, [plus(plus(a, n), b) for a, n, b in zipped(before, source.sizes, after)]))
         part = tuple(Range(offset, size, "1", True) for offset, size in zip(before, source.sizes))
         return self._patched(source, scalar(self.operand(padding, Sized(of.element)).at(), of), part)
+
+    _KeptPad = _Pad
 
     def _Concat(self, hint: Sized | None, t: Expr, along: Expr, xs: Expr) -> Tensor:
         of, end = self.result(t, hint), "0"
@@ -490,9 +469,7 @@ class Terms(Query):
         for one in self.items(xs, lambda: with_length(self.fresh())):
             zipped(one.type.shape, of.shape)
             self._typed(one, with_length(one.sizes[axis]))
-            part = tuple(
-                Range(end if n == axis else "0", size, "1", True) for n, size in enumerate(one.sizes)
-            )
+            part = indexed.shifted(one.sizes, axis, end)
             result, end = self._patched(one, result, part), plus(end, one.sizes[axis])
         self.state(equal(end, of.shape[axis]))
         return result

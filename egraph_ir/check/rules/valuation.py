@@ -42,9 +42,8 @@ class Node(NamedTuple):
         return Node(eclass, head, tuple(args), tuple(itertools.compress(args, _are_classes(head))))
 
     def arguments(self, value_of: Callable[[int], Any]) -> tuple[Any, ...]:
-        return tuple(
-            [value_of(x) if is_class else x for x, is_class in zip(self.args, _are_classes(self.head))]
-        )
+        pairs = zip(self.args, _are_classes(self.head))
+        return tuple([value_of(x) if is_class else x for x, is_class in pairs])
 
 
 class Graph:
@@ -64,9 +63,8 @@ class Graph:
                 self.nodes.append(node)
                 if self.witness.setdefault(node.eclass, node) is node:
                     ready += waiting.pop(node.eclass, ())
-                    if node.head == "Acc" or (
-                        node.head != "Reduce" and self.accumulating & set(node.children)
-                    ):
+                    inherits = node.head != "Reduce" and self.accumulating & set(node.children)
+                    if node.head == "Acc" or inherits:
                         self.accumulating.add(node.eclass)
 
 
@@ -89,12 +87,8 @@ class World:
 
     def shared(self, value: Any) -> Any:
         """One object for equal scalars, so that what is computed from them is found again."""
-        if (
-            not isinstance(value, Datum)
-            or value.values.ndim
-            or value.poison
-            or value.values.dtype != np.int64
-        ):
+        is_integer = isinstance(value, Datum) and not value.values.ndim and value.values.dtype == np.int64
+        if not is_integer or value.poison:
             return value
         return self.results.setdefault((value.type, int(value.values)), value)
 
@@ -129,7 +123,7 @@ class Valuation:
             except Unsupported:
                 return None
             self.world.results[key] = result
-        if result is not None and not isinstance(result, Undefined):
+        if has_value(result):
             self.values.setdefault(node.eclass, result)
         return result
 
@@ -179,12 +173,11 @@ class Valuation:
         types = [Tensor(loops, element_of(init.type)) for init in inits]
         require([body.type for body in samples] == types, "its bodies do not have the loops' sizes")
         for point in itertools.product(*(range(loops[dim]) for dim in serial)):
-            now = (*(dict(zip(serial, point)).get(dim, slice(None)) for dim in range(len(loops))), ...)
+            now = tuple(dict(zip(serial, point)).get(dim, slice(None)) for dim in range(len(loops)))
             computed = self.given(bodies, list(map(meaning.view, types, maps, results)), {})
-
             for n, (body, key) in enumerate(zip(computed, keys)):
-                step = Datum(body.type, body.values[now], body.poison[now])
-                results[n] = meaning.updated(inits[n].type, step, results[n], tuple(at[now] for at in key))
+                updated = results[n].elements.updated([at[*now, ...] for at in key], body.elements.at(*now))
+                results[n] = Datum(inits[n].type, updated.values, updated.mask)
         return results[k]
 
     def given(self, eclass: int, accumulators: Sequence[Datum], done: dict[int, Any]) -> Any:
@@ -202,8 +195,10 @@ class Valuation:
         return done[eclass]
 
 
+def has_value(result: Any) -> bool:
+    return result is not None and not isinstance(result, Undefined)
+
+
 def is_sound(result: Any) -> bool:
     """Whether a node has a value, and neither traps nor makes poison."""
-    if isinstance(result, Datum):
-        return result.created is None and not result.traps
-    return result is not None and not isinstance(result, Undefined)
+    return result.created is None and not result.traps if isinstance(result, Datum) else has_value(result)
