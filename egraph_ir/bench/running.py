@@ -13,7 +13,7 @@ import numpy as np
 
 from egraph_ir import pipeline
 from egraph_ir.check.calling import Caller, Outcome
-from egraph_ir.check.compare import difference, steady, to_array
+from egraph_ir.check.compare import difference, narrowed_types, steady, to_array
 from egraph_ir.check.inputs import Sampler, given_inputs
 from egraph_ir.check.interpreter import Machine, Program
 from egraph_ir.check.interpreter.memory import TooLong
@@ -21,7 +21,7 @@ from egraph_ir.check.verify import LAST_LIMIT
 from egraph_ir.errors import Error, Mismatch
 from egraph_ir.ir.data import storage_dtype
 from egraph_ir.ir.elements import Elements, Undefined, Unsupported
-from egraph_ir.ir.nodes import Module, walk
+from egraph_ir.ir.nodes import Module
 from egraph_ir.ir.types import MemRef, Type, element_of
 from egraph_ir.ir.writer import write_bytecode
 from egraph_ir.native.jit import as_called
@@ -83,8 +83,7 @@ class _Entry:
         self._module, self._name, self._function = module, name, entry_of(module, name)
         self._options = replace(options, saturate=False, bufferize=True, results="owned", functions=())
         self._signature = self._function.attrs["function_type"]
-        ops = (op for used in used_by(module, self._function) for op in walk(used))
-        self._narrowed = [element_of(op.result.type) for op in ops if op.name == "arith.truncf"]
+        self._narrowed = narrowed_types(*used_by(module, self._function))
         self.model = self._compiled(module, guard=True)
         fault = Error(f"the arguments of @{name} are too large to make up; give --inputs", module.name)
         try:

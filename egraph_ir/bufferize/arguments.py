@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from typing import Any
 
 from egraph_ir.bufferize.analysis import roles
 from egraph_ir.ir.aliases import shared_buffers
 from egraph_ir.ir.nodes import Module, Op, Value, reachable
+from egraph_ir.ir.parts import marks_of
 from egraph_ir.ir.table import destinations
 from egraph_ir.ir.types import is_tensor
 
@@ -39,11 +39,6 @@ def read_only_arguments(module: Module, optimized: Module | None = None) -> dict
     by_function = {function: found.get(key) for key, function in _keyed_functions(optimized or module)}
     functions = (optimized or module).functions()
     return {at: by_function.get(function) or frozenset() for at, function in enumerate(functions)}
-
-
-def marks_of(function: Op, index: int) -> dict[str, Any]:
-    marks = function.attrs.get("arg_attrs")
-    return marks.items[index] if marks else {}
 
 
 def symbol_table(module: Op) -> dict[str, Op]:

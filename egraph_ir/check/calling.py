@@ -15,9 +15,9 @@ from egraph_ir.ir.attributes import Number
 from egraph_ir.ir.elements import Elements, Undefined, unset
 from egraph_ir.ir.info import Access
 from egraph_ir.ir.nodes import Op, Value, walk
-from egraph_ir.ir.parts import structured
+from egraph_ir.ir.parts import marks_of, structured
 from egraph_ir.ir.table import info
-from egraph_ir.ir.types import MemRef, Signature, Type, Unranked, element_of, is_tensor, shape_of
+from egraph_ir.ir.types import Type, element_of, is_memref, is_tensor, shape_of
 
 Path = tuple[str, ...]
 
@@ -36,15 +36,6 @@ class Outcome:
     counts: Counts = field(default_factory=Counts)
 
 
-def is_memref(of: Type) -> bool:
-    return isinstance(of, MemRef) or (isinstance(of, Unranked) and of.kind == "memref")
-
-
-def signature_of(function: Op) -> Signature:
-    signature: Signature = function.attrs["function_type"]
-    return signature
-
-
 def read_only_arguments(function: Op) -> list[bool]:
     """For each argument, whether a bufferized function must leave it as it is."""
     source: dict[Value, Value] = {arg: arg for arg in function.body.args}
@@ -57,10 +48,7 @@ def read_only_arguments(function: Op) -> list[bool]:
                     source[op.result] = source[operand]
                 elif access not in (Access.READ, Access.SHAPE):
                     written.add(source[operand])
-    attrs = (
-        function.attrs["arg_attrs"].items if "arg_attrs" in function.attrs else [{}] * len(function.body.args)
-    )
-    marks = [one.get("bufferization.writable") for one in attrs]
+    marks = [marks_of(function, n).get("bufferization.writable") for n in range(len(function.body.args))]
     return [
         not mark.bits if isinstance(mark, Number) else arg not in written
         for arg, mark in zip(function.body.args, marks)
@@ -85,15 +73,13 @@ class Caller:
 
     def __init__(self, path: Path, function: Op, original: Op, convention: str = "alias") -> None:
         self.path, self.convention = path, convention
-        self.wanted, self.signature = signature_of(original), signature_of(function)
+        self.wanted, self.signature = original.attrs["function_type"], function.attrs["function_type"]
         self.read_only = read_only_arguments(original)
         self.out_params = self._out_params()
         moved = [self.wanted.results[position] for position in self.out_params]
-        kept = [of for position, of in enumerate(self.wanted.results) if position not in self.out_params]
-        if not (
-            _stand_for(self.signature.inputs, [*self.wanted.inputs, *moved])
-            and _stand_for(self.signature.results, kept)
-        ):
+        self.returned = [of for n, of in enumerate(self.wanted.results) if n not in self.out_params]
+        takes_all = _stand_for(self.signature.inputs, [*self.wanted.inputs, *moved])
+        if not (takes_all and _stand_for(self.signature.results, self.returned)):
             raise WrongSignature(f"its type is {self.signature}, not {self.wanted}")
 
     def _out_params(self) -> list[int]:
@@ -139,10 +125,7 @@ class Caller:
         return buffer
 
     def _check_ownership(self, results: Sequence[Datum]) -> None:
-        kept = [of for position, of in enumerate(self.wanted.results) if position not in self.out_params]
-        buffers = [
-            result for result, of in zip(results, kept) if isinstance(result, Buffer) and is_tensor(of)
-        ]
+        buffers = [x for x, of in zip(results, self.returned) if isinstance(x, Buffer) and is_tensor(of)]
         for position, buffer in enumerate(buffers):
             owner = buffer.allocation.owner
             twins = [other for other in buffers[:position] if other.allocation is buffer.allocation]

@@ -10,6 +10,7 @@ import numpy as np
 
 from egraph_ir.check.calling import Outcome
 from egraph_ir.ir.elements import Elements, Undefined, dtype_of, masked, parts_of
+from egraph_ir.ir.nodes import Op, walk
 from egraph_ir.ir.types import F32, I1, Complex, Float, Type, element_of
 
 NOISY_RUNS = 12
@@ -102,8 +103,12 @@ def steady(
     return outcome
 
 
+def narrowed_types(*roots: Op) -> list[Type]:
+    """The types that values are rounded to on the way, which fast-math may skip."""
+    return [element_of(op.result.type) for root in roots for op in walk(root) if op.name == "arith.truncf"]
+
+
 def agree(old: Elements, new: Elements, of: Type, exact: bool, narrowed: Sequence[Type] = ()) -> np.ndarray:
-    """`narrowed` are the types that values were rounded to on the way, which fast-math may skip."""
     if isinstance(of, Complex):
         return np.asarray(agree(old.moved(parts_of), new.moved(parts_of), of.part, exact, narrowed).all(0))
     if not isinstance(of, Float):

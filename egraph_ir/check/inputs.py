@@ -94,14 +94,14 @@ class Sampler:
             ids = range(pick.randint(0, 1), pick.choice((2, 2, 4, 16)))
             return replace(plan, ids=pick.choice((ids, ids, range(1))), seed=pick.getrandbits(32))
         else:
-            for at in pick.sample(
-                range(len(numbers)), pick.choice((1, 1, min(2, len(numbers)), len(numbers)))
-            ):
+            changes = pick.choice((1, 1, min(2, len(numbers)), len(numbers)))
+            for at in pick.sample(range(len(numbers)), changes):
                 larger = pick.choice((self._size(), self._size() * 2 + 1, max(plan.sizes, default=0)))
                 numbers[at] = larger if at < count else pick.choice((0, 1, 1, 2, 3, self._size()))
         sizes = [size if 0 <= size <= max(4096, *self.sizes) else self._size() for size in numbers[:count]]
         return replace(plan, sizes=tuple(sizes), integers=tuple(numbers[count:]), seed=pick.getrandbits(32))
 
+    @np.errstate(all="ignore")
     def inputs(self, plan: Plan) -> list[Elements]:
         sizes, integers, generator = iter(plan.sizes), iter(plan.integers), np.random.default_rng(plan.seed)
         arrays = []
@@ -116,12 +116,10 @@ class Sampler:
                 flat = wrapped(self._integers(generator, count, element, plan), element)
             elif isinstance(element, Complex):
                 sides = [self._floats(generator, shape, element.part, plan) for _ in range(2)]
-                with np.errstate(all="ignore"):
-                    flat = rounded(np.stack(sides, -1), element.part).view(dtype_of(element))
+                flat = rounded(np.stack(sides, -1), element.part).view(dtype_of(element))
             else:
                 assert isinstance(element, Float)
-                with np.errstate(all="ignore"):
-                    flat = rounded(self._floats(generator, shape, element, plan), element)
+                flat = rounded(self._floats(generator, shape, element, plan), element)
             arrays.append(Elements(flat.reshape(shape)))
         return arrays
 
@@ -147,9 +145,8 @@ class Sampler:
 
     def _integers(self, generator: np.random.Generator, count: int, of: Int, plan: Plan) -> np.ndarray:
         if plan.ids is None and plan.style in ("edge", "corner"):
-            return generator.choice(
-                np.array([*_extremes(of), *self._some(generator, self.integers, 16)], object), count
-            )
+            edges = [*_extremes(of), *self._some(generator, self.integers, 16)]
+            return generator.choice(np.array(edges, object), count)
         span = plan.ids or (range(8) if plan.style == "tame" else range(-20, 21))
         return generator.integers(span.start, span.stop, count)
 
@@ -233,30 +230,24 @@ def given_inputs(function: Op, arrays: Sequence[Any]) -> list[Elements]:
     types = [arg.type for arg in function.body.args]
     if len(arrays) != len(types):
         raise ValueError(f"it takes {len(types)} arguments, and there are {len(arrays)} arrays")
-    return [
-        _given(np.asarray(array), of, position) for position, (array, of) in enumerate(zip(arrays, types))
-    ]
+    return [_given(np.asarray(array), of, n) for n, (array, of) in enumerate(zip(arrays, types))]
 
 
 def _given(array: np.ndarray, of: Type, position: int) -> Elements:
     element, shape = element_of(of), array.shape if isinstance(of, Unranked) else shape_of(of)
     if not isinstance(element, Int | Float | Complex):
         raise Unsupported(f"values of type {element}")
-    fits = array.ndim == len(shape) and all(
-        wanted in (None, size) for size, wanted in zip(array.shape, shape)
-    )
-    is_whole = array.dtype.kind in "biu" or (
-        array.dtype == object and all(type(x) is int for x in array.flat)
-    )
+    fits = array.ndim == len(shape) and all(own in (None, size) for size, own in zip(array.shape, shape))
+    holds_ints = array.dtype == object and all(type(x) is int for x in array.flat)
+    is_whole = holds_ints or array.dtype.kind in "biu"
     is_real = is_whole or array.dtype.kind == "f" or array.dtype == dtype_of(element)
+    misfit = f"argument {position} is {of}, and its array"
     if not fits or not (is_whole if isinstance(element, Int) else is_real):
-        raise ValueError(
-            f"argument {position} is {of}, and its array is {array.dtype} of shape {array.shape}"
-        )
+        raise ValueError(f"{misfit} is {array.dtype} of shape {array.shape}")
     flat = array.reshape(-1)
     if not isinstance(element, Int):
         with np.errstate(all="ignore"):
             return Elements(rounded(flat, element).reshape(array.shape))
     if flat.size and not -(1 << element.width - 1) <= int(flat.min()) <= int(flat.max()) < 1 << element.width:
-        raise ValueError(f"argument {position} is {of}, and its array has values that do not fit")
+        raise ValueError(f"{misfit} has values that do not fit")
     return Elements(wrapped(flat, element).reshape(array.shape))

@@ -3,17 +3,16 @@
 from __future__ import annotations
 
 import contextlib
-import functools
 import math
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
 from egraph_ir.check.calling import Caller, Outcome, Path, WrongSignature
-from egraph_ir.check.compare import Counterexample, difference, steady, to_array
+from egraph_ir.check.compare import Counterexample, difference, narrowed_types, steady, to_array
 from egraph_ir.check.inputs import EXACT_STYLES, STYLES, Sampler, given_inputs
 from egraph_ir.check.interpreter import Machine, Program
 from egraph_ir.check.interpreter.constants import global_buffer
@@ -22,7 +21,6 @@ from egraph_ir.check.interpreter.memory import OutOfTime, TooLong
 from egraph_ir.errors import Error
 from egraph_ir.ir.elements import Elements, Undefined, Unsupported
 from egraph_ir.ir.nodes import Module, Op, callees, walk
-from egraph_ir.ir.types import element_of
 
 TRIALS = 24  # valid inputs for each function
 ENOUGH_STEPS = 25_000  # after these, a function that had two trials gets no more
@@ -30,6 +28,7 @@ FIRST_LIMIT, LAST_LIMIT = 4_000, 4_000_000  # the steps of one run; the limit gr
 SEARCH_STEPS = 200_000  # for each function, in the search for a counterexample
 REPAIRS = 10  # of one proposal, before the next
 RUNS_PER_TRIAL = 20  # valid or not
+_LOOSE = re.compile("fast(?=>)|reassoc|nsz|arcp|contract|afn")
 
 
 @dataclass
@@ -78,7 +77,7 @@ def verify(
         if path not in new.symbols and old.symbols[path].attrs.get("sym_visibility") == "private":
             continue  # nothing calls it, so inlining may drop it
         try:
-            pair = _Pair(old, new, path, results, exact=not fast_math, steps=steps, deadline=deadline)
+            pair = _Pair(old, new, path, results, fast_math, deadline, steps)
             count = pair.try_given(given[path]) if path in given else pair.try_generated(seed, trials)
             verification.trials[name] = count
         except WrongSignature as fault:
@@ -96,41 +95,26 @@ def verify(
     return verification
 
 
-def counterexample(
-    before: Module,
-    after: Module,
-    *,
-    seed: int = 0,
-    fast_math: bool = False,
-    results: str = "alias",
-    deadline: float = math.inf,
-) -> Counterexample | None:
-    """Simple inputs on which `after` does not refine `before`, if a long search finds any."""
+def counterexample(before: Module, after: Module, *, seed: int = 0, **settings: Any) -> Counterexample | None:
+    """Simple inputs on which `after` does not refine `before`, if a long search finds any.
+
+    `settings` are `results`, `fast_math` and `deadline`, as in `verify`.
+    """
     old, new = Program(before), Program(after)
     for path in entry_points(old):
         with contextlib.suppress(WrongSignature, Unsupported, OutOfTime, _Inconclusive):
-            pair = functools.partial(_Pair, old, new, path, results, exact=not fast_math, searching=True)
+            pair = _Pair(old, new, path, searching=True, **settings)
             try:
-                pair(steps=SEARCH_STEPS, deadline=deadline).try_generated(seed, 10 * TRIALS)
+                pair.try_generated(seed, 10 * TRIALS)
             except _Differs as differs:
-                return pair().simplest(differs.example)
+                return replace(pair, budget=LAST_LIMIT, deadline=math.inf).simplest(differs.example)
     return None
 
 
-def differs_on(
-    before: Module,
-    after: Module,
-    example: Counterexample,
-    *,
-    fast_math: bool = False,
-    results: str = "alias",
-    deadline: float = math.inf,
-) -> Counterexample | None:
-    """How `after` fails to refine `before` on the inputs of an example, if it does."""
-    path = tuple(example.function.split("::"))
+def differs_on(old: Module, new: Module, example: Counterexample, **settings: Any) -> Counterexample | None:
+    """How `new` fails to refine `old` on the inputs of an example, if it does."""
     with contextlib.suppress(WrongSignature, Unsupported, OutOfTime, _Inconclusive):
-        old, new = Program(before), Program(after)
-        pair = _Pair(old, new, path, results, exact=not fast_math, steps=SEARCH_STEPS, deadline=deadline)
+        pair = _Pair(Program(old), Program(new), tuple(example.function.split("::")), **settings)
         try:
             pair.try_given(given_inputs(pair.function, example.inputs))
         except _Differs as differs:
@@ -144,11 +128,8 @@ def entry_points(program: Program) -> list[Path]:
     called = {
         (*path[:-1], name) for path, op in functions.items() for name in callees(op) if name != path[-1]
     }
-    return [
-        path
-        for path, op in functions.items()
-        if path not in called or op.attrs.get("sym_visibility") != "private"
-    ]
+    private = {path for path, op in functions.items() if op.attrs.get("sym_visibility") == "private"}
+    return [path for path in functions if path not in called or path not in private]
 
 
 def _assign(program: Program, arrays: Sequence[Any]) -> dict[Path, list[Elements]]:
@@ -172,39 +153,37 @@ class _Inconclusive(Exception):
     """No run says anything about the two functions."""
 
 
-def may_round_differently(function: Op) -> bool:
-    flags = (op.attrs["fastmath"].text for op in walk(function) if "fastmath" in op.attrs)
-    return any(re.search("<fast>|reassoc|nsz|arcp|contract|afn", text) for text in flags)
+def loose_flags(op: Op) -> str:
+    """The flags that leave an op's rounding, or the sign of its zero, to the compiler."""
+    return ",".join(_LOOSE.findall(op.attrs["fastmath"].text)) if "fastmath" in op.attrs else ""
 
 
+def may_round_differently(root: Op) -> bool:
+    return any(map(loose_flags, walk(root)))
+
+
+@dataclass
 class _Pair:
-    """One function, before and after. `searching` passes over an input on which the second does not end."""
+    """One function, before and after."""
 
-    def __init__(
-        self,
-        old: Program,
-        new: Program,
-        path: Path,
-        convention: str,
-        *,
-        exact: bool,
-        steps: int = LAST_LIMIT,
-        searching: bool = False,
-        deadline: float = math.inf,
-    ) -> None:
-        self.old, self.new, self.name = old, new, "::".join(path)
-        self.function = old.symbols[path]
-        replacement = new.symbols.get(path)
+    old: Program
+    new: Program
+    path: Path
+    results: str = "alias"
+    fast_math: bool = False
+    deadline: float = math.inf
+    budget: int = SEARCH_STEPS
+    searching: bool = False  # then an input on which the second does not end is passed over
+
+    def __post_init__(self) -> None:
+        self.function, replacement = self.old.symbols[self.path], self.new.symbols.get(self.path)
         if replacement is None or replacement.name != "func.func":
             raise WrongSignature("the function is missing")
-        self.first = Caller(path, self.function, self.function)
-        self.second = Caller(path, replacement, self.function, convention)
-        self.exact = exact and not may_round_differently(old.module.op)
-        self.narrowed = [
-            element_of(op.result.type) for op in walk(old.module.op) if op.name == "arith.truncf"
-        ]
-        self.budget, self.limit = steps, min(FIRST_LIMIT, steps // 8)
-        self.searching, self.deadline = searching, deadline
+        self.first = Caller(self.path, self.function, self.function)
+        self.second = Caller(self.path, replacement, self.function, self.results)
+        self.exact = not (self.fast_math or may_round_differently(self.old.module.op))
+        self.narrowed = narrowed_types(self.old.module.op)
+        self.limit = min(FIRST_LIMIT, self.budget // 8)
         self.runs = self.spent = self.progress = 0  # `progress` is the steps of the latest run
 
     def compare(self, inputs: Sequence[Elements]) -> None:
@@ -241,7 +220,7 @@ class _Pair:
             arguments = list(map(to_array, inputs, wanted.inputs))
             was = list(map(to_array, before.results, wanted.results))
             now = list(map(to_array, after.results, wanted.results)) if after else None
-            raise _Differs(Counterexample(self.name, reason, arguments, was, now))
+            raise _Differs(Counterexample("::".join(self.path), reason, arguments, was, now))
 
     def _difference(self, before: Outcome, after: Outcome, inputs: Sequence[Elements]) -> str | None:
         def rerun(noise: np.random.Generator) -> Outcome:

@@ -8,17 +8,16 @@ from dataclasses import replace
 from typing import Any
 
 from egraph_ir import pipeline
-from egraph_ir.check.calling import Path, signature_of
+from egraph_ir.check.calling import Path
 from egraph_ir.check.compare import Counterexample
 from egraph_ir.check.interpreter import Program
 from egraph_ir.check.validator import Validation, Validator
-from egraph_ir.check.validator.scalars import loose_flags
-from egraph_ir.check.verify import counterexample, differs_on, entry_points, verify
+from egraph_ir.check.verify import counterexample, differs_on, entry_points, may_round_differently, verify
 from egraph_ir.explore.pairing import comparable, functions_of, outside_functions
 from egraph_ir.explore.proof import Proof, Side, Step
 from egraph_ir.explore.selective import selective_engine
 from egraph_ir.explore.verdict import Verdict, explained, lapse, possible_lapses, relation
-from egraph_ir.ir.nodes import Module, walk
+from egraph_ir.ir.nodes import Module
 from egraph_ir.ir.writer import write
 from egraph_ir.options import Options
 from egraph_ir.rulebook import commands_for
@@ -59,12 +58,8 @@ class _Question:
             onward, ahead = self._validated(a, b) if validates and not forwards else (None, [])
             forwards = forwards or (onward.counterexample if onward is not None else None)
             back, behind = None, list[Step]()
-            if (
-                validates
-                and not backwards
-                and (onward or forwards)
-                and not (forwards and forwards.after is None)
-            ):
+            is_undefined = forwards and forwards.after is None
+            if validates and not backwards and (onward or forwards) and not is_undefined:
                 back, behind = self._validated(b, a)
                 backwards = back.counterexample
             if onward or back:
@@ -89,7 +84,7 @@ class _Question:
         a, b = self.a, self.b
         if not (example := self._tested(a, b)):
             # A rule may settle a rounding that the second program leaves open.
-            is_loose = not self.options.fast_math and any(map(loose_flags, walk(b.op)))
+            is_loose = not self.options.fast_math and may_round_differently(b.op)
             is_joined = self._saturate() and not is_loose
             share = self.limits.deadline - _LATER_SHARE * max(self.limits.deadline - time.monotonic(), 0)
             outcome, steps = self._validated(a, b, values=not is_joined, deadline=share)
@@ -111,9 +106,8 @@ class _Question:
         if sizes:
             listed = ", ".join(map(str, sizes))
             seen += f"; they agree where the dynamic sizes and index arguments all equal one of {listed}"
-        return Verdict(
-            "unknown", None, [*self.left, *dict.fromkeys(obstacles)], sizes, _reason=_UNKNOWN + seen
-        )
+        unmatched = [*self.left, *dict.fromkeys(obstacles)]
+        return Verdict("unknown", None, unmatched, sizes, _reason=_UNKNOWN + seen)
 
     @property
     def _running(self) -> dict[str, Any]:
@@ -127,10 +121,8 @@ class _Question:
     def _searched(self, before: Module, after: Module) -> Counterexample | None:
         return counterexample(before, after, seed=self.options.seed, **self._running)
 
-    def _retried(
-        self, before: Module, after: Module, example: Counterexample | None
-    ) -> Counterexample | None:
-        return example and differs_on(before, after, example, **self._running)
+    def _retried(self, old: Module, new: Module, example: Counterexample | None) -> Counterexample | None:
+        return example and differs_on(old, new, example, **self._running)
 
     @functools.cached_property
     def limits(self) -> Limits:
@@ -143,7 +135,7 @@ class _Question:
         a, b, options = self.a, self.b, self.options
         ours, theirs = functions_of(a), functions_of(b)
         shared = [name for name in ours if name in theirs]
-        if any(signature_of(ours[name]) != signature_of(theirs[name]) for name in shared):
+        if any(ours[name].attrs["function_type"] != theirs[name].attrs["function_type"] for name in shared):
             return False  # no rule leads to a memref form
         commands = commands_for(options.rules, options.disable)
         self.proofs = {

@@ -171,6 +171,12 @@ def switch_cases(op: Op) -> tuple[int, ...] | None:
     return () if values is None else None
 
 
+def marks_of(function: Op, index: int) -> dict[str, Any]:
+    """The attributes of a function's argument."""
+    marks = function.attrs.get("arg_attrs")
+    return marks.items[index] if marks else {}
+
+
 def constant_of(value: Mixed) -> int | None:
     """A number, or the bits of a value that a scalar `arith.constant` defines."""
     if isinstance(value, int):

@@ -9,9 +9,9 @@ import threading
 from collections.abc import Callable, Iterator
 
 from egraph_ir import pipeline
-from egraph_ir.bufferize.arguments import marks_of
 from egraph_ir.ir.attributes import Array, Number
 from egraph_ir.ir.nodes import Module, Op, clone
+from egraph_ir.ir.parts import marks_of
 from egraph_ir.ir.reader import Source, read
 from egraph_ir.ir.types import I1, is_tensor
 from egraph_ir.native.guards import guarded

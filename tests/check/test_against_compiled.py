@@ -10,7 +10,7 @@ from check.compiled import compiled_results, lowered
 from generated.programs import program
 from support import PROGRAMS, needs_mlir
 
-from egraph_ir.check.calling import Caller, Outcome, signature_of
+from egraph_ir.check.calling import Caller, Outcome
 from egraph_ir.check.compare import difference
 from egraph_ir.check.inputs import Sampler, given_inputs
 from egraph_ir.check.interpreter import Machine, Program
@@ -36,7 +36,7 @@ def interpreted(text, arrays=None, seed=0):
         except (Undefined, TooLong):
             continue
         if all(x.values.size <= 300 for x in (*inputs, *outcome.results)):
-            return signature_of(function), inputs, outcome
+            return function.attrs["function_type"], inputs, outcome
     return None
 
 

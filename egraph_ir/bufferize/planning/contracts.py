@@ -8,11 +8,11 @@ from typing import Any
 
 from egraph_ir.bufferize.analysis.layouts import plain_type
 from egraph_ir.bufferize.analysis.roles import is_dense
-from egraph_ir.bufferize.arguments import marks_of
 from egraph_ir.ir.affine import AffineMap
 from egraph_ir.ir.attributes import Array, Handle
 from egraph_ir.ir.bindings import ir
 from egraph_ir.ir.nodes import Op
+from egraph_ir.ir.parts import marks_of
 from egraph_ir.ir.types import MemRef, Signature, Strided, Tensor, Type
 
 LAYOUT = "bufferization.buffer_layout"

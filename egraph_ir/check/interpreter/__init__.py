@@ -1,6 +1,6 @@
 """A reference interpreter on NumPy, for tensor and memref form. Each module adds its ops to the machine."""
 
-from egraph_ir.check.interpreter import (
+from egraph_ir.check.interpreter import (  # noqa: F401
     constants,
     control,
     conversions,
@@ -13,16 +13,4 @@ from egraph_ir.check.interpreter import (
 )
 from egraph_ir.check.interpreter.machine import Machine, Program
 
-__all__ = [
-    "Machine",
-    "Program",
-    "constants",
-    "control",
-    "conversions",
-    "linalg",
-    "memrefs",
-    "scalars",
-    "tensors",
-    "transfers",
-    "vectors",
-]
+__all__ = ["Machine", "Program"]

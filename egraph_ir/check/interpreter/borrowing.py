@@ -37,15 +37,7 @@ class Loan:
 class Loans(dict[int, Loan]):
     """By the identity of the tensor, which branches, loops and calls pass on."""
 
-    def lend(
-        self,
-        tensor: Elements,
-        allocation: Allocation,
-        element: Type,
-        addresses: np.ndarray,
-        *,
-        writable: bool,
-    ) -> Elements:
-        tensor = Elements(*tensor)
-        self[id(tensor)] = Loan(tensor, allocation, element, addresses, writable)
-        return tensor
+    def lend(self, loan: Loan) -> Elements:
+        loan.tensor = Elements(*loan.tensor)  # an identity of its own
+        self[id(loan.tensor)] = loan
+        return loan.tensor

@@ -4,17 +4,17 @@ from __future__ import annotations
 
 import itertools
 import math
-import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
 from egraph_ir.check.interpreter.machine import Datum, Machine, as_buffer, defined, runs, scalar
 from egraph_ir.check.interpreter.memrefs import slice_in
 from egraph_ir.check.interpreter.scalars import map_results
-from egraph_ir.ir.affine import AffineMap, parse_map
+from egraph_ir.ir.affine import AffineMap
 from egraph_ir.ir.elements import Elements, Undefined
-from egraph_ir.ir.nodes import Op, Region
-from egraph_ir.ir.parts import SEGMENTS, Mixed, forall_ranges, segments
+from egraph_ir.ir.flow import affine_bounds, affine_condition
+from egraph_ir.ir.nodes import Op, Value
+from egraph_ir.ir.parts import Mixed, forall_ranges, segments
 from egraph_ir.ir.types import INDEX, Int, element_of
 
 
@@ -28,32 +28,27 @@ def _execute_region(machine: Machine, op: Op) -> list[Datum]:
     return machine.region(op.regions[0], [])
 
 
-def _arm(machine: Machine, region: Region) -> list[Datum]:
-    return machine.region(region, []) if region else []
-
-
 @runs("scf.if")
 def _if(machine: Machine, op: Op, condition: Elements) -> list[Datum]:
-    return _arm(machine, op.regions[0 if defined(condition) else 1])
+    return machine.region(op.regions[0 if defined(condition) else 1], [])
 
 
 @runs("scf.index_switch")
 def _index_switch(machine: Machine, op: Op, flag: Elements) -> list[Datum]:
     cases, value = op.attrs["cases"], int(defined(flag))
-    return _arm(machine, op.regions[cases.index(value) + 1 if value in cases else 0])
+    return machine.region(op.regions[cases.index(value) + 1 if value in cases else 0], [])
 
 
-def _evaluated(machine: Machine, of: AffineMap, operands: Sequence[Elements]) -> list[int]:
-    return [int(defined(result)) for result in map_results(machine, of, operands)]
+def _evaluated(machine: Machine, of: AffineMap, operands: Sequence[Value]) -> list[int]:
+    return [int(defined(x)) for x in map_results(machine, of, [machine.values[one] for one in operands])]
 
 
 @runs("affine.if")
-def _affine_if(machine: Machine, op: Op, *operands: Elements) -> list[Datum]:
-    text = op.attrs["condition"].text.removeprefix("affine_set<").removesuffix(">")
-    sides = _evaluated(machine, parse_map(re.sub(r"[>=]= 0", "", text).replace(":", "->")), operands)
-    relations = re.findall(r"[>=]=", text)
-    holds = all(side == 0 if relation == "==" else side >= 0 for side, relation in zip(sides, relations))
-    return _arm(machine, op.regions[0 if holds else 1])
+def _affine_if(machine: Machine, op: Op, *_: Elements) -> list[Datum]:
+    of, equalities = affine_condition(op)
+    sides = _evaluated(machine, of, op.operands)
+    holds = all(side == 0 if is_equality else side >= 0 for side, is_equality in zip(sides, equalities))
+    return machine.region(op.regions[0 if holds else 1], [])
 
 
 @runs("scf.while")
@@ -96,10 +91,9 @@ def _for(machine: Machine, op: Op, *operands: Datum) -> list[Datum]:
 
 @runs("affine.for")
 def _affine_for(machine: Machine, op: Op, *operands: Any) -> list[Datum]:
-    lower, upper, _ = op.attrs[SEGMENTS]
-    low = max(_evaluated(machine, op.attrs["lowerBoundMap"], operands[:lower]))
-    high = min(_evaluated(machine, op.attrs["upperBoundMap"], operands[lower : lower + upper]))
-    return _loop(machine, op, _range(machine, low, high, op.attrs["step"].bits), operands[lower + upper :])
+    lows, highs = (_evaluated(machine, *bound) for bound in affine_bounds(op))
+    indices = _range(machine, max(lows), min(highs), op.attrs["step"].bits)
+    return _loop(machine, op, indices, operands[len(operands) - len(op.results) :])
 
 
 def _points(machine: Machine, bounds: Sequence[Sequence[Mixed]]) -> Iterator[list[Elements]]:

@@ -6,6 +6,7 @@ import functools
 import itertools
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -54,9 +55,8 @@ def _sweep(machine: Machine, op: Op, parts: Structured, buffers: list[Buffer], s
     points, count = grid(sizes), len(parts.ins)
     addresses = []
     for of, buffer in zip(parts.maps, buffers):
-        checked_shape(
-            [sizes[dim] for dim in {dim for result in of.results for dim in affine.variables(result)}]
-        )
+        used = {dim for result in of.results for dim in affine.variables(result)}
+        checked_shape([sizes[dim] for dim in used])
         found = buffer.addresses([affine.evaluate(result, points) for result in of.results])
         addresses.append(found if found.ndim else found.reshape([1] * len(sizes)))
     lanes = _lane_dims(machine, parts, buffers, addresses)
@@ -113,7 +113,7 @@ def _materialize(machine: Machine, op: Op, source: Elements, destination: Datum)
     if not (loan and loan.writable):
         return _deliver(machine, Elements(*source), destination)
     loan.allocation.store(loan.element, loan.addresses, source)
-    return machine.loans.lend(source, loan.allocation, loan.element, loan.addresses, writable=True)
+    return machine.loans.lend(replace(loan, tensor=source))
 
 
 @runs("linalg.softmax")

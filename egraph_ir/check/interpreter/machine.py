@@ -6,6 +6,7 @@ import functools
 import math
 import time
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -34,7 +35,6 @@ Datum = Elements | Buffer
 # Takes the machine, the op and its operands. Returns its one result, a list of them, or None.
 Handler = Callable[..., Any]
 
-HANDLERS: dict[str, Handler] = {}
 DEEPEST_CALL = 50
 ELEMENTS_PER_STEP = 1024  # about as much work as starting an op
 _PASS_ON = ("func.call", "scf.for", "scf.while", "affine.for")
@@ -42,12 +42,25 @@ _PASS_ON = ("func.call", "scf.for", "scf.while", "affine.for")
 _LEAVE_ALONE = ("tensor.extract", "tensor.dim", "bufferization.materialize_in_destination")
 
 
-def runs(*names: str) -> Callable[[Handler], Handler]:
-    def register(handler: Handler) -> Handler:
-        HANDLERS.update(dict.fromkeys(names, handler))
+class Handlers(dict[str, Handler]):
+    """By the name of the op. That of `linalg.generic` serves every structured op."""
+
+    def runs(self, *names: str) -> Callable[[Handler], Handler]:
+        def register(handler: Handler) -> Handler:
+            self.update(dict.fromkeys(names, handler))
+            return handler
+
+        return register
+
+    def of(self, op: Op) -> Handler:
+        handler = self.get("linalg.generic" if op.maps is not None else op.name)
+        if handler is None or (op.foreign is not None and (op.name in OPS or op.name == "linalg.generic")):
+            raise Unsupported(f"'{op.name}'")
         return handler
 
-    return register
+
+HANDLERS = Handlers()
+runs = HANDLERS.runs
 
 
 class Program:
@@ -66,6 +79,12 @@ class Program:
                     waiting.append(((*path, op.attrs.get("sym_name", str(position))), op))
                 elif op.foreign is None:
                     self.symbols[*path, op.attrs["sym_name"]] = op
+
+    def body(self, path: tuple[str, ...]) -> Region:
+        function = self.symbols.get(path)
+        if function is None or not function.regions[0]:
+            raise Unsupported(f"@{path[-1]}, which has no body")
+        return function.regions[0]
 
     def attribute(self, op: Op, name: str) -> Any:
         """An attribute of an op that the table need not know."""
@@ -118,16 +137,14 @@ class Machine:
         self.current: Op | None = None
 
     def call(self, path: tuple[str, ...], arguments: Sequence[Datum]) -> list[Datum]:
-        function = self.program.symbols.get(path)
-        if function is None or not function.regions[0]:
-            raise Unsupported(f"@{path[-1]}, which has no body")
+        body = self.program.body(path)
         if len(self.callers) > DEEPEST_CALL:
             raise TooLong
         outer = self.values, self.stack
         self.values, self.stack = {}, []
         self.callers.append(path)
         with np.errstate(all="ignore"):
-            results = self.region(function.regions[0], arguments)
+            results = self.region(body, arguments)
         for allocation in self.stack:
             allocation.freed = True
         self.callers.pop()
@@ -139,6 +156,8 @@ class Machine:
 
     def region(self, region: Region, arguments: Sequence[Datum]) -> list[Any]:
         """Run a region, and return the operands of the terminator that leaves it."""
+        if not region:  # a missing `else`
+            return []
         block = region[0]
         while True:
             self.values.update(zip(block.args, arguments))
@@ -166,10 +185,7 @@ class Machine:
     def execute(self, op: Op) -> None:
         self.current = op
         self.watch_clock()
-        handler = HANDLERS.get("linalg.generic" if op.maps is not None else op.name)
-        if handler is None or (op.foreign is not None and (op.name in OPS or op.name == "linalg.generic")):
-            raise Unsupported(f"'{op.name}'")
-        operands = [self.values[operand] for operand in op.operands]
+        handler, operands = HANDLERS.of(op), [self.values[operand] for operand in op.operands]
         if self.loans and any(id(operand) in self.loans for operand in operands):
             results = self._with_loans(handler, op, operands)
         else:
@@ -189,7 +205,7 @@ class Machine:
             return handler(self, op, *operands)
         if info(op).access[:1] == (Access.VIEW,) and (loan := self.loans.get(id(operands[0]))):
             view, at = (handler(self, op, x, *operands[1:]) for x in (operands[0], Elements(loan.addresses)))
-            return self.loans.lend(view, loan.allocation, loan.element, at.values, writable=loan.writable)
+            return self.loans.lend(replace(loan, tensor=view, addresses=at.values))
         for operand in operands if op.name not in _LEAVE_ALONE else ():
             if loan := self.loans.get(id(operand)):
                 loan.allocation.lent |= loan.writable
@@ -266,6 +282,5 @@ def require_type(datum: Datum, of: Tensor | MemRef) -> None:
         for size, stride, wanted in zip(datum.shape, datum.strides, layout.strides)
     )
     if not strides_agree or layout.offset not in (None, datum.offset):
-        raise Undefined(
-            f"a buffer with strides {list(datum.strides)} and offset {datum.offset} is not a {of}"
-        )
+        actual = f"a buffer with strides {list(datum.strides)} and offset {datum.offset}"
+        raise Undefined(f"{actual} is not a {of}")

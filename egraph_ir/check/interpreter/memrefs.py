@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+from egraph_ir.check.interpreter.borrowing import Loan
 from egraph_ir.check.interpreter.machine import Machine, defined, runs, scalar
 from egraph_ir.check.interpreter.memory import Buffer, Owner, checked_shape, overlap, row_major
 from egraph_ir.check.interpreter.scalars import map_results
@@ -38,9 +39,8 @@ def placed(contents: Elements, of: Type, owner: Owner, *, gaps: bool = False) ->
 def _within_allocation(buffer: Buffer) -> Buffer:
     if all(buffer.shape):
         reach = [stride * (size - 1) for stride, size in zip(buffer.strides, buffer.shape)]
-        low, high = (
-            buffer.base + buffer.offset + sum(pick(step, 0) for step in reach) for pick in (min, max)
-        )
+        start = buffer.base + buffer.offset
+        low, high = (start + sum(pick(step, 0) for step in reach) for pick in (min, max))
         if low < 0 or high >= buffer.allocation.cells[buffer.element].values.size:
             raise Undefined("the view reaches outside its allocation")
     return buffer
@@ -108,9 +108,8 @@ def _subview(machine: Machine, op: Op, source: Buffer, *_: Elements) -> Buffer:
 
 
 def _indices(machine: Machine, op: Op, operands: Sequence[Elements]) -> list[Any]:
-    return list(
-        map(defined, map_results(machine, op.attrs["map"], operands) if "map" in op.attrs else operands)
-    )
+    found = map_results(machine, op.attrs["map"], operands) if "map" in op.attrs else operands
+    return list(map(defined, found))
 
 
 @runs("affine.load", "memref.load")
@@ -128,9 +127,7 @@ def _store(machine: Machine, op: Op, value: Elements, buffer: Buffer, *operands:
 def _to_tensor(machine: Machine, op: Op, buffer: Buffer) -> Elements:
     allocation, writable = buffer.allocation, "writable" in op.attrs
     allocation.lent |= writable
-    return machine.loans.lend(
-        buffer.read(), allocation, buffer.element, buffer.addresses(), writable=writable
-    )
+    return machine.loans.lend(Loan(buffer.read(), allocation, buffer.element, buffer.addresses(), writable))
 
 
 @runs("bufferization.to_buffer")

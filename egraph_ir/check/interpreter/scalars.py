@@ -52,10 +52,7 @@ def _evaluated(machine: Machine, op: Op, operands: Sequence[Any]) -> Any:
     if isinstance(of, Tensor | Unranked):
         for operand in operands[1:]:
             require_shape(operand.shape, operands[0].shape)
-    types = (
-        [element_of(value.type) for value in op.operands],
-        [element_of(value.type) for value in op.results],
-    )
+    types = [[element_of(value.type) for value in side] for side in (op.operands, op.results)]
     # Vector kernels compute on the bits of floats, NaNs among them.
     any_choice = machine.wrapping and isinstance(of, Vector)
     results = evaluate(op.name, op.attrs, operands, *types, any_choice=any_choice)

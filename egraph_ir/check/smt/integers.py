@@ -115,6 +115,10 @@ class Whole:
 Theory = Bits | Whole
 
 
+def boolean(theory: Theory, condition: Formula) -> Formula:
+    return z3.If(condition, theory.constant(-1, 1), theory.constant(0, 1))
+
+
 def within(number: Formula, width: int) -> Formula:
     return all_of(number >= -(1 << width - 1), number <= (1 << width - 1) - 1)
 
@@ -177,9 +181,6 @@ class _Op:
         if flag & self.allowed and (is_set := self.flags & flag != 0) is not False:
             self.poison = any_of(self.poison, all_of(is_set, condition()))
 
-    def boolean(self, condition: Formula) -> Formula:
-        return z3.If(condition, self.theory.constant(-1, 1), self.theory.constant(0, 1))
-
     def value(self) -> Formula:
         name, a, b = self.name, self.values[0], self.values[-1]
         if self.dialect == "affine":
@@ -197,7 +198,7 @@ class _Op:
         if name in ("minsi", "minui", "maxsi", "maxui"):
             return z3.If(self.compared(name[3] + ("lt" if "min" in name else "gt")), a, b)
         if name == "cmpi":
-            return self.boolean(self.compared(self.detail))
+            return boolean(self.theory, self.compared(self.detail))
         if name == "select":
             return self.select(*self.operands)
         if name == "absi":
@@ -268,6 +269,6 @@ class _Op:
     def extended(self) -> Formula:
         a, b = self.theory.bits(self.values[0]), self.values[1]
         if self.name == "addui_extended":
-            return a + b if self.detail == "0" else self.boolean(z3.ULT(a + b, a))
+            return a + b if self.detail == "0" else boolean(self.theory, z3.ULT(a + b, a))
         product = operator.mul(*self.exact(2 * self.width, signed=self.name == "mulsi_extended"))
         return a * b if self.detail == "0" else z3.Extract(2 * self.width - 1, self.width, product)

@@ -33,8 +33,7 @@ def _constant(frame: Frame, op: Op) -> Datum:
         (machine := Machine(frame.run.program, 1 << 30)).execute(op)
         array = _table(machine.values[op.result], element_of(of))
         frame.run.prepared[op] = array if isinstance(of, Tensor) else array.at(())
-    found: Datum = frame.run.prepared[op]
-    return found
+    return frame.run.prepared[op]
 
 
 @runs("memref.get_global")
@@ -43,9 +42,8 @@ def _get_global(frame: Frame, op: Op) -> Ref:
     buffer = global_buffer(Machine(frame.run.program, 1 << 30), path)
     if not buffer.allocation.read_only:
         raise Unsupported(f"the mutable global @{path[-1]}")
-    return arrays.allocate(
-        frame.memory, Allocation(Owner.GLOBAL, True), _table(buffer.read(), buffer.element)
-    )
+    contents = _table(buffer.read(), buffer.element)
+    return arrays.allocate(frame.memory, Allocation(Owner.GLOBAL, read_only=True), contents)
 
 
 def _table(elements: Elements, of: Any) -> Array:

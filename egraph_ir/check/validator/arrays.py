@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import itertools
+import math
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -45,12 +46,11 @@ class Array:
     def moved(self, shape: Sequence[Term], source: Callable[[Index], Sequence[Term]]) -> Array:
         return Array(shape, self.type, lambda index: self.at(source(index)))
 
-    def reshaped(self, shape: Sequence[Term], groups: Sequence[tuple[slice, slice]] = ()) -> Array:
+    def reshaped(self, shape: Sequence[Term], groups: Sequence[tuple[slice, slice]]) -> Array:
         """Each group is some dimensions of the result, and those of this array with the same elements."""
 
         def source(index: Index) -> list[Term]:
-            pairs = groups or [(slice(None), slice(None))]
-            return [x for new, old in pairs for x in digits(linear(index[new], shape[new]), self.shape[old])]
+            return [x for new, old in groups for x in digits(linear(index[new], shape[new]), self.shape[old])]
 
         return self.moved(shape, source)
 
@@ -64,6 +64,10 @@ class Array:
             return either(is_inside, part.at(inner), self.at(index))
 
         return Array(self.shape, self.type, element)
+
+
+def uniform(value: Scalar, shape: Sequence[Term] = ()) -> Array:
+    return Array(shape, value.value.type, lambda _: value)
 
 
 def unset(shape: Sequence[Term], of: Any) -> Array:
@@ -118,12 +122,7 @@ def any_index(shape: Sequence[Term], name: str = "k") -> Index:
 
 def static_count(shape: Sequence[Term]) -> float:
     """The number of elements, which is infinite if a size is dynamic."""
-    count = 1.0
-    for size in shape:
-        if size.number is None:
-            return float("inf")
-        count *= max(size.number, 0)
-    return count
+    return math.inf if any(size.number is None for size in shape) else math.prod(max(x.low, 0) for x in shape)
 
 
 def indices(shape: Sequence[Term]) -> Iterator[Index]:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import functools
-import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -15,10 +14,11 @@ from egraph_ir.check.validator.machine import Arm, Frame, runs
 from egraph_ir.check.validator.scalars import Scalar, overflows, resized
 from egraph_ir.check.validator.tensors import window
 from egraph_ir.check.validator.terms import FALSE, TRUE, ZERO, Term, constant, every, ite, ranged
-from egraph_ir.ir.affine import AffineMap, parse_map
+from egraph_ir.ir.affine import AffineMap
 from egraph_ir.ir.elements import Unsupported
-from egraph_ir.ir.nodes import Op, Region, walk
-from egraph_ir.ir.parts import SEGMENTS, Mixed, constant_of, forall_ranges, slice_of
+from egraph_ir.ir.flow import affine_bounds, affine_condition
+from egraph_ir.ir.nodes import Op, Region, Value, walk
+from egraph_ir.ir.parts import Mixed, constant_of, forall_ranges, slice_of
 from egraph_ir.ir.types import I64, Int
 
 SHORT_LOOP = 64  # iterations that are always unrolled
@@ -51,16 +51,15 @@ def _index_switch(frame: Frame, op: Op, flag: Scalar) -> list[Datum]:
     return frame.switch([*zip(map(value.equals, op.attrs["cases"]), arms), (TRUE, default)])
 
 
-def _evaluated(frame: Frame, of: AffineMap, operands: Sequence[Scalar]) -> list[Term]:
-    return [frame.defined(result) for result in map_results(frame, of, operands)]
+def _evaluated(frame: Frame, of: AffineMap, operands: Sequence[Value]) -> list[Term]:
+    return [frame.defined(x) for x in map_results(frame, of, [frame.values[one] for one in operands])]
 
 
 @runs("affine.if")
-def _affine_if(frame: Frame, op: Op, *operands: Scalar) -> list[Datum]:
-    text = op.attrs["condition"].text.removeprefix("affine_set<").removesuffix(">")
-    sides = _evaluated(frame, parse_map(re.sub(r"[>=]= 0", "", text).replace(":", "->")), operands)
-    holds = every(x.equals(0) if how == "==" else x >= 0 for x, how in zip(sides, re.findall(r"[>=]=", text)))
-    return _if(frame, op, Scalar(holds))
+def _affine_if(frame: Frame, op: Op, *_: Scalar) -> list[Datum]:
+    of, equalities = affine_condition(op)
+    sides = zip(_evaluated(frame, of, op.operands), equalities)
+    return _if(frame, op, Scalar(every(x.equals(0) if is_equality else x >= 0 for x, is_equality in sides)))
 
 
 @runs("scf.while")
@@ -81,7 +80,7 @@ def _while_by_induction(frame: Frame, op: Op, state: Sequence[Datum]) -> list[Da
     """The first program's loop is assumed to end. The second's must run as often as one of the first's."""
     run, failure = frame.run, "the loops run differently often"
 
-    def iteration(frame: Frame, trip: Term, carried: Sequence[Any]) -> list[Datum]:
+    def iteration(trip: Term, carried: Sequence[Any], frame: Frame) -> list[Datum]:
         frame.op = op
         frame.require(frame.defined(carried[0]), failure)
         return frame.region(op.regions[0], frame.region(op.regions[1], carried[1:]))
@@ -112,25 +111,22 @@ def _trips(frame: Frame, low: Term, high: Term, step: Term, largest: int = (1 <<
 def _loop(frame: Frame, op: Op, low: Term, step: Term, trips: Term, carried: Sequence[Datum]) -> list[Datum]:
     of: Any = op.body.args[0].type
 
-    def iteration(frame: Frame, trip: Term, carried: Sequence[Datum]) -> list[Datum]:
+    def iteration(trip: Term, carried: Sequence[Datum], frame: Frame) -> list[Datum]:
         return frame.region(op.regions[0], [Scalar(resized(low + trip * step, of)), *carried])
 
     if frame.is_guess:  # the choice must not hang on how far the operands happen to be known
-        unrolls = all(
-            constant_of(bound) is not None for bound in op.operands[: len(op.operands) - len(carried)]
-        )
+        bounds = op.operands[: len(op.operands) - len(carried)]
+        unrolls = None not in map(constant_of, bounds)
     elif trips.kind == "constant":
         unrolls = frame.run.unrolls or trips.high <= SHORT_LOOP
     else:
         unrolls = trips.high <= SHORT_DYNAMIC_LOOP
     if not unrolls:
-        dim = _written_dim(op)
-        return Loop(
-            frame, trips, iteration, carried, None if dim is None else Tiling(dim, low, step)
-        ).by_induction()
+        tiling = None if (dim := _written_dim(op)) is None else Tiling(dim, low, step)
+        return Loop(frame, trips, iteration, carried, tiling).by_induction()
     frame.run.solver.expect(trips.high)
     for trip in map(constant, range(trips.high)):
-        run = functools.partial(iteration, trip=trip, carried=carried)
+        run = functools.partial(iteration, trip, carried)
         carried = frame.switch([(trip < trips, run), (TRUE, functools.partial(_skip, carried))])
     return list(carried)
 
@@ -162,12 +158,10 @@ def _for(frame: Frame, op: Op, *operands: Datum) -> list[Datum]:
 
 @runs("affine.for")
 def _affine_for(frame: Frame, op: Op, *operands: Any) -> list[Datum]:
-    lower, upper, _ = op.attrs[SEGMENTS]
-    lows = _evaluated(frame, op.attrs["lowerBoundMap"], operands[:lower])
-    highs = _evaluated(frame, op.attrs["upperBoundMap"], operands[lower : lower + upper])
+    lows, highs = (_evaluated(frame, *bound) for bound in affine_bounds(op))
     low, step = functools.reduce(terms.greatest, lows), constant(op.attrs["step"].bits)
     trips = _trips(frame, low, functools.reduce(terms.least, highs), step)
-    return _loop(frame, op, low, step, trips, operands[lower + upper :])
+    return _loop(frame, op, low, step, trips, operands[len(operands) - len(op.results) :])
 
 
 @runs("scf.forall")
@@ -180,11 +174,8 @@ def _forall(frame: Frame, op: Op, *operands: Any) -> list[Array]:
     if arrays.static_count(trips) == float("inf"):
         raise Unsupported("'scf.forall' with dynamic bounds")
     frame.run.solver.expect(arrays.static_count(trips))
-    results, written, before = (
-        dict(zip(arguments, shared)),
-        dict.fromkeys(arguments, FALSE),
-        dict(frame.memory),
-    )
+    results, written = dict(zip(arguments, shared)), dict.fromkeys(arguments, FALSE)
+    before = dict(frame.memory)
     for trip in arrays.indices(trips):
         point = [Scalar(low + n * step) for low, n, step in zip(lows, trip, steps)]
         frame.region(op.regions[0], [*point, *shared])

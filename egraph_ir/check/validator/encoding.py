@@ -13,7 +13,7 @@ import numpy as np
 import z3
 
 from egraph_ir.check.smt import TURN, floats
-from egraph_ir.check.smt.integers import Bits, Formula, Symbolic, Theory, Unprovable, Whole, apply
+from egraph_ir.check.smt.integers import Bits, Formula, Symbolic, Theory, Unprovable, Whole, apply, boolean
 from egraph_ir.check.validator.arrays import LARGEST_SIZE
 from egraph_ir.check.validator.terms import Term, by_age, may_wrap
 from egraph_ir.ir.elements import from_bits, rounded
@@ -107,12 +107,7 @@ class Encoding:
         return self.formulas[term]
 
     def number(self, term: Term) -> Formula:
-        found = self.formula(term)
-        return (
-            z3.If(found, self.theory.constant(-1, 1), self.theory.constant(0, 1))
-            if term.type == I1
-            else found
-        )
+        return boolean(self.theory, self.formula(term)) if term.type == I1 else self.formula(term)
 
     def is_exact(self, of: Any) -> bool:
         return self.exact_floats and isinstance(of, Float) and of.name in floats.SORTS

@@ -9,9 +9,9 @@ first program's value can stand for it. The other guess is that each iteration w
 from __future__ import annotations
 
 import functools
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple
 
 from egraph_ir.check.interpreter.memory import Owner
 from egraph_ir.check.validator import arrays
@@ -22,10 +22,7 @@ from egraph_ir.check.validator.terms import FALSE, TRUE, Term, every, ranged
 from egraph_ir.ir.elements import Unsupported
 
 MOST_TRIPS = (1 << 63) - 1
-
-
-class Iteration(Protocol):
-    def __call__(self, frame: Frame, trip: Term, carried: Sequence[Datum]) -> list[Datum]: ...
+Iteration = Callable[[Term, Sequence[Datum], Frame], list[Datum]]  # from its number and what it is handed
 
 
 class Tiling(NamedTuple):
@@ -100,7 +97,7 @@ class Loop:
         return list(state[: len(self.carried)])
 
     def _step(self, frame: Frame, trip: Term, state: Sequence[Any]) -> list[Any]:
-        following = self.iteration(frame, trip, self._store(frame, state))
+        following = self.iteration(trip, self._store(frame, state), frame)
         return [*following, *(frame.memory[root].contents for root in self.roots)]
 
     def _tiled(self, n: int, done: Term) -> Array | None:

@@ -48,7 +48,7 @@ class _Nest:
         self.types = [element_of(value.type) for value in op.operands]
         self.quiet = copy.copy(frame)
         self.quiet.records = False
-        self.operands = [_scalar(x) if isinstance(x, Scalar) else frame.read(x) for x in operands]
+        self.operands = [frame.read(x) for x in operands]
         sizes: dict[int, Term] = {}
         for of, operand in zip(self.maps, self.operands):
             for dim, size in zip(of.positions, operand.shape):
@@ -187,7 +187,3 @@ class _Nest:
         solver.depth -= 1
         self.totals[outer] = self._applied(summary, outer, [])
         return self.totals[outer]
-
-
-def _scalar(value: Scalar) -> Array:
-    return Array((), value.value.type, lambda _: value)

@@ -13,6 +13,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from egraph_ir.check.interpreter import Program
+from egraph_ir.check.interpreter.machine import Handlers
 from egraph_ir.check.interpreter.memory import Owner
 from egraph_ir.check.validator import arrays
 from egraph_ir.check.validator.arrays import Array, Cell, Datum, Index, Memory, Ref, merged
@@ -26,20 +27,13 @@ from egraph_ir.ir.parts import Mixed, passed_values, switch_cases
 from egraph_ir.ir.table import has_own_effect, info
 from egraph_ir.ir.types import Float, Int, MemRef, Strided, Tensor, Type
 
-HANDLERS: dict[str, Callable[..., Any]] = {}
 DEEPEST_CALL = 50
 DEEPEST_BRANCH = 34  # undecided conditions on one path
 UNCHECKED_BRANCHES = 4  # below these, Z3 is asked whether an arm can be reached
 FEW_POINTS = 64  # of an op whose requirements are stated at each point
 Arm = Callable[["Frame"], list[Any]]
-
-
-def runs(*names: str) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
-    def register(handler: Callable[..., Any]) -> Callable[..., Any]:
-        HANDLERS.update(dict.fromkeys(names, handler))
-        return handler
-
-    return register
+HANDLERS = Handlers()
+runs = HANDLERS.runs
 
 
 class Condition(NamedTuple):
@@ -80,8 +74,7 @@ class Run:
     def elementwise(self, op: Op) -> Elementwise:
         if op not in self.prepared:
             self.prepared[op] = Elementwise(op, exact=self.exact)
-        found: Elementwise = self.prepared[op]
-        return found
+        return self.prepared[op]
 
 
 class Frame:
@@ -125,9 +118,10 @@ class Frame:
     def integers(self, values: Iterable[Mixed]) -> list[Term]:
         return [constant(x) if isinstance(x, int) else self.defined(self.values[x]) for x in values]
 
-    def read(self, source: Array | Ref) -> Array:
-        if isinstance(source, Array):
-            return source
+    def read(self, source: Datum) -> Array:
+        """A scalar is an array of rank 0."""
+        if not isinstance(source, Ref):
+            return source if isinstance(source, Array) else arrays.uniform(source)
         is_live = every(~when | self.memory[root].is_live for root, when in source.roots.items())
         if is_live is not TRUE:
             self.presume(is_live, "a buffer is used after it was freed")
@@ -145,14 +139,12 @@ class Frame:
         return None
 
     def call(self, path: tuple[str, ...], arguments: Sequence[Datum]) -> list[Any]:
-        function = self.run.program.symbols.get(path)
-        if function is None or not function.regions[0]:
-            raise Unsupported(f"@{path[-1]}, which has no body")
+        body = self.run.program.body(path)
         if len(self.callers) > DEEPEST_CALL:
             raise Unsupported("recursion with no static bound")
         outer, before = (self.values, self.callers), set(self.memory)
         self.values, self.callers = {}, (*self.callers, path)
-        results = self.region(function.regions[0], arguments)
+        results = self.region(body, arguments)
         for allocation, cell in self.memory.items():
             if allocation.owner is Owner.STACK and allocation not in before:
                 self.memory[allocation] = cell._replace(is_live=FALSE)
@@ -221,11 +213,8 @@ class Frame:
         return self.run.solver.proves(~(self.guard & condition), self.run.assumptions)
 
     def _execute(self, op: Op) -> None:
-        handler = HANDLERS.get("linalg.generic" if op.maps is not None else op.name)
-        if handler is None or op.foreign is not None:
-            raise Unsupported(f"'{op.name}'")
         self.op = op
-        results = handler(self, op, *[self.values[operand] for operand in op.operands])
+        results = HANDLERS.of(op)(self, op, *[self.values[operand] for operand in op.operands])
         self.op = op
         for value, datum in zip(op.results, results if isinstance(results, list) else [results]):
             self.values[value] = datum if isinstance(datum, Scalar) else self.typed(datum, value.type)
@@ -247,8 +236,7 @@ class Frame:
             if wanted is not None
         ) & (TRUE if offset is None else datum.offset.equals(offset))
         self.presume(agree | some(size.equals(0) for size in shape), "a buffer lacks the layout of its type")
-        found: Datum = datum
-        return found
+        return datum
 
     def at_every_point(self, shape: Sequence[Term], check: Callable[[Frame, Index], object]) -> None:
         """Record what `check` requires. All programs and ops share one symbolic point.
@@ -283,14 +271,12 @@ class Body:
             for one in inner
         )
 
-    def __call__(
-        self, point: Index, arguments: Sequence[Scalar], checking: Frame | None = None
-    ) -> list[Scalar]:
+    def __call__(self, point: Index, given: Sequence[Scalar], checking: Frame | None = None) -> list[Scalar]:
         """What the body yields. Its requirements are recorded only under the guard of `checking`."""
         frame = copy.copy(self.frame)
         frame.values, frame.point = dict(frame.values), point
         frame.records, frame.guard = bool(checking and checking.records), (checking or frame).guard
-        return frame.region(self.region, arguments)
+        return frame.region(self.region, given)
 
 
 def check_type(of: Type) -> None:

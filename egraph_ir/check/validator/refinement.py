@@ -18,14 +18,14 @@ from egraph_ir.check.validator import arrays, control, linalg
 from egraph_ir.check.validator.arrays import Allocation, Array, Ref, arbitrary
 from egraph_ir.check.validator.induction import refines
 from egraph_ir.check.validator.machine import Condition, Frame, Run, check_type
-from egraph_ir.check.validator.scalars import Scalar, loose_flags
+from egraph_ir.check.validator.scalars import Scalar
 from egraph_ir.check.validator.solver import EFFORT, Solver
 from egraph_ir.check.validator.tensors import same
 from egraph_ir.check.validator.terms import FALSE, TRUE, Term, constant, every, ranged, some, truth
-from egraph_ir.check.verify import differs_on
+from egraph_ir.check.verify import differs_on, may_round_differently
 from egraph_ir.ir.bindings import place
 from egraph_ir.ir.elements import Unsupported
-from egraph_ir.ir.nodes import Module, walk
+from egraph_ir.ir.nodes import Module
 from egraph_ir.ir.types import INDEX, MemRef, Strided, Tensor, Type, element_of, is_tensor, shape_of
 
 if TYPE_CHECKING:
@@ -94,7 +94,7 @@ class _Attempt:
     def __init__(self, task: Validator, *, unrolls: bool, size: int | None = None) -> None:
         self.task, self.size = task, size
         self.solver = Solver(task.work, task.deadline, task.effort)
-        exact = not any(map(loose_flags, walk(task.after.op)))
+        exact = not may_round_differently(task.after.op)
         self.first = Run(Program(task.before), self.solver, None, unrolls, exact)
         self.second = Run(Program(task.after), self.solver, self.first, unrolls, exact)
         self.original = Program(task.original or task.before).symbols[task.path]
@@ -120,20 +120,15 @@ class _Attempt:
         return Validation(theories=sorted(self.solver.used), by_induction=bool(self.second.loops))
 
     def _failure(self, claim: Condition, assumptions: Sequence[Term]) -> Validation | None:
-        has_model = False
+        how = "Z3 cannot rule out that"
         for answer in self.solver.answers(claim.holds, assumptions):
             if isinstance(answer, bool):
                 return None
-            has_model = True
             if example := self._confirmed(answer):
                 return Validation("refuted", example)
+            how = "the interpreter does not confirm Z3's input for which"
         if self.solver.is_missing:
-            return Validation(f"{MISSING}, to rule out that {claim.failure}")
-        how = (
-            "the interpreter does not confirm Z3's input for which"
-            if has_model
-            else "Z3 cannot rule out that"
-        )
+            how = f"{MISSING}, to rule out that"
         return Validation(f"{how} {claim.failure}")
 
     def _confirmed(self, model: Model) -> Counterexample | None:
@@ -146,21 +141,14 @@ class _Attempt:
             elements = (argument.at([constant(n) for n in one]).value for one in index)
             inputs.append(np.resize(model.values(elements, element_of(value.type)), shape))
         task, example = self.task, Counterexample("::".join(self.task.path), "", inputs, [], None)
-        return differs_on(
-            task.original or task.before,
-            task.after,
-            example,
-            fast_math=task.fast_math,
-            results=task.results,
-            deadline=task.deadline,
-        )
+        settings = {"fast_math": task.fast_math, "results": task.results, "deadline": task.deadline}
+        return differs_on(task.original or task.before, task.after, example, **settings)
 
     def _argument(self, position: int, of: Type) -> Array:
         """A scalar is an array of rank 0. No argument holds poison."""
         check_type(of)
         if of == INDEX and self.size is not None:
-            fixed = Scalar(constant(self.size))
-            return Array((), of, lambda _: fixed)
+            return arrays.uniform(Scalar(constant(self.size)))
         low, high = (0, arrays.LARGEST_SIZE) if self.size is None else (self.size, self.size)
         shape = [
             ranged(f"size {position} {dim}", low, high) if size is None else constant(size)
@@ -216,25 +204,20 @@ class _Call:
         self.frame = frame = Frame(run, {})
         wanted, types = caller.wanted, caller.signature.inputs
         outs = [arrays.unset(shapes[n], element_of(wanted.results[n])) for n in caller.out_params]
-        read_only = [x and is_tensor(of) for x, of in zip(caller.read_only, wanted.inputs)] + [False] * len(
-            outs
-        )
+        read_only = [x and is_tensor(of) for x, of in zip(caller.read_only, wanted.inputs)]
+        read_only += [False] * len(outs)
         passed = list(map(self._passed, itertools.count(), attempt.arguments + outs, types, read_only))
         before = dict(frame.memory)
         results = frame.call(task.path, passed)
         frame.op = None
-        kept = [of for n, of in enumerate(wanted.results) if n not in caller.out_params]
         if run.first:
-            self._check_ownership(results, kept, convention)
+            self._check_ownership(results, caller.returned, convention)
         own = {n: passed[n] for n, of in enumerate(wanted.inputs) if isinstance(of, MemRef)}
-        returned = [result for result, of in zip(results, kept) if isinstance(of, MemRef)]
+        returned = [result for result, of in zip(results, caller.returned) if isinstance(of, MemRef)]
         self.identities = self._identities([*own.values(), *returned])
         for n, out in zip(caller.out_params, passed[len(wanted.inputs) :]):
             results.insert(n, out)
-        self.results = [
-            Array((), x.value.type, lambda _, x=x: x) if isinstance(x, Scalar) else frame.read(x)  # type: ignore[misc]
-            for x in results
-        ]
+        self.results = [frame.read(x) for x in results]
         self.memrefs = {n: frame.read(ref) for n, ref in own.items()}
         self.writes = any(frame.memory[root] != before[root] for ref in own.values() for root in ref.roots)
         self.may_alias = len(own) > 1 or any(isinstance(of, MemRef) and of.layout for of in wanted.inputs)

@@ -12,6 +12,7 @@ import numpy as np
 from egraph_ir.check.smt.signatures import EXACT, NSW, NUW
 from egraph_ir.check.validator import terms
 from egraph_ir.check.validator.terms import FALSE, TRUE, Term, constant, ite, make, some
+from egraph_ir.check.verify import loose_flags
 from egraph_ir.ir.attributes import Number
 from egraph_ir.ir.dialects.arith import INDEX_OPS, INT_PREDICATES
 from egraph_ir.ir.elements import Elements, Undefined, Unsupported, dtype_of, from_bits, to_bits
@@ -21,7 +22,6 @@ from egraph_ir.ir.table import OPS
 from egraph_ir.ir.types import I1, Float, Int, Type, element_of
 from egraph_ir.terms.spelling import PREDICATES
 
-_LOOSE = re.compile("fast(?=>)|reassoc|nsz|arcp|contract|afn")
 _ARITHMETIC: dict[str, Callable[[Term, Term], Term]] = {
     "arith.addi": operator.add,
     "arith.subi": operator.sub,
@@ -66,15 +66,13 @@ def literal(value: np.ndarray, of: Any) -> Term:
     return constant(int(to_bits(values, of)[0]), of)
 
 
-def loose_flags(op: Op) -> str:
-    """The flags that leave an op's rounding, or the sign of its zero, to the compiler."""
-    return ",".join(_LOOSE.findall(op.attrs["fastmath"].text)) if "fastmath" in op.attrs else ""
+def _flag_text(op: Op) -> str:
+    return "".join(op.attrs[key].text for key in ("overflowFlags", "fastmath") if key in op.attrs)
 
 
 def may_make_poison(op: Op) -> bool:
-    flags = "".join(op.attrs[key].text for key in ("overflowFlags", "fastmath") if key in op.attrs)
     is_partial = re.search(r"poison|\.sh[lr]|fpto|bitcast|copysign|clampf", op.name)
-    return bool(is_partial or "isExact" in op.attrs or re.search("n[su]w|nnan|ninf|<fast>", flags))
+    return bool(is_partial or "isExact" in op.attrs or re.search("n[su]w|nnan|ninf|<fast>", _flag_text(op)))
 
 
 def resized(value: Term, of: Int, *, signed: bool = True) -> Term:
@@ -115,7 +113,7 @@ class Elementwise:
             check_element(value.type)
         if "roundingmode" in op.attrs and op.attrs["roundingmode"].bits:
             raise Unsupported("rounding modes other than to_nearest_even")
-        text = "".join(op.attrs[key].text for key in ("overflowFlags", "fastmath") if key in op.attrs)
+        text = _flag_text(op)
         self.flags = NSW * ("nsw" in text) | NUW * ("nuw" in text) | EXACT * ("isExact" in op.attrs)
         self.excluded = [f"math.is{x}" for x in ("nan", "inf") if f"n{x}" in text or "<fast>" in text]
         self.loose = "" if exact else loose_flags(op)
@@ -170,9 +168,8 @@ class Elementwise:
     def _poison(self, values: list[Term]) -> Term:
         """Where the op makes poison of operands that are not."""
         name, of, a, b = self.name, self.types[0], values[0], values[-1]
-        if name == "math.copysign" or (
-            name == "arith.bitcast" and isinstance(a.type, Float) and a.type != of
-        ):
+        reads_bits = name == "arith.bitcast" and isinstance(a.type, Float) and a.type != of
+        if reads_bits or name == "math.copysign":
             return _op("math.isnan", I1, b)
         if name == "math.clampf":
             return _op("arith.cmpf", I1, *values[1:], predicate=_GREATER)

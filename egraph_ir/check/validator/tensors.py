@@ -75,7 +75,7 @@ def presume_apart(frame: Frame, written: tuple[Ref, Index], read: tuple[Ref, Ind
 
 @runs("tensor.splat")
 def _splat(frame: Frame, op: Op, value: Scalar, *_: Scalar) -> Array:
-    return Array(_new_shape(frame, op, op.operands[1:]), value.value.type, lambda _: value)
+    return arrays.uniform(value, _new_shape(frame, op, op.operands[1:]))
 
 
 @runs("tensor.from_elements")
@@ -170,9 +170,7 @@ def _extract(frame: Frame, op: Op, source: Array | Ref, *operands: Scalar) -> Sc
 def _insert(frame: Frame, op: Op, value: Scalar, into: Array | Ref, *operands: Scalar) -> Array | None:
     index, old = _index(frame, op, operands), frame.read(into)
     frame.require(within(index, into.shape), "an index is out of bounds")
-    return frame.write(
-        into, old.patched(lambda at: (same(at, index), ()), Array((), old.type, lambda _: value))
-    )
+    return frame.write(into, old.patched(lambda at: (same(at, index), ()), arrays.uniform(value)))
 
 
 def window(frame: Frame, op: Op, whole: Sequence[Term], part: Type, *, written: bool) -> Window:
@@ -181,9 +179,8 @@ def window(frame: Frame, op: Op, whole: Sequence[Term], part: Type, *, written: 
     for offset, size, step, bound in zip(offsets, sizes, steps, whole):
         is_inside = within([offset, offset + (size - 1) * step], [bound, bound])
         is_inside &= (size > 0) & ~overflows("arith.muli", size - 1, step)
-        frame.require(
-            is_inside | size.equals(0) & (offset >= 0) & (offset <= bound), "a slice is out of bounds"
-        )
+        has_none = size.equals(0) & (offset >= 0) & (offset <= bound)
+        frame.require(is_inside | has_none, "a slice is out of bounds")
         if written and step.high >= 0:
             frame.presume(step > 0, "a stride may not be positive")
     return Window(offsets, sizes, steps, kept_dims(found.sizes, shape_of(part)))
