@@ -55,7 +55,7 @@ class Snapshot:
         self.refinements = [
             (old, new) for old, new, *_ in self.rows("may-become") if old not in self.constants
         ]
-        self.facts = [(name, *row[:2]) for name in ("has-type", *FACTS) for row in self.rows(name)]
+        self.facts = [(name, row[0], row[1]) for name in ("has-type", *FACTS) for row in self.rows(name)]
 
     def rows(self, name: str) -> Iterator[list[Any]]:
         if table := self.tables.get(name):

@@ -260,8 +260,9 @@ class Match:
         if isinstance(expr, Var) and expr in self.typing and expr not in self.known:
             return str(self.typing[expr])
         if isinstance(expr, Var | tuple) and expr not in self.known:
-            is_variable = isinstance(expr, Var)
-            self.known[expr] = self.variable(expr, self.primitive) if is_variable else self.call(*expr)
+            self.known[expr] = (
+                self.variable(expr, self.primitive) if isinstance(expr, Var) else self.call(*expr)
+            )
         return self.known.get(expr, expr)
 
     def call(self, name: str, *exprs: Expr) -> Any:
