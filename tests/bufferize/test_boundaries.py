@@ -137,6 +137,29 @@ def test_a_memref_that_is_returned_is_not_freed():
     assert "dealloc" not in out.text
 
 
+@pytest.mark.parametrize("flags", ["", "restrict"])
+def test_a_memref_of_dynamic_size_is_measured_before_it_is_copied(flags):
+    out = Lowered(
+        f"""func.func @main(%m: memref<?x3xf32>, %v: f32) -> tensor<?x3xf32> {{
+      %t = bufferization.to_tensor %m {flags} : memref<?x3xf32> to tensor<?x3xf32>
+      linalg.fill ins(%v : f32) outs(%m : memref<?x3xf32>)
+      return %t : tensor<?x3xf32> }}"""
+    )
+    assert out.copies == [None]
+    assert out.text.index("memref.dim") < out.text.index("memref.copy") < out.text.index("linalg.fill")
+
+
+def test_so_is_an_argument_whose_layout_has_no_strides():
+    tiled = "affine_map<(i, j) -> (i floordiv 4, j, i mod 4)>"
+    out = Lowered(
+        f"""func.func @main(%x: tensor<?x8xf32> {{bufferization.buffer_layout = {tiled}}}) -> tensor<2x2xf32> {{
+      %s = tensor.extract_slice %x[1, 1] [2, 2] [1, 1] : tensor<?x8xf32> to tensor<2x2xf32>
+      return %s : tensor<2x2xf32> }}""",
+        runs=False,
+    )
+    assert out.text.index("memref.dim") < out.text.index(".copy") < out.text.index("memref.subview")
+
+
 def test_an_unknown_op_is_bridged_with_a_warning():
     out = Lowered(
         f"""func.func @main(%x: {T}) -> {T} {{

@@ -17,8 +17,9 @@ def receive_arguments(p: Placer, function: Op) -> None:
     for index, arg in dense(function.body.args):
         place = p.own(arg, Kind.ARGUMENT, p.contract.inputs[index], writable=index in p.contract.written)
         p.plan.arguments[arg] = place.buffer
-        p.enter(function.body.ops[0])
-        make_viewable(p, arg)
+        if isinstance(place.type, MemRef) and place.type.layout:
+            first = next(op for op in function.body.ops if p.is_ready(p.sizes[arg], op))
+            p.measured_before[first].append(arg)
     for position in p.contract.out_params:
         of = p.contract.results[position]
         sizes = [Value(INDEX) if size is None else size for size in of.shape]

@@ -82,6 +82,8 @@ class Placer:
         self.externals: dict[Value, Place] = {}
         self.lent: dict[Op, Place] = {}  # the memref that each `to_buffer` gives
         self.behind: dict[AliasSet, list[Place]] = defaultdict(list)  # the places that memrefs stand for
+        # The arguments with a layout, by the first op that knows their sizes, where one can be copied.
+        self.measured_before: dict[Op, list[Value]] = defaultdict(list)
         self.op, self.scope = function, timeline.scopes[function.body]
         self.taken: list[Place] = []  # what the current op already writes
         self.in_slices = in_slices
@@ -93,8 +95,10 @@ class Placer:
     def now(self) -> int:
         return self.timeline.start[self.op]
 
-    def is_ready(self, operands: Iterable[Mixed]) -> bool:
-        return all(isinstance(one, int) or self.timeline.defined(one) < self.now for one in operands)
+    def is_ready(self, operands: Iterable[Mixed], op: Op | None = None) -> bool:
+        """Whether the operands are computed before `op`, or else before the current one."""
+        time = self.timeline.start[op or self.op]
+        return all(isinstance(one, int) or self.timeline.defined(one) < time for one in operands)
 
     # Buffers
 

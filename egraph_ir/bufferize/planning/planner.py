@@ -44,6 +44,8 @@ def _region(p: Placer, region: Region) -> None:
             flow.receive_jump(p, block, region[0])
         for op in block.ops:
             p.enter(op)
+            for arg in p.measured_before.get(op, ()):
+                calls.make_viewable(p, arg)
             if op in p.memrefs.writes:
                 p.note_clobbered()
             _op(p, op)

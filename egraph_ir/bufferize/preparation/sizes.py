@@ -31,13 +31,16 @@ class SizedBuilder(Builder, Sizing):
 
     def sized(self, value: Value, sizes: Sequence[Mixed | None] = ()) -> Value:
         """Record the sizes of `value`. Those that neither its type nor `sizes` gives are measured."""
+        self.sizes[value] = self.measured(value, "tensor", sizes)
+        return value
+
+    def measured(self, value: Value, dialect: str, sizes: Sequence[Mixed | None] = ()) -> list[Mixed]:
         shape = shape_of(value.type)
         known = [size if static is None else static for static, size in zip(shape, sizes or shape)]
-        self.sizes[value] = [
-            self.value("tensor.dim", [value, self.index(dim)], INDEX) if size is None else size
+        return [
+            self.value(f"{dialect}.dim", [value, self.index(dim)], INDEX) if size is None else size
             for dim, size in enumerate(known)
         ]
-        return value
 
     def sizes_from(self, op: Op, position: int) -> Sequence[Mixed | None]:
         """The sizes of a result, as far as the op's operands tell them."""
@@ -45,8 +48,9 @@ class SizedBuilder(Builder, Sizing):
             return ()
         if outs := destinations(op):
             return self.sizes[op.operands[outs[position]]]
-        if op.name == "bufferization.to_tensor" and (to_buffer := to_buffer_behind(op.operands[0])):
-            return self.sizes[to_buffer.operands[0]]
+        if op.name == "bufferization.to_tensor":  # it may be a copy, which needs its sizes beforehand
+            to_buffer = to_buffer_behind(op.operands[0])
+            return self.sizes[to_buffer.operands[0]] if to_buffer else self.measured(op.operands[0], "memref")
         return info(op).sizes(self, op) if is_view(op) else ()
 
     def mixed(self, index: Mixed) -> Mixed:
