@@ -111,7 +111,7 @@ class Builder:
         self.arguments, self.prologue, self.lines, self.scope = [], [], [], []
         self.helpers, self.slices = [], []  # private functions, and the slices that were taken so far
         self.memrefs = []  # the function's memref arguments, or None where it cannot have any
-        self.count = self.depth = 0
+        self.count = self.depth = self.call_depth = 0
         self.scalar_only, self.odd_strides = False, "strides" in families
         self.given_sizes = []  # the dynamic sizes that arguments may have
         self.sizes = [self.pick(1, 2, 2, 3, 4, 4, 6), self.pick(1, 2, 3, 4)]
@@ -183,8 +183,8 @@ class Builder:
             self.scope += results
 
     def grow(self, count):
-        """A production may grow in its turn, which only the limit on values is sure to end."""
-        for _ in range(count if self.depth < 3 and self.count < 1000 else 0):
+        """A production may grow in its turn, and each level of calls may double the time of a run."""
+        for _ in range(count if self.depth < 3 and self.call_depth < 4 and self.count < 1000 else 0):
             self.pick(*(PRODUCTIONS["body"] if self.scalar_only else self.productions))(self)
 
     def function(self, parameters, body, attributes=""):
@@ -192,10 +192,10 @@ class Builder:
 
         The result calls it, given values for `parameters`.
         """
-        names = ("lines", "scope", "arguments", "memrefs", "sizes", "given_sizes", "depth")
+        names = ("lines", "scope", "arguments", "memrefs", "sizes", "given_sizes", "depth", "call_depth")
         outer = {name: getattr(self, name) for name in names}
         visible = [x for x in parameters if isinstance(x, Value)]
-        vars(self).update(zip(names, ([], [], visible[:], None, self.sizes[:2], [], 2)))
+        vars(self).update(zip(names, ([], [], visible[:], None, self.sizes[:2], [], 2, self.call_depth + 1)))
         returned, name, needed = body(), self.name("@f"), self.arguments[len(visible) :]
         header = f"func.func private {name}({declared([*parameters, *needed])}) -> ({types(returned)})"
         self.helpers += [f"{header} {attributes}{{", *self.lines, f"  return {typed(returned)}", "}"]

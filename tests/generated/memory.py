@@ -180,8 +180,8 @@ def _to_tensor(g, buffer, flags="restrict"):
     return g.op(text, buffer.element, buffer.sizes, hidden=True)
 
 
-def _computed_from(g, buffer):
-    tensor = _to_tensor(g, buffer)
+def _computed_from(g, buffer, flags="restrict"):
+    tensor = _to_tensor(g, buffer, flags)
     if g.chance(0.2):
         tensor = extract_part(g, tensor, slice_of(g, tensor.sizes))
         g.scope.remove(tensor)
@@ -234,6 +234,21 @@ def free_after_read(g):
         (parameter,) = g.like([like])
         g.function([parameter], lambda: g.line(f"memref.dealloc {typed([parameter])}") or [])(buffer)
     combine(g, early, g.alike(early))
+
+
+@production("memory", 2)
+def buffer_of_any_size(g):
+    """Its sizes may be dynamic, and its tensor need not be `restrict`."""
+    source = g.tensor(range(1, 3))
+    like = Buffer("", source.element, source.sizes)
+    sizes = listed(size for size in like.sizes if not isinstance(size, int))
+    buffer = _defined(g, like, f"memref.alloc({sizes}) : {like.type}")
+    _overwrite(g, buffer)
+    _computed_from(g, buffer, g.pick("", "restrict"))
+    if g.chance(0.5):
+        g.pick(_store, _overwrite)(g, buffer)
+        _computed_from(g, buffer)
+    g.line(f"memref.dealloc {typed([buffer])}")
 
 
 @production("memory")

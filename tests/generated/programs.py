@@ -23,7 +23,9 @@ FAST_MATH_MIXES = ("floats", "rounding", "rounding floats", "rounding linalg", "
 def program(random, mixes=MIXES):
     """The text of a valid module with a function `@main`, which is defined on most inputs."""
     families = random.choice(mixes).split()
-    if {"tensors", "slices", "reshapes", "linalg", "packing"} & set(families) and random.random() > 0.65:
+    if {"tensors", "slices", "reshapes", "linalg", "packing", "memory"} & set(
+        families
+    ) and random.random() > 0.65:
         families.append("dynamic")
     g = Builder(random, families)
     g.grow(random.randint(2, 5 if {"control", "aliases", "memory", "calls"} & set(families) else 9))

@@ -10,6 +10,7 @@ from egraph_ir.options import Options
 from egraph_ir.pipeline import run
 
 LIMITS = {"node_limit": 50_000, "time_limit": 60.0}  # far more than a generated program needs
+STEPS = 30_000  # of the interpreter: an input on which the original takes more is not valid
 PASSED, UNSATURATED, UNDEFINED = "passed", "passed at the iteration limit", "undefined on every input"
 
 
@@ -47,7 +48,9 @@ def _bufferized(original, module, results):
 def _compared(original, output, form, **options):
     """Whether there were inputs to compare on. The output goes through text, and so past MLIR's verifier."""
     text = write(output)
-    verification = verify(original, read(text), **options)
+    verification = verify(original, read(text), steps=STEPS, **options)
+    if "the output takes" in str(verification):  # as loops, one op of a short program may need more
+        verification = verify(original, read(text), **options)
     if verification.status == "passed":
         return True
     if verification.status == "skipped" and "no valid input" in str(verification):

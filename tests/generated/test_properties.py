@@ -8,9 +8,9 @@ from pathlib import Path
 import pytest
 from generated.native import check_native
 from generated.programs import program, programs
-from generated.properties import PASSED, check
+from generated.properties import PASSED, UNDEFINED, check
 from generated.shrink import shrink
-from generated.soak import DIED, MODES, case, outcomes
+from generated.soak import DIED, MODES, attempt, case, outcomes
 from hypothesis import HealthCheck, given, settings, strategies
 from support import run
 
@@ -49,6 +49,27 @@ def test_a_soak_counts_a_process_that_dies_and_goes_on(tmp_path, monkeypatch):
     arguments = argparse.Namespace(jobs=1, mode="opt", trials=1, out=tmp_path)
     assert sorted(kind for kind, *_ in outcomes(range(6), arguments)) == [PASSED] * 5 + [DIED]
     assert [path.name for path in tmp_path.iterdir()] == ["2.mlir"]
+
+
+def test_an_input_on_which_a_loop_never_ends_is_not_valid():
+    source = """func.func @main(%x: i32) -> i32 {
+      %true = arith.constant true
+      %r = scf.while (%a = %x) : (i32) -> i32 { scf.condition(%true) %a : i32 }
+      do { ^bb0(%b: i32): scf.yield %b : i32 }
+      return %r : i32 }"""
+    assert attempt(source, {}) == (UNDEFINED, None)
+
+
+def test_an_optimizer_that_never_ends_fails_the_soak(monkeypatch):
+    def spinning(*_):
+        while True:
+            pass
+
+    monkeypatch.setattr("generated.properties.run", spinning)
+    monkeypatch.setattr("generated.soak.LONGEST", 0.2)
+    kind, details = attempt(*case(1))
+    assert kind.startswith("TimeoutError")
+    assert details
 
 
 @pytest.mark.parametrize("path", REGRESSIONS, ids=lambda path: path.stem)
