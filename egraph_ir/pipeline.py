@@ -25,7 +25,7 @@ from egraph_ir.options import Options, limit_warnings
 from egraph_ir.pricing.costs import cost_for
 from egraph_ir.rulebook import calling_sides, commands_for, notes
 from egraph_ir.rulebook.callees import with_callees, would_recurse
-from egraph_ir.targets import target_named
+from egraph_ir.targets import KERNEL, target_named
 from egraph_ir.terms.chains import LARGE
 from egraph_ir.terms.reuse import engine_for
 
@@ -98,8 +98,8 @@ def chosen_functions(module: Module, options: Options) -> list[Op]:
     for name in options.functions:
         if name.removeprefix("@") not in names:
             raise Error(f"there is no function '{name}' with a body", module.name)
-    wanted = [name.removeprefix("@") for name in options.functions] or names
-    return [function for function, name in zip(functions, names) if name in wanted]
+    wanted = {name.removeprefix("@") for name in options.functions}
+    return [op for op, name in zip(functions, names) if (name in wanted if wanted else KERNEL not in op.tags)]
 
 
 def finish(
@@ -124,7 +124,7 @@ def finish(
             lowered = bufferized(result.module, module, options)
         result.module = lowered.module
         result.warnings += map(str, lowered.warnings)
-        if optimizer and not options.target:
+        if optimizer:
             _tidy(result, module, optimized, optimizer)
     if options.verify:
         with timed("verify"):
@@ -151,16 +151,19 @@ def _tidy(result: Result, given: Module, optimized: Mapping[Op, Optimized], opti
     That saves no memory, so it is not worth its time in a large function.
     """
     cost, tidied = cost_for(optimizer.options), {}
-    for old, new in zip(given.functions(), result.module.functions()):
-        if (
-            old in optimized
-            and _has_tensors(old)
-            and sum(1 for _ in walk(new)) < LARGE
-            and not _has_tensors(new)
-        ):
+    before, after = (
+        [op for op in one.functions() if KERNEL not in op.tags] for one in (given, result.module)
+    )
+    for old, new in zip(before, after):
+        is_lowered = optimizer.options.target or _tensor_ops(old)
+        if old in optimized and is_lowered and sum(1 for _ in walk(new)) < LARGE:
             tidied[new] = optimizer.optimize(new, cost)
-    # A callee that a rule brought in now would miss bufferization.
-    kept = {old: one for old, one in tidied.items() if set(callees(one.function)) <= set(callees(old))}
+    # A callee or a tensor op that a rule brought in now would miss bufferization.
+    kept = {
+        old: one
+        for old, one in tidied.items()
+        if set(callees(one.function)) <= set(callees(old)) and _tensor_ops(one.function) <= _tensor_ops(old)
+    }
     if kept and not _fault(result.module, kept):
         result.module = with_results(result.module, kept)
     for one in tidied.values():
@@ -169,8 +172,8 @@ def _tidy(result: Result, given: Module, optimized: Mapping[Op, Optimized], opti
             result.warnings += limit_warnings(given.name, one.stop_reason)
 
 
-def _has_tensors(function: Op) -> bool:
-    return any(is_tensor(x.type) for op in walk(function) for x in (*op.operands, *op.results))
+def _tensor_ops(function: Op) -> set[str]:
+    return {op.name for op in walk(function) if any(is_tensor(x.type) for x in (*op.operands, *op.results))}
 
 
 def _verify(result: Result, original: Module, options: Options) -> None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 from typing import NamedTuple
 
+KERNEL = "egraph_ir.kernel"  # the attribute of a function that was written for a target
 _KIB = 1024
 
 

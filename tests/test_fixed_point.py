@@ -38,3 +38,42 @@ def test_nor_does_it_after_a_chain_was_cut(shape, ops):
 
 def test_nor_after_reshapes_moved_into_the_maps_of_a_product():
     assert_fixed(PROGRAMS.parent / "models" / "llama_decode.mlir", cost="speed")
+
+
+@pytest.mark.parametrize("fast_math", [False, True])
+def test_nor_for_a_target(fast_math):
+    for source in SOURCES[-3:]:
+        assert "egraph_ir.kernel" in assert_fixed(source, target="x86-64-v3", fast_math=fast_math)
+
+
+SPARSE = 'tensor<?xf32, "packed">'
+BRIDGED = {
+    "two in a row": """%a = "vendor.sort"(%x) : (tensor<?xf32>) -> tensor<?xf32>
+      %r = "vendor.scan"(%a) : (tensor<?xf32>) -> tensor<?xf32>""",
+    "between kernels": """%n = arith.negf %x : tensor<?xf32>
+      %a = "vendor.sort"(%n) : (tensor<?xf32>) -> tensor<?xf32>
+      %r = arith.addf %a, %n : tensor<?xf32>""",
+    "an encoding": f"""%n = arith.negf %x : tensor<?xf32>
+      %a = "vendor.pack"(%n) : (tensor<?xf32>) -> {SPARSE}
+      %r = "vendor.unpack"(%a) : ({SPARSE}) -> tensor<?xf32>""",
+}
+
+
+@pytest.mark.parametrize("body", BRIDGED)
+def test_nor_around_a_bridged_op(body):
+    source = (
+        f"func.func @main(%x: tensor<?xf32>) -> tensor<?xf32> {{ {BRIDGED[body]} return %r : tensor<?xf32> }}"
+    )
+    output = assert_fixed(source, bufferize=True)
+    assert ("alloc_tensor" in output) == (body == "an encoding")
+    warnings = egraph_ir.optimize(output, bufferize=True).warnings
+    assert sum("stays on tensors" in warning for warning in warnings) == source.count("vendor.")
+
+
+def test_a_variable_between_memrefs_is_no_bridge():
+    source = """ml_program.global private mutable @state(dense<1.0> : tensor<4xf32>) : tensor<4xf32>
+    func.func @main(%m: memref<4xf32>) {
+      %t = bufferization.to_tensor %m restrict : memref<4xf32> to tensor<4xf32>
+      ml_program.global_store @state = %t : tensor<4xf32>
+      return }"""
+    assert "tensor" not in assert_fixed(source, bufferize=True)

@@ -35,10 +35,13 @@ class Reporter:
                 self._add(kind, size, alloc.main.cause, len(alloc.buffers))
             for move in plan.moves.get(op, ()):
                 self._add("copy", _bytes(move.type, shape_of(move.type)), move.cause)
-            if roles.is_bridged(op):
-                opaque = [one.type for one in (*op.operands, *op.results) if roles.is_opaque(one.type)]
-                why = f"no memref holds a {opaque[0]}" if opaque else "bufferization does not know it"
-                self.warn(op, f"'{op.name}' stays on tensors, bridged with to_tensor and to_buffer: {why}")
+            self.note_bridge(op)
+
+    def note_bridge(self, op: Op) -> None:
+        if roles.is_bridged(op):
+            opaque = [one.type for one in (*op.operands, *op.results) if roles.is_opaque(one.type)]
+            why = f"no memref holds a {opaque[0]}" if opaque else "bufferization does not know it"
+            self.warn(op, f"'{op.name}' stays on tensors, bridged with to_tensor and to_buffer: {why}")
 
     def _add(self, kind: str, size: int | None, cause: Cause, users: int = 1) -> None:
         text = cause.text + (f"; {users} buffers take turns in it" if users > 1 else "")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 
 from egraph_ir.bufferize.analysis import roles
 from egraph_ir.bufferize.arguments import symbol_table
@@ -16,9 +16,11 @@ from egraph_ir.bufferize.preparation.blocks import close_blocks
 from egraph_ir.bufferize.preparation.globals import Globals
 from egraph_ir.bufferize.preparation.normalize import prepare
 from egraph_ir.bufferize.preparation.schedule import remove_dead_ops, schedule
-from egraph_ir.ir.aliases import writes_outside
+from egraph_ir.bufferize.preparation.vectors import without_bridge
+from egraph_ir.ir.aliases import TO_BUFFER, TO_TENSOR, writes_outside
 from egraph_ir.ir.bindings import ir, nested_ops
-from egraph_ir.ir.nodes import Block, Op
+from egraph_ir.ir.builder import Builder
+from egraph_ir.ir.nodes import Block, Op, Value
 from egraph_ir.ir.types import is_tensor
 
 
@@ -62,6 +64,10 @@ class ModuleBufferizer:
             symbols.inert.add(old.attrs["sym_name"])
         if not old.regions[0] or not _has_tensors(old):
             return new
+        if _is_bufferized(old, callees, symbols):
+            for op in roles.walk_planned(old):
+                self.reporter.note_bridge(op)
+            return new
         function, built = prepare(old, symbols)
         remove_dead_ops(function, built.sizes)
         close_blocks(function, built.sizes)
@@ -74,6 +80,36 @@ class ModuleBufferizer:
         new.regions = [Emitter(problem, plan, storage, symbols.name).function(function)]
         remove_dead_ops(new, {})
         return new
+
+
+def _is_bufferized(function: Op, callees: Container[str], symbols: Globals) -> bool:
+    """Whether its only dense tensors are those of bridges, which a second run must not bridge again."""
+    if any(map(roles.is_dense, _boundary(function))):
+        return False
+    ops = roles.walk_planned(function)
+    bridged = {op for op in ops if _needs_bridge(op, callees, symbols)}
+    given = {arg for op in bridged for region in op.regions for block in region for arg in block.args}
+    taken: set[Value] = set()
+    for op in reversed(ops):
+        if op in bridged or (op.name == "bufferization.alloc_tensor" and roles.dense(op.operands)):
+            is_bridge = op in bridged or op.result in taken
+            taken.update(op.operands)
+        elif op.name == TO_TENSOR:
+            is_bridge = "restrict" in op.attrs and op.result in taken
+        elif op.name == TO_BUFFER:
+            is_bridge = "read_only" in op.attrs and (op.operands[0].op in bridged or op.operands[0] in given)
+        else:
+            is_bridge = not roles.dense(op.operands + op.results)
+        if not is_bridge:
+            return False
+    return True
+
+
+def _needs_bridge(op: Op, callees: Container[str], symbols: Globals) -> bool:
+    if op.foreign is None:
+        return roles.is_bridged(op) or (op.name == "func.call" and op.attrs["callee"].name not in callees)
+    scratch, copy = Builder([]), op.like(op.operands, [result.type for result in op.results])
+    return symbols.access(scratch, op, op.operands) is None and not without_bridge(scratch, copy)
 
 
 def _kept_on_tensors(module: Op, functions: dict[str, Op], callees: dict[str, list[str]]) -> dict[str, str]:

@@ -17,7 +17,7 @@ from egraph_ir.kernels.body import captured, summed_loops
 from egraph_ir.kernels.fusion import fused
 from egraph_ir.kernels.outline import MAY_OVERLAP, outline
 from egraph_ir.kernels.softmax import without_softmax
-from egraph_ir.targets import Target
+from egraph_ir.targets import KERNEL, Target
 
 
 @dataclass
@@ -33,7 +33,7 @@ def with_kernels(
     plain = {
         function: _with_overlaps(_with_byte_masks(without_softmax(clone(function, {}))))
         for function in module.functions()
-        if function.regions and function.regions[0]
+        if function.regions and function.regions[0] and KERNEL not in function.tags
     }
     for functions in ({old: fused(new) for old, new in plain.items()}, plain):
         lowered = bufferize(module.with_functions(functions))

@@ -22,7 +22,7 @@ from egraph_ir.kernels.operands import layout_of
 from egraph_ir.kernels.panels import packed_constant
 from egraph_ir.pricing.tiles import HINT, is_packed_early
 from egraph_ir.rebuild.prune import prune
-from egraph_ir.targets import Target
+from egraph_ir.targets import KERNEL, Target
 
 MAY_OVERLAP = "egraph_ir.may_overlap"  # the attribute of an op whose memrefs came with the input
 _VIEWS = {f"memref.{name}" for name in ("cast", "subview", "expand_shape", "collapse_shape")}
@@ -70,7 +70,7 @@ class _SymbolTable:
     def member(self, op: Op) -> Op:
         if op.foreign is None and op.name == "builtin.module":
             return _SymbolTable(self.outlined, op, self.kept, self.target, self.fast_math).lowered()
-        if op.foreign is not None or op.name != "func.func" or not op.regions[0]:
+        if op.foreign is not None or op.name != "func.func" or not op.regions[0] or KERNEL in op.tags:
             return op
         function = clone(op, {})
         for block in [
@@ -110,6 +110,7 @@ class _SymbolTable:
                 "no_inline": UNIT,
             }
             self.made[key] = Op("func.func", attrs=attrs, regions=[[generate(kernel, arguments)]], loc=op.loc)
+            self.made[key].tags = {KERNEL: UNIT}
         name = self.made[key].attrs["sym_name"]
         self.outlined.kernels.append(f"{where} is @{name}: {kernel.description()}")
         b.op("func.call", arguments, callee=Symbol(name))
