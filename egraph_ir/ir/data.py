@@ -58,15 +58,17 @@ def array_of(value: object, of: Type) -> np.ndarray | None:
     return data.view(dtype).reshape(shape)
 
 
+def bits_of(flat: np.ndarray, of: Type) -> tuple[int, ...]:
+    return tuple((wrapped(flat, of) if isinstance(of, Int) else to_bits(flat, of)).tolist())
+
+
 def attribute_of(array: np.ndarray, of: Tensor) -> Dense | Weights:
     """The attribute for these elements."""
     element, flat = of.element, np.ascontiguousarray(array, storage_dtype(of.element)).reshape(-1)
     patterns = flat.view(f"u{flat.itemsize}")
     is_splat = bool((patterns[:LARGEST_DENSE] == patterns[0]).all() and (patterns == patterns[0]).all())
     if is_splat or flat.size <= LARGEST_DENSE:
-        listed = flat[:1] if is_splat else flat
-        bits = wrapped(listed, element) if isinstance(element, Int) else to_bits(listed, element)
-        return Dense(tuple(bits.tolist()), of)
+        return Dense(bits_of(flat[:1] if is_splat else flat, element), of)
     return Weights(hashlib.sha256(patterns.data).hexdigest(), of, flat.reshape(array.shape))
 
 

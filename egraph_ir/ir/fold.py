@@ -9,6 +9,7 @@ from egraph_ir.ir.attributes import Number
 from egraph_ir.ir.types import F64, Float, Int
 
 _WIDE_FRACTIONS = {"f80": 63, "f128": 112}  # bits, of the floats that NumPy lacks
+_LARGEST = {"f4E2M1FN": 6, "f6E2M3FN": 7.5, "f6E3M2FN": 28}  # of the floats with neither infinity nor NaN
 
 
 def fold(
@@ -17,15 +18,23 @@ def fold(
     """The op's results, or None if they are poison, undefined or not known exactly."""
     if not isinstance(result_types[0], Int | Float):
         return None
-    # Targets differ in how the smallest floats overflow, so only what they hold exactly is folded into them.
+    # Targets differ in how the smallest floats round and overflow, so only what they hold exactly is folded
+    # into them, and what saturates.
     if name == "arith.truncf" and ("roundingmode" in attrs or result_types[0].width < 16):
         nearest = _evaluated(name, {}, operands, result_types)
         is_exact = nearest and fold("arith.extf", {}, nearest, [operands[0].type]) == list(operands)
-        return nearest if is_exact else None
+        return nearest if is_exact or (nearest and _saturates(operands[0], result_types[0])) else None
     if name == "arith.extf" and str(result_types[0]) in _WIDE_FRACTIONS:
         double = fold(name, {}, operands, [F64])
         return double and _widened(double[0].bits, result_types[0])
     return _evaluated(name, attrs, operands, result_types)
+
+
+def _saturates(number: Number, of: Int | Float) -> bool:
+    """Whether the number is beyond a type that has only its largest value to give, in any rounding mode."""
+    from egraph_ir.ir.elements import from_bits
+
+    return str(of) in _LARGEST and abs(float(from_bits(number.bits, number.type))) > _LARGEST[str(of)]
 
 
 def _widened(double: int, of: Int | Float) -> list[Number] | None:

@@ -8,11 +8,16 @@ from egraph_ir.ir.nodes import Op, Value, walk
 from egraph_ir.ir.types import is_memref
 
 FOREIGN = OpInfo("", Effects.ANY)
+# These have no definition either, but may go when nothing uses them.
+_HARMLESS = dict.fromkeys(
+    ("tensor.scatter", "arith.scaling_extf", "arith.scaling_truncf", "index.sizeof"),
+    OpInfo("", Effects.READS),
+)
 
 
 def info(op: Op) -> OpInfo:
     if op.foreign is not None:
-        return FOREIGN
+        return _HARMLESS.get(op.name, FOREIGN)
     return STRUCTURED if op.maps is not None else OPS[op.name]
 
 

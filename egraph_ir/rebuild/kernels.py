@@ -52,7 +52,7 @@ class Kernels:
         if is_scratch and not body.loads and any(op.name == "tensor.generate" for op in patterns):
             return _generate(e, body, value, out)
         if not body.ops:
-            if (moved := _moving(e, body, value, out)) is not None:
+            if (moved := _moving(e, body, value, out, patterns)) is not None:
                 return moved
         else:
             out = self._overwritten_input(body, patterns) or out
@@ -134,7 +134,7 @@ def _bound_by_arguments(
             body.loads[Value(element_of(operand.type), loc=e.loc)] = (e.copies[operand], through)
 
 
-def _moving(e: Emitter, body: Body, value: Value, out: Value) -> Value | None:
+def _moving(e: Emitter, body: Body, value: Value, out: Value, patterns: list[Op]) -> Value | None:
     """A kernel with no ops, as a fill, a transpose or a broadcast, or as nothing at all."""
     rank = len(body.loops)
     if value not in body.loads:
@@ -144,21 +144,21 @@ def _moving(e: Emitter, body: Body, value: Value, out: Value) -> Value | None:
     maps = [through, AffineMap.identity(rank)]
     if through.is_identity:
         return source
-    if len(set(dims)) != len(through.results):
+    if len(set(dims)) != len(through.results) or not (dims == sorted(dims) or len(dims) == rank):
         return None
-    source = (
-        e.shaped(source, tuple(shape_of(out.type)[dim] for dim in dims))
-        if dims == sorted(dims) or len(dims) == rank
-        else source
-    )
+    # These ops want the same sizes static on both sides. A name is worth a cast only if the input had both.
+    shape = tuple(shape_of(out.type)[dim] for dim in dims)
+    if shape != shape_of(source.type) and not any(
+        _is_named(op) and shape_of(op.operands[0].type) == shape for op in patterns
+    ):
+        return None
+    source = e.shaped(source, shape)
     if len(dims) == rank:
         return e.moving(
             "linalg.transpose", source, out, maps, permutation=tuple(map(dims.index, range(rank)))
         ).result
-    if dims == sorted(dims):
-        added = tuple(dim for dim in range(rank) if dim not in dims)
-        return e.moving("linalg.broadcast", source, out, maps, dimensions=added).result
-    return None
+    added = tuple(dim for dim in range(rank) if dim not in dims)
+    return e.moving("linalg.broadcast", source, out, maps, dimensions=added).result
 
 
 def _generate(e: Emitter, body: Body, value: Value, like: Value) -> Value:

@@ -8,9 +8,10 @@ from egraph_ir.ir import parts
 from egraph_ir.ir.affine import AffineMap
 from egraph_ir.ir.attributes import Array
 from egraph_ir.ir.nodes import Op, Value, clone_region
-from egraph_ir.ir.types import Tensor, element_of
+from egraph_ir.ir.types import Tensor, element_of, shape_of
 from egraph_ir.pricing.tiles import HINT
 from egraph_ir.rebuild.body import Body
+from egraph_ir.rebuild.sharpen import EXACT_SHAPES
 from egraph_ir.terms.graph import EClass, Sized
 from egraph_ir.terms.spelling import spell_op
 
@@ -46,6 +47,8 @@ def as_named(
             maps.append(own)
         else:
             return None
+    if pattern.name in EXACT_SHAPES and not _are_equally_static([*ins, *outs], [*maps, *out_maps]):
+        return None
     given = [e.empty(one) if isinstance(one, Sized) else one for one in ins]
     op = pattern.like([*given, *outs], [out.type for out in outs], [clone_region(pattern.regions[0], {})])
     op.attrs.pop(HINT, None)
@@ -54,6 +57,11 @@ def as_named(
         op.attrs["indexing_maps"] = Array(op.maps)
     e.ops.append(op)
     return op
+
+
+def _are_equally_static(operands: Sequence[Value | Sized], maps: Sequence[AffineMap]) -> bool:
+    extents = parts.loop_extents(maps, (shape_of(x.type) for x in operands))
+    return all(len(set(sizes)) < 2 for sizes in extents)
 
 
 def shape_operand(body: Body, dims: Sequence[int], sizes: Sequence[EClass], like: Value) -> Sized:

@@ -12,7 +12,7 @@ from egraph_ir.ir.types import Tensor, Type, most_static, shape_of
 from egraph_ir.rebuild.emitter import Emitter, is_alike
 
 # MLIR wants the operands of these to agree even in which sizes are static.
-_EXACT_SHAPES = ("linalg.map", "linalg.reduce", "linalg.transpose", "linalg.broadcast")
+EXACT_SHAPES = ("linalg.map", "linalg.reduce", "linalg.transpose", "linalg.broadcast")
 
 
 def signature(e: Emitter, op: Op, given: Sequence[Value]) -> tuple[list[Value], list[Type]]:
@@ -40,7 +40,7 @@ def _generated(op: Op, given: Sequence[Value]) -> tuple[list[Value], list[Type]]
 def _maps(op: Op) -> Sequence[AffineMap] | None:
     if op.name == "linalg.softmax" and op.foreign is None:
         return [AffineMap.identity(len(shape_of(op.result.type)))] * 2
-    return None if op.name in _EXACT_SHAPES else op.maps
+    return None if op.name in EXACT_SHAPES else op.maps
 
 
 def _sharper(old: Type, new: Type) -> Type:

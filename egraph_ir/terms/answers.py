@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from egraph_ir.ir.affine import AffineMap, operator_count, plain_variable
@@ -21,6 +21,10 @@ from egraph_ir.terms.spelling import (
 
 MOST_ORDERS = 6
 MOST_NESTED_OPERATORS = 4
+_WITH_NAMES: dict[str, Callable[..., int | str | None]] = {
+    "NearestInteger": answers_floats.nearest,
+    "StoredElement": answers_data.stored_element,
+}
 
 
 @answers
@@ -30,7 +34,7 @@ def compute(named: Named, computation: tuple[Any, ...]) -> tuple[int, str] | Non
     if kind in answers_data.COMPUTATIONS:
         found = answers_data.COMPUTATIONS[kind](*args)
     else:
-        found = (answers_floats.nearest if kind == "NearestInteger" else fold)(named, *args)
+        found = _WITH_NAMES.get(kind, fold)(named, *args)
     return None if found is None else (found, "") if isinstance(found, int) else (0, found)
 
 

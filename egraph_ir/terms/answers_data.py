@@ -7,10 +7,12 @@ import math
 from collections.abc import Callable, Iterable
 
 from egraph_ir.ir.affine import AffineMap, evaluate
-from egraph_ir.terms.requests import Ints, answers
+from egraph_ir.ir.types import element_of, shape_of
+from egraph_ir.terms.requests import Ints, Named, answers
 from egraph_ir.terms.spelling import read_numbers, spell_elements
 
 _LAST_POSITION = 127  # a list is walked one entry for each iteration
+_LARGEST_STORED = 1 << 16  # elements; all of a constant is copied to read one
 
 
 def _position(shape: Ints, point: Ints) -> int | None:
@@ -65,6 +67,20 @@ def _insert(shape: Ints, data: str, indices: Ints, new: int) -> int | str | None
         return None
     bits[position] = new
     return spell_elements(bits)
+
+
+def stored_element(named: Named, name: str, indices: Ints) -> int | None:
+    """The bits of one element, if the op of that name is a constant that holds its data."""
+    op = named[name]
+    if op.name != "arith.constant" or op.foreign is not None:
+        return None
+    of, shape = element_of(op.result.type), [size or 0 for size in shape_of(op.result.type)]
+    if math.prod(shape) > _LARGEST_STORED or (position := _position(shape, indices)) is None:
+        return None
+    from egraph_ir.ir.data import array_of, bits_of  # it needs NumPy, which is slow to import
+
+    array = array_of(op.attrs["value"], op.result.type)
+    return None if array is None else bits_of(array.reshape(-1)[position : position + 1], of)[0]
 
 
 COMPUTATIONS: dict[str, Callable[..., int | str | None]] = {

@@ -7,7 +7,7 @@ from typing import Any
 
 from egraph_ir.ir.info import LISTS, Access, Arg, Kind, OpInfo
 from egraph_ir.ir.nodes import Block, Op, Value
-from egraph_ir.ir.table import info
+from egraph_ir.ir.table import info, sized_like
 from egraph_ir.ir.types import Tensor, shape_of
 from egraph_ir.terms.lift_scalars import constant, is_plain, opaque, opaque_terms
 from egraph_ir.terms.lifting import Lift, Lifter
@@ -82,6 +82,19 @@ def argument_terms(lifter: Lifter, op: Op, of: dict[Value, Term]) -> list[Any]:
     return list(row.converted(row.arguments(op), lambda _, x: of[x] if x in of else lifter.mixed(x)))
 
 
+def _cast(lifter: Lifter, op: Op) -> Sequence[Term] | None:
+    """A cast of what linalg ops write into an empty tensor tells the sizes of that tensor."""
+    terms, source = lifter.terms, op.operands[0]
+    start = source
+    while start.op and start.op.maps is not None:
+        start = sized_like(start.op)[start]
+    if start is not source and start.op and start.op.name == "tensor.empty":
+        for size, claimed in zip(lifter.sizes(source), shape_of(op.result.type)):
+            if claimed is not None and terms.constant(size) is None:
+                terms.fact("claims", terms.point, size, claimed)
+    return defined(lifter, op)
+
+
 def _rank(lifter: Lifter, op: Op) -> Sequence[Term]:
     of = op.operands[0].type
     return [lifter.terms.index(len(of.shape))] if isinstance(of, Tensor) else opaque(lifter, op)
@@ -100,4 +113,9 @@ def _softmax(lifter: Lifter, op: Op) -> Sequence[Term] | None:
     return [lifter.declare(opaque_terms(lifter, op)[0], op.result.type, info(op).sizes(lifter, op))]
 
 
-LIFTS: dict[str, Lift] = {"tensor.rank": _rank, "tensor.gather": _gather, "linalg.softmax": _softmax}
+LIFTS: dict[str, Lift] = {
+    "tensor.cast": _cast,
+    "tensor.rank": _rank,
+    "tensor.gather": _gather,
+    "linalg.softmax": _softmax,
+}

@@ -113,3 +113,14 @@ func.func @result_of_other_op(%x: index, %t: tensor<4xi32>) -> index {
   %b = affine.apply affine_map<(d0, d1) -> (d0 - d1)>(%a, %rank)
   return %b : index
 }
+
+func.func @division_by_zero(%x: index, %c: i1) -> index {
+  %c0 = arith.constant 0 : index
+  %0 = scf.if %c -> index {
+    %1 = affine.apply affine_map<(d0)[s0] -> (d0 mod s0)>(%x)[%c0]
+    scf.yield %1 : index
+  } else {
+    scf.yield %x : index
+  }
+  return %0 : index
+}

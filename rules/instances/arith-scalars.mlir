@@ -26,3 +26,13 @@ func.func @casts_of_casts(%x: i32, %y: i8) -> (i8, index, i32) {
   %cut = arith.trunci %long : i64 to i32
   return %narrow, %index, %cut : i8, index, i32
 }
+
+func.func @truncation_saturates() -> (f32, f32) {
+  %low = arith.constant 0xFF800000 : f32
+  %high = arith.constant 100.0 : f32
+  %0 = arith.truncf %low : f32 to f4E2M1FN
+  %1 = arith.truncf %high : f32 to f6E3M2FN
+  %2 = arith.extf %0 : f4E2M1FN to f32
+  %3 = arith.extf %1 : f6E3M2FN to f32
+  return %2, %3 : f32, f32
+}

@@ -63,3 +63,12 @@ func.func @elements_of_sparse(%i: index) -> (f32, f32, i32) {
   %2 = tensor.extract %single[%c1, %i] : tensor<2x2xi32>
   return %0, %1, %2 : f32, f32, i32
 }
+
+func.func @extract_of_stored(%i: index) -> (i8, i8) {
+  %0 = arith.constant dense<"0x969798999A9B9C9D9E9FA0A1A2A3A4A5A6A7A8A9AAABACADAEAFB0B1B2B3B4B5B6B7B8B9BABBBCBDBEBFC0C1C2C3C4C5C6C7C8C9CACBCCCDCECFD0D1D2D3D4D5D6D7D8D9DADBDCDDDEDFE0E1E2E3E4E5E6E7E8E9EAEBECEDEEEFF0F1F2F3F4F5F6F7F8F9FAFBFCFDFE"> : tensor<3x5x7xi8>
+  %c1 = arith.constant 1 : index
+  %c2 = arith.constant 2 : index
+  %1 = tensor.extract %0[%c1, %c2, %c1] : tensor<3x5x7xi8>
+  %2 = tensor.extract %0[%c1, %i, %c1] : tensor<3x5x7xi8>
+  return %1, %2 : i8, i8
+}

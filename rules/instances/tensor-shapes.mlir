@@ -105,3 +105,50 @@ func.func @any_dim_of_insert_slice(%x: tensor<1x1xf32>, %d: tensor<?x?xf32>, %i:
   %n = tensor.dim %a, %i : tensor<?x?xf32>
   return %n : index
 }
+
+func.func @size_claimed_by_cast(%x: tensor<?xf32>) -> (tensor<?xf32>, tensor<3xf32>) {
+  %c0 = arith.constant 0 : index
+  %n = tensor.dim %x, %c0 : tensor<?xf32>
+  %0 = tensor.empty(%n) : tensor<?xf32>
+  %1 = linalg.negf ins(%x : tensor<?xf32>) outs(%0 : tensor<?xf32>) -> tensor<?xf32>
+  %2 = tensor.cast %1 : tensor<?xf32> to tensor<3xf32>
+  return %1, %2 : tensor<?xf32>, tensor<3xf32>
+}
+
+func.func @size_claimed_under_a_guard(%x: tensor<?xf32>, %y: tensor<3xf32>) -> (tensor<?xf32>, tensor<3xf32>) {
+  %c0 = arith.constant 0 : index
+  %c3 = arith.constant 3 : index
+  %n = tensor.dim %x, %c0 : tensor<?xf32>
+  %0 = tensor.empty(%n) : tensor<?xf32>
+  %1 = linalg.negf ins(%x : tensor<?xf32>) outs(%0 : tensor<?xf32>) -> tensor<?xf32>
+  %fits = arith.cmpi eq, %n, %c3 : index
+  %2 = scf.if %fits -> tensor<3xf32> {
+    %3 = tensor.cast %1 : tensor<?xf32> to tensor<3xf32>
+    scf.yield %3 : tensor<3xf32>
+  } else {
+    scf.yield %y : tensor<3xf32>
+  }
+  return %1, %2 : tensor<?xf32>, tensor<3xf32>
+}
+
+func.func @size_claimed_for_transpose(%x: tensor<?x?xf32>) -> (tensor<?x?xf32>, tensor<2x3xf32>) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %m = tensor.dim %x, %c0 : tensor<?x?xf32>
+  %n = tensor.dim %x, %c1 : tensor<?x?xf32>
+  %0 = tensor.empty(%n, %m) : tensor<?x?xf32>
+  %1 = linalg.transpose ins(%x : tensor<?x?xf32>) outs(%0 : tensor<?x?xf32>) permutation = [1, 0]
+  %2 = tensor.cast %1 : tensor<?x?xf32> to tensor<2x3xf32>
+  return %1, %2 : tensor<?x?xf32>, tensor<2x3xf32>
+}
+
+func.func @cast_of_map_and_reduce(%x: tensor<?x4xf32>, %d: tensor<?xf32>) -> (tensor<3x4xf32>, tensor<3xf32>) {
+  %c0 = arith.constant 0 : index
+  %n = tensor.dim %x, %c0 : tensor<?x4xf32>
+  %e = tensor.empty(%n) : tensor<?x4xf32>
+  %0 = linalg.map { math.exp } ins(%x : tensor<?x4xf32>) outs(%e : tensor<?x4xf32>)
+  %1 = linalg.reduce { arith.addf } ins(%x : tensor<?x4xf32>) outs(%d : tensor<?xf32>) dimensions = [1]
+  %2 = tensor.cast %0 : tensor<?x4xf32> to tensor<3x4xf32>
+  %3 = tensor.cast %1 : tensor<?xf32> to tensor<3xf32>
+  return %2, %3 : tensor<3x4xf32>, tensor<3xf32>
+}

@@ -108,3 +108,11 @@ func.func @pad_of_empty(%f: f32) -> tensor<4xf32> {
   } : tensor<2xf32> to tensor<4xf32>
   return %1 : tensor<4xf32>
 }
+
+func.func @splat_of_poison(%n: index) -> (tensor<1xi32>, tensor<?xf32>) {
+  %0 = ub.poison : i32
+  %1 = tensor.from_elements %0 : tensor<1xi32>
+  %2 = ub.poison : f32
+  %3 = tensor.splat %2[%n] : tensor<?xf32>
+  return %1, %3 : tensor<1xi32>, tensor<?xf32>
+}

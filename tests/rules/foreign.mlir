@@ -17,3 +17,9 @@ func.func @conversions_that_stay(%a: i32, %b: i32) -> (f32, i32, i32) {
   %part = builtin.unrealized_conversion_cast %0#0 : i16 to i32
   return %other_type, %swapped, %part : f32, i32, i32
 }
+
+func.func @unused_scatter(%x: tensor<1x1xf32>, %d: tensor<4xf32>, %i: tensor<1x1xindex>) -> tensor<4xf32> {
+  %0 = tensor.scatter %x into %d[%i] scatter_dims([0]) unique : (tensor<1x1xf32>, tensor<4xf32>, tensor<1x1xindex>) -> tensor<4xf32>
+  %1 = tensor.scatter %x into %0[%i] scatter_dims([0]) unique : (tensor<1x1xf32>, tensor<4xf32>, tensor<1x1xindex>) -> tensor<4xf32>
+  return %0 : tensor<4xf32>
+}

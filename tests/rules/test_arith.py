@@ -78,7 +78,7 @@ MISSES = [
     ("i64", "shli(1, 64)"),
     ("f32", "fptoui(-2.0, i32)"),
     ("f32", "truncf_upward(1.1, bf16)"),
-    ("f32", "truncf(inf, f4E2M1FN)"),
+    ("f32", "truncf(inf, f8E4M3FN), truncf(nan, f4E2M1FN), truncf(5.0, f4E2M1FN)"),
     ("i32", "divsi(muli_nuw(x, y), x)"),
     ("i32", "divsi(muli(x, 2), 2)"),
     ("i32", "cmpi_sgt(addi(x, 1), x)"),

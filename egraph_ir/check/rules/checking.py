@@ -125,4 +125,5 @@ def _plain_terms(program: Program) -> Terms | None:
     encoded = encode(instances.function_of(program))
     terms = encoded.terms
     is_plain = len(encoded.roots) == 1 and all(row.head in EVALUATED for row in terms.rows)
+    is_plain &= all(fact[0] != "claims" for fact in terms.facts)  # it holds only if the whole run is defined
     return terms if is_plain and not any(name.startswith("#") for name in terms.named) else None

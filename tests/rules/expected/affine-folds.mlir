@@ -82,4 +82,7 @@ module {
     %0 = arith.addi %arg0, %rank : index
     return %0 : index
   }
+  func.func @division_by_zero(%arg0: index, %arg1: i1) -> index {
+    return %arg0 : index
+  }
 }

@@ -16,4 +16,9 @@ module {
     %2 = arith.extui %arg1 : i8 to i32
     return %0, %1, %2 : i8, index, i32
   }
+  func.func @truncation_saturates() -> (f32, f32) {
+    %cst = arith.constant -6.000000e+00 : f32
+    %cst_0 = arith.constant 2.800000e+01 : f32
+    return %cst, %cst_0 : f32, f32
+  }
 }

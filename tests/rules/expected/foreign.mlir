@@ -1,5 +1,6 @@
 // @element_of_complex cannot be run
 // @conversions_that_stay cannot be run
+// @unused_scatter cannot be run
 module {
   func.func @element_of_complex(%arg0: index) -> (complex<f32>, complex<f64>, complex<f32>) {
     %cst = arith.constant dense<[(5.000000e+00,6.000000e+00), (7.000000e+00,8.000000e+00)]> : tensor<2xcomplex<f32>>
@@ -14,5 +15,9 @@ module {
     %2 = builtin.unrealized_conversion_cast %0#1, %0#0 : i16, i16 to i32
     %3 = builtin.unrealized_conversion_cast %0#0 : i16 to i32
     return %1, %2, %3 : f32, i32, i32
+  }
+  func.func @unused_scatter(%arg0: tensor<1x1xf32>, %arg1: tensor<4xf32>, %arg2: tensor<1x1xindex>) -> tensor<4xf32> {
+    %scatter = tensor.scatter %arg0 into %arg1[%arg2] scatter_dims([0]) unique : (tensor<1x1xf32>, tensor<4xf32>, tensor<1x1xindex>) -> tensor<4xf32>
+    return %scatter : tensor<4xf32>
   }
 }

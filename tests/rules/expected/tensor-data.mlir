@@ -42,4 +42,11 @@ module {
     %extracted = tensor.extract %cst_1[%c1, %arg0] : tensor<2x2xi32>
     return %cst, %cst_0, %extracted : f32, f32, i32
   }
+  func.func @extract_of_stored(%arg0: index) -> (i8, i8) {
+    %c1 = arith.constant 1 : index
+    %c-56_i8 = arith.constant -56 : i8
+    %cst = arith.constant dense<"0x969798999A9B9C9D9E9FA0A1A2A3A4A5A6A7A8A9AAABACADAEAFB0B1B2B3B4B5B6B7B8B9BABBBCBDBEBFC0C1C2C3C4C5C6C7C8C9CACBCCCDCECFD0D1D2D3D4D5D6D7D8D9DADBDCDDDEDFE0E1E2E3E4E5E6E7E8E9EAEBECEDEEEFF0F1F2F3F4F5F6F7F8F9FAFBFCFDFE"> : tensor<3x5x7xi8>
+    %extracted = tensor.extract %cst[%c1, %arg0, %c1] : tensor<3x5x7xi8>
+    return %c-56_i8, %extracted : i8, i8
+  }
 }

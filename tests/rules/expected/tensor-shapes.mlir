@@ -72,4 +72,45 @@ module {
     %dim = tensor.dim %arg1, %arg2 : tensor<?x?xf32>
     return %dim : index
   }
+  func.func @size_claimed_by_cast(%arg0: tensor<?xf32>) -> (tensor<?xf32>, tensor<3xf32>) {
+    %0 = tensor.empty() : tensor<3xf32>
+    %1 = linalg.negf ins(%arg0 : tensor<?xf32>) outs(%0 : tensor<3xf32>) -> tensor<3xf32>
+    %cast = tensor.cast %1 : tensor<3xf32> to tensor<?xf32>
+    return %cast, %1 : tensor<?xf32>, tensor<3xf32>
+  }
+  func.func @size_claimed_under_a_guard(%arg0: tensor<?xf32>, %arg1: tensor<3xf32>) -> (tensor<?xf32>, tensor<3xf32>) {
+    %c0 = arith.constant 0 : index
+    %c3 = arith.constant 3 : index
+    %dim = tensor.dim %arg0, %c0 : tensor<?xf32>
+    %0 = tensor.empty(%dim) : tensor<?xf32>
+    %1 = linalg.negf ins(%arg0 : tensor<?xf32>) outs(%0 : tensor<?xf32>) -> tensor<?xf32>
+    %2 = arith.cmpi eq, %dim, %c3 : index
+    %3 = scf.if %2 -> (tensor<3xf32>) {
+      %cast = tensor.cast %1 : tensor<?xf32> to tensor<3xf32>
+      scf.yield %cast : tensor<3xf32>
+    } else {
+      scf.yield %arg1 : tensor<3xf32>
+    }
+    return %1, %3 : tensor<?xf32>, tensor<3xf32>
+  }
+  func.func @size_claimed_for_transpose(%arg0: tensor<?x?xf32>) -> (tensor<?x?xf32>, tensor<2x3xf32>) {
+    %0 = tensor.empty() : tensor<2x3xf32>
+    %1 = linalg.generic {indexing_maps = [affine_map<(d0, d1) -> (d1, d0)>, affine_map<(d0, d1) -> (d0, d1)>], iterator_types = ["parallel", "parallel"]} ins(%arg0 : tensor<?x?xf32>) outs(%0 : tensor<2x3xf32>) {
+    ^bb0(%in: f32, %out: f32):
+      linalg.yield %in : f32
+    } -> tensor<2x3xf32>
+    %cast = tensor.cast %1 : tensor<2x3xf32> to tensor<?x?xf32>
+    return %cast, %1 : tensor<?x?xf32>, tensor<2x3xf32>
+  }
+  func.func @cast_of_map_and_reduce(%arg0: tensor<?x4xf32>, %arg1: tensor<?xf32>) -> (tensor<3x4xf32>, tensor<3xf32>) {
+    %reduced = linalg.reduce { arith.addf } ins(%arg0 : tensor<?x4xf32>) outs(%arg1 : tensor<?xf32>) dimensions = [1] 
+    %0 = tensor.empty() : tensor<3x4xf32>
+    %1 = linalg.generic {indexing_maps = [affine_map<(d0, d1) -> (d0, d1)>, affine_map<(d0, d1) -> (d0, d1)>], iterator_types = ["parallel", "parallel"]} ins(%arg0 : tensor<?x4xf32>) outs(%0 : tensor<3x4xf32>) {
+    ^bb0(%in: f32, %out: f32):
+      %2 = math.exp %in : f32
+      linalg.yield %2 : f32
+    } -> tensor<3x4xf32>
+    %cast = tensor.cast %reduced : tensor<?xf32> to tensor<3xf32>
+    return %1, %cast : tensor<3x4xf32>, tensor<3xf32>
+  }
 }

@@ -65,4 +65,10 @@ module {
     %splat = tensor.splat %arg0 : tensor<4xf32>
     return %splat : tensor<4xf32>
   }
+  func.func @splat_of_poison(%arg0: index) -> (tensor<1xi32>, tensor<?xf32>) {
+    %0 = ub.poison : tensor<1xi32>
+    %1 = ub.poison : f32
+    %splat = tensor.splat %1[%arg0] : tensor<?xf32>
+    return %0, %splat : tensor<1xi32>, tensor<?xf32>
+  }
 }
