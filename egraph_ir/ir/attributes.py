@@ -54,11 +54,20 @@ class Dense:
     type: Tensor | Vector
 
     def __str__(self) -> str:
-        parts = [_literal(bits, self.type.element) for bits in self.bits]
-        for size in reversed(self.type.shape) if len(parts) > 1 else ():
-            assert size is not None
-            parts = [f"[{', '.join(parts[at : at + size])}]" for at in range(0, len(parts), size)]
-        return f"dense<{''.join(parts)}> : {self.type}"
+        return _dense([_literal(bits, self.type.element) for bits in self.bits], self.type)
+
+
+@dataclass(frozen=True, slots=True)
+class ComplexDense:
+    """Like `Dense`, with the bits of each element's two parts. MLIR's bindings cannot hold this attribute."""
+
+    pairs: tuple[tuple[int, int], ...]
+    part: Int | Float
+    type: Tensor
+
+    def __str__(self) -> str:
+        literals = ([_literal(bits, self.part) for bits in pair] for pair in self.pairs)
+        return _dense([f"({re}, {im})" for re, im in literals], self.type)
 
 
 @dataclass(frozen=True, slots=True)
@@ -139,6 +148,13 @@ def float_bits(value: float, of: Float) -> int:
     else:
         packed = float_dtype(of).type(value).tobytes()
     return Int(of.width).wrap(int.from_bytes(packed, "little"))
+
+
+def _dense(parts: list[str], of: Tensor | Vector) -> str:
+    for size in reversed(of.shape) if len(parts) > 1 else ():
+        assert size is not None
+        parts = [f"[{', '.join(parts[at : at + size])}]" for at in range(0, len(parts), size)]
+    return f"dense<{''.join(parts)}> : {of}"
 
 
 def _literal(bits: int, of: Type) -> str:

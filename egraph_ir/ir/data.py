@@ -13,12 +13,23 @@ from typing import Any
 
 import numpy as np
 
-from egraph_ir.ir.attributes import FLOAT_DTYPES, Dense, Handle, Weights, float_dtype
+from egraph_ir.ir.attributes import FLOAT_DTYPES, ComplexDense, Dense, Handle, Weights, float_dtype
 from egraph_ir.ir.bindings import ir
 from egraph_ir.ir.decode import LARGEST_DENSE
-from egraph_ir.ir.elements import from_bits, to_bits, wrapped
+from egraph_ir.ir.elements import dtype_of, from_bits, to_bits, wrapped
 from egraph_ir.ir.literals import sparse_elements
-from egraph_ir.ir.types import I1, INDEX, Float, Int, Tensor, Type, element_bytes, element_of, shape_of
+from egraph_ir.ir.types import (
+    I1,
+    INDEX,
+    Complex,
+    Float,
+    Int,
+    Tensor,
+    Type,
+    element_bytes,
+    element_of,
+    shape_of,
+)
 
 SMALLEST_RESOURCE = 1 << 16  # bytes; a new constant that is smaller is `dense`
 _BUFFERED = ("f16", "f32", "f64", "i8", "i16", "i32", "i64")  # the bindings show these without printing them
@@ -35,6 +46,9 @@ def storage_dtype(of: Type) -> np.dtype | None:
 def array_of(value: object, of: Type) -> np.ndarray | None:
     """The elements of a `dense` or `dense_resource` attribute. None if it has none, as when it is elided."""
     element, shape = element_of(of), [size or 0 for size in shape_of(of)]
+    if isinstance(value, ComplexDense) and isinstance(element, Complex):
+        flat = from_bits(value.pairs, element.part).view(dtype_of(element)).reshape(-1)
+        return np.broadcast_to(flat[0], shape) if len(flat) == 1 else flat.reshape(shape)
     if (dtype := storage_dtype(element)) is None:
         return None
     if bits := sparse_elements(value, of):

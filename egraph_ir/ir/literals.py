@@ -4,15 +4,17 @@ from __future__ import annotations
 
 import math
 import re
+from collections.abc import Sequence
+from typing import Any
 
-from egraph_ir.ir.attributes import Handle
+from egraph_ir.ir.attributes import ComplexDense, Handle
 from egraph_ir.ir.bindings import ir
-from egraph_ir.ir.decode import LARGEST_DENSE, is_readable, literal_bits, literals_in
-from egraph_ir.ir.nodes import Op
-from egraph_ir.ir.types import Complex, Tensor, Type
+from egraph_ir.ir.decode import LARGEST_DENSE, Decoder, is_readable, literal_bits, literals_in
+from egraph_ir.ir.types import Float, Int, Tensor, Type
 
 _SPARSE = re.compile(r"sparse<(?:(\[[\d\[\], ]*\]|\d+), ([^\"<>]*))?> :")
-_COMPLEX = re.compile(r"arith\.constant dense<([^\"<>]*)> :")
+_COMPLEX = re.compile(r"arith\.constant dense<([^\"<>]+)> :")
+_PART = re.compile(r"complex<(\w+)>")
 
 
 def _small_shape(of: Type) -> list[int] | None:
@@ -41,17 +43,21 @@ def sparse_elements(value: object, of: Type) -> list[int] | None:
     return bits
 
 
-def complex_elements(op: Op) -> list[tuple[int, int]] | None:
-    """The bits of the parts of each element of a foreign `arith.constant`, in row-major order."""
-    of = op.result.type
-    if (
-        not isinstance(of, Tensor)
-        or not isinstance(of.element, Complex)
-        or (shape := _small_shape(of)) is None
-    ):
+def complex_constant(source: Any, of: Type) -> ComplexDense | None:
+    """The value of MLIR's `arith.constant`, if it is complex, and small or a splat."""
+    if not isinstance(of, Tensor) or not (spelled := _PART.fullmatch(str(of.element))):
         return None
-    if not (found := _COMPLEX.search(op.foreign.get_asm(use_local_scope=True, assume_verified=True))):
+    part = Decoder().type(ir.Type.parse(spelled[1], source.context))
+    found = _COMPLEX.search(source.get_asm(use_local_scope=True, assume_verified=True))
+    if not found or not is_readable(part):
         return None
-    parts = [literal_bits(literal, of.element.part) for literal in literals_in(found[1])]
-    pairs = list(zip(parts[::2], parts[1::2]))
-    return pairs * (math.prod(shape) // len(pairs))
+    assert isinstance(part, Int | Float)
+    bits = [literal_bits(literal, part) for literal in literals_in(found[1])]
+    return ComplexDense(tuple(zip(bits[::2], bits[1::2])), part, of)
+
+
+def complex_elements(value: object) -> Sequence[tuple[int, int]] | None:
+    """The bits of the parts of each element, in row-major order."""
+    if not isinstance(value, ComplexDense) or (shape := _small_shape(value.type)) is None:
+        return None
+    return value.pairs * (math.prod(shape) // len(value.pairs))

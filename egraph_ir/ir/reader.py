@@ -14,6 +14,7 @@ from egraph_ir.ir.bindings import get_indexing_maps, ir, outer_uses
 from egraph_ir.ir.decode import Decoder
 from egraph_ir.ir.info import OpInfo
 from egraph_ir.ir.limits import allow_deep_recursion
+from egraph_ir.ir.literals import complex_constant
 from egraph_ir.ir.nodes import Block, Module, Op, Region, Value, reachable_in_order
 from egraph_ir.ir.parse import parse, parse_here
 from egraph_ir.ir.parts import SEGMENTS
@@ -122,7 +123,7 @@ class _Reader:
         return op
 
     def attributes(self, source: Any, op: Op, row: OpInfo) -> bool:
-        """False if the bindings cannot hand an attribute over, as with complex numbers or a Latin-1 name."""
+        """False if the bindings cannot hand an attribute over, as with a complex tag or a Latin-1 name."""
         own = _names(row.attributes)
         try:
             for key, attribute in source.attributes.items():
@@ -133,7 +134,9 @@ class _Reader:
                 elif key != _CACHE:
                     op.tags[key] = Handle(attribute)
         except (TypeError, RuntimeError):
-            return False
+            is_constant = op.name == "arith.constant" and len(source.attributes) == 1
+            op.attrs["value"] = complex_constant(source, op.result.type) if is_constant else None
+            return op.attrs["value"] is not None
         if "disjoint" in own and _is_disjoint(source):
             op.attrs["disjoint"] = UNIT
         # The bindings lack the index dialect, so they hide the properties of its ops.

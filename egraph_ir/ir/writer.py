@@ -6,7 +6,7 @@ import copyreg
 import io
 from typing import Any, BinaryIO
 
-from egraph_ir.ir.attributes import DYNAMIC, Array, Handle, Symbol, Weights
+from egraph_ir.ir.attributes import DYNAMIC, Array, ComplexDense, Handle, Symbol, Weights, spelled
 from egraph_ir.ir.bindings import ir, nested_ops, outer_uses, place, position
 from egraph_ir.ir.nodes import Block, Location, Module, Op, Region, Value, walk
 from egraph_ir.ir.parts import SEGMENTS, passed_values
@@ -128,6 +128,8 @@ class _Writer:
             new = self.cloned(op, op.foreign, at)
         elif "disjoint" in op.attrs:
             new = self.parsed(op, at)
+        elif isinstance(op.attrs.get("value") or op.attrs.get("initial_value"), ComplexDense):
+            new = self.holding_complex(op, at)
         else:
             new = self.created(op, at)
         self.values.update(zip(op.results, new.results))
@@ -161,8 +163,16 @@ class _Writer:
         basis = ", ".join("%x" if size == DYNAMIC else str(size) for size in op.attrs["static_basis"])
         indices = ", ".join(["%x"] * op.attrs[SEGMENTS][0])
         text = f"%x = ub.poison : index %y = affine.linearize_index disjoint [{indices}] by ({basis}) : index"
+        return self.last_of(text, op, at)
+
+    def holding_complex(self, op: Op, at: Any) -> Any:
+        """A constant or a global, whose elements only the parser can set."""
+        types = ", ".join(str(result.type) for result in op.results)
+        return self.last_of(f'"{op.name}"() {spelled(op.attrs)} : () -> ({types})', op, at)
+
+    def last_of(self, text: str, op: Op, at: Any) -> Any:
         self.patterns.append(pattern := ir.Module.parse(text))
-        new = self.cloned(op, pattern.body.operations[1], at)
+        new = self.cloned(op, pattern.body.operations[-1], at)
         new.location = self.location(op.loc)
         for key, value in op.tags.items():
             new.attributes[key] = self.attribute(value)

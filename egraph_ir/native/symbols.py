@@ -10,11 +10,11 @@ import numpy as np
 from egraph_ir.errors import Error
 from egraph_ir.ir.attributes import UNIT, Symbol
 from egraph_ir.ir.bindings import ir, nested_ops, place
-from egraph_ir.ir.data import array_of, storage_dtype
+from egraph_ir.ir.data import array_of
 from egraph_ir.ir.nodes import Block, Module, Op, reachable, walk
 from egraph_ir.ir.types import Float
 from egraph_ir.native import machine
-from egraph_ir.native.arrays import ALIGNMENT, address, aligned, without_spare_bits
+from egraph_ir.native.arrays import ALIGNMENT, address, aligned, dtype_of, without_spare_bits
 
 
 @dataclass
@@ -99,7 +99,7 @@ def _is_c_math(function: Op) -> bool:
 
 def _contents(op: Op, where: str) -> np.ndarray:
     name, of, value = op.attrs["sym_name"], op.attrs["type"], op.attrs.get("initial_value")
-    if (dtype := storage_dtype(of.element)) is None:
+    if (dtype := dtype_of(of.element)) is None:
         raise Error(f"@{name} cannot be compiled: NumPy has no type for {of.element}", where)
     data = np.zeros((), dtype) if value == UNIT else array_of(value, of)
     if data is None:

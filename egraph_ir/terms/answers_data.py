@@ -7,6 +7,7 @@ import math
 from collections.abc import Callable, Iterable
 
 from egraph_ir.ir.affine import AffineMap, evaluate
+from egraph_ir.ir.attributes import Handle
 from egraph_ir.ir.types import element_of, shape_of
 from egraph_ir.terms.requests import Ints, Named, answers
 from egraph_ir.terms.spelling import read_numbers, spell_elements
@@ -72,7 +73,7 @@ def _insert(shape: Ints, data: str, indices: Ints, new: int) -> int | str | None
 def stored_element(named: Named, name: str, indices: Ints) -> int | None:
     """The bits of one element, if the op of that name is a constant that holds its data."""
     op = named[name]
-    if op.name != "arith.constant" or op.foreign is not None:
+    if op.name != "arith.constant" or not isinstance(op.attrs.get("value"), Handle):
         return None
     of, shape = element_of(op.result.type), [size or 0 for size in shape_of(op.result.type)]
     if math.prod(shape) > _LARGEST_STORED or (position := _position(shape, indices)) is None:

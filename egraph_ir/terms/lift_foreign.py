@@ -4,9 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from egraph_ir.ir.literals import complex_elements
 from egraph_ir.ir.nodes import Op
-from egraph_ir.ir.types import element_of
 from egraph_ir.terms.lift_scalars import opaque
 from egraph_ir.terms.lifting import Lift, Lifter
 from egraph_ir.terms.table import Term
@@ -24,16 +22,4 @@ def _conversion(lifter: Lifter, op: Op) -> Sequence[Term] | None:
     return found
 
 
-def _complex_constant(lifter: Lifter, op: Op) -> Sequence[Term] | None:
-    if not (pairs := complex_elements(op)):
-        return None
-    terms, of = lifter.terms, op.result.type
-    term = lifter.unknown_sizes(terms.add("Op", terms.name((of, *pairs), op), 0, terms.list(())), of)
-    terms.fact("lists", term, terms.list(terms.typed("ComplexConst", element_of(of), (), *x) for x in pairs))
-    return [term]
-
-
-LIFTS: dict[str, Lift] = {
-    "builtin.unrealized_conversion_cast": _conversion,
-    "arith.constant": _complex_constant,
-}
+LIFTS: dict[str, Lift] = {"builtin.unrealized_conversion_cast": _conversion}

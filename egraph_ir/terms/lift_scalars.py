@@ -6,13 +6,13 @@ import functools
 from collections.abc import Sequence
 
 from egraph_ir.ir.affine import Apply, Expr, Var
-from egraph_ir.ir.attributes import Dense, Handle, Number
+from egraph_ir.ir.attributes import ComplexDense, Dense, Handle, Number
 from egraph_ir.ir.bindings import ir
 from egraph_ir.ir.dialects.affine import Map
-from egraph_ir.ir.literals import sparse_elements
+from egraph_ir.ir.literals import complex_elements, sparse_elements
 from egraph_ir.ir.nodes import Op
 from egraph_ir.ir.table import OPS, info
-from egraph_ir.ir.types import INDEX, Tensor, Type, Unranked, element_of, shape_of
+from egraph_ir.ir.types import INDEX, Complex, Tensor, Type, Unranked, element_of, shape_of
 from egraph_ir.terms.lifting import Lift, Lifter
 from egraph_ir.terms.spelling import AFFINE, spell_elements, spell_op
 from egraph_ir.terms.table import Term, Terms
@@ -52,6 +52,8 @@ def constant_term(terms: Terms, of: Type, sizes: Sequence[Term], elements: Seque
 
 def constant(lifter: Lifter, op: Op) -> Sequence[Term]:
     value, of = op.attrs["value"], op.result.type
+    if isinstance(value, ComplexDense):
+        return [_complex_constant(lifter, op)]
     if not isinstance(value, Number | Dense) or not is_plain(of):
         (term,) = opaque(lifter, op)
         if ("fold-weights",) in lifter.terms.facts and is_plain(of) and not _is_elided(value):
@@ -62,6 +64,13 @@ def constant(lifter: Lifter, op: Op) -> Sequence[Term]:
         return [term]
     sizes = [lifter.terms.index(size or 0) for size in of.shape] if isinstance(of, Tensor) else []
     return [constant_term(lifter.terms, of, sizes, value.bits if isinstance(value, Dense) else [value.bits])]
+
+
+def _complex_constant(lifter: Lifter, op: Op) -> Term:
+    (term,), terms, of = opaque(lifter, op), lifter.terms, element_of(op.result.type)
+    if isinstance(of, Complex) and (pairs := complex_elements(op.attrs["value"])):
+        terms.fact("lists", term, terms.list(terms.typed("ComplexConst", of, (), *pair) for pair in pairs))
+    return term
 
 
 def _poison(lifter: Lifter, op: Op) -> Sequence[Term] | None:

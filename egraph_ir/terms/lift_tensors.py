@@ -5,10 +5,14 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
+from egraph_ir.ir.attributes import ComplexDense, Number
 from egraph_ir.ir.info import LISTS, Access, Arg, Kind, OpInfo
+from egraph_ir.ir.literals import complex_elements
 from egraph_ir.ir.nodes import Block, Op, Value
+from egraph_ir.ir.parts import constant_of
 from egraph_ir.ir.table import info, sized_like
-from egraph_ir.ir.types import Tensor, shape_of
+from egraph_ir.ir.types import Float, Int, Tensor, shape_of
+from egraph_ir.terms.answers_data import flat_position
 from egraph_ir.terms.lift_scalars import constant, is_plain, opaque, opaque_terms
 from egraph_ir.terms.lifting import Lift, Lifter
 from egraph_ir.terms.schema import heads
@@ -95,6 +99,32 @@ def _cast(lifter: Lifter, op: Op) -> Sequence[Term] | None:
     return defined(lifter, op)
 
 
+def _from_elements(lifter: Lifter, op: Op) -> Sequence[Term] | None:
+    """No rule can make a tensor of complex constants, so the one that lists these elements is made here."""
+    found = [one for one in map(_complex_element, op.operands) if one]
+    if found and len(found) == len(op.operands) and isinstance(of := op.result.type, Tensor) and is_plain(of):
+        value = ComplexDense(tuple(pair for pair, _ in found), found[0][1], of)
+        (term,) = opaque(lifter, Op("arith.constant", [], [of], {"value": value}, loc=op.loc))
+        lifter.terms.fact("lists", term, lifter.list(op.operands))
+    return defined(lifter, op)
+
+
+def _complex_element(value: Value) -> tuple[tuple[int, int], Int | Float] | None:
+    """The bits of the parts of a complex literal or of an element of one, and their type."""
+    if (op := value.op) is None or op.tags or op.foreign is not None:
+        return None
+    if op.name == "complex.constant" and all(isinstance(x, Number) for x in op.attrs["value"].items):
+        re, im = op.attrs["value"].items
+        return (re.bits, im.bits), re.type
+    source = op.operands[0].op if op.name == "tensor.extract" else None
+    whole: Any = source.attrs.get("value") if source and not source.tags else None
+    if not (pairs := complex_elements(whole)):
+        return None
+    indices = [-1 if (number := constant_of(x)) is None else number for x in op.operands[1:]]
+    position = flat_position(whole.type.shape, indices)
+    return None if position is None else (pairs[position], whole.part)
+
+
 def _rank(lifter: Lifter, op: Op) -> Sequence[Term]:
     of = op.operands[0].type
     return [lifter.terms.index(len(of.shape))] if isinstance(of, Tensor) else opaque(lifter, op)
@@ -115,6 +145,7 @@ def _softmax(lifter: Lifter, op: Op) -> Sequence[Term] | None:
 
 LIFTS: dict[str, Lift] = {
     "tensor.cast": _cast,
+    "tensor.from_elements": _from_elements,
     "tensor.rank": _rank,
     "tensor.gather": _gather,
     "linalg.softmax": _softmax,

@@ -227,6 +227,12 @@ def test_every_float_of_8_bits_widens():
     assert np.array_equal(model(every), every.astype("f2"), equal_nan=True)
 
 
+def test_a_complex_constant_is_compiled():
+    of = "tensor<2xcomplex<f32>>"
+    text = f"func.func @main() -> {of} {{ %r = arith.constant dense<[(1.0, 2.0), (3.0, -4.5)]> : {of} return %r : {of} }}"
+    assert egraph_ir.jit(text)().tolist() == [1 + 2j, 3 - 4.5j]
+
+
 def test_an_index_is_delinearized_by_a_dynamic_basis():
     text = "func.func @main(%i: index, %n: index) -> (index, index) { %r:2 = affine.delinearize_index %i into (%n) : index, index return %r#0, %r#1 : index, index }"
     assert load(read(text))(-7, 3) == (-3, 2)

@@ -23,3 +23,22 @@ func.func @unused_scatter(%x: tensor<1x1xf32>, %d: tensor<4xf32>, %i: tensor<1x1
   %1 = tensor.scatter %x into %0[%i] scatter_dims([0]) unique : (tensor<1x1xf32>, tensor<4xf32>, tensor<1x1xindex>) -> tensor<4xf32>
   return %0 : tensor<4xf32>
 }
+
+func.func @from_complex_constants(%z: complex<f32>) -> (tensor<3xcomplex<f32>>, tensor<2xcomplex<f32>>) {
+  %c1 = arith.constant 1 : index
+  %pair = arith.constant dense<[(1.0, 2.0), (-0.0, 4.5)]> : tensor<2xcomplex<f32>>
+  %a = tensor.extract %pair[%c1] : tensor<2xcomplex<f32>>
+  %b = complex.constant [0.1 : f32, -7.0 : f32] : complex<f32>
+  %0 = tensor.from_elements %a, %b, %a : tensor<3xcomplex<f32>>
+  %w = complex.constant [2.0 : f32, 3.0 : f32] : complex<f32>
+  %1 = tensor.from_elements %w, %z : tensor<2xcomplex<f32>>
+  return %0, %1 : tensor<3xcomplex<f32>>, tensor<2xcomplex<f32>>
+}
+
+func.func @from_complex_integers() -> tensor<2xcomplex<i16>> {
+  %one = arith.constant dense<(3, -4)> : tensor<complex<i16>>
+  %a = tensor.extract %one[] : tensor<complex<i16>>
+  %b = complex.constant [5 : i16, 6 : i16] : complex<i16>
+  %0 = tensor.from_elements %b, %a : tensor<2xcomplex<i16>>
+  return %0 : tensor<2xcomplex<i16>>
+}

@@ -10,7 +10,7 @@ import numpy as np
 
 from egraph_ir.check.interpreter.machine import Machine, runs
 from egraph_ir.check.interpreter.memory import Buffer, Owner, checked_shape
-from egraph_ir.ir.attributes import Dense, Handle, Number
+from egraph_ir.ir.attributes import ComplexDense, Dense, Handle, Number
 from egraph_ir.ir.data import array_of
 from egraph_ir.ir.elements import Elements, Unsupported, dtype_of, from_bits, unset, wrapped
 from egraph_ir.ir.nodes import Op
@@ -71,6 +71,8 @@ def _decoded(value: Any, shape: tuple[int, ...], of: Type) -> Elements:
             return Elements(from_bits(only, of)).spread(shape)
         case Dense():
             return Elements(from_bits(value.bits, of).reshape(shape))
+        case ComplexDense():
+            return Elements(np.asarray(array_of(value, value.type), dtype_of(of)))
         case Handle() if math.prod(shape):
             return Elements(_large(value, shape, of))
     return unset(shape, of)

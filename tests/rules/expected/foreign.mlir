@@ -1,6 +1,6 @@
-// @element_of_complex cannot be run
 // @conversions_that_stay cannot be run
 // @unused_scatter cannot be run
+// @from_complex_integers cannot be run
 module {
   func.func @element_of_complex(%arg0: index) -> (complex<f32>, complex<f64>, complex<f32>) {
     %cst = arith.constant dense<[(5.000000e+00,6.000000e+00), (7.000000e+00,8.000000e+00)]> : tensor<2xcomplex<f32>>
@@ -19,5 +19,15 @@ module {
   func.func @unused_scatter(%arg0: tensor<1x1xf32>, %arg1: tensor<4xf32>, %arg2: tensor<1x1xindex>) -> tensor<4xf32> {
     %scatter = tensor.scatter %arg0 into %arg1[%arg2] scatter_dims([0]) unique : (tensor<1x1xf32>, tensor<4xf32>, tensor<1x1xindex>) -> tensor<4xf32>
     return %scatter : tensor<4xf32>
+  }
+  func.func @from_complex_constants(%arg0: complex<f32>) -> (tensor<3xcomplex<f32>>, tensor<2xcomplex<f32>>) {
+    %cst = arith.constant dense<[(-0.000000e+00,4.500000e+00), (1.000000e-01,-7.000000e+00), (-0.000000e+00,4.500000e+00)]> : tensor<3xcomplex<f32>>
+    %cst_0 = complex.constant [2.000000e+00 : f32, 3.000000e+00 : f32] : complex<f32>
+    %from_elements = tensor.from_elements %cst_0, %arg0 : tensor<2xcomplex<f32>>
+    return %cst, %from_elements : tensor<3xcomplex<f32>>, tensor<2xcomplex<f32>>
+  }
+  func.func @from_complex_integers() -> tensor<2xcomplex<i16>> {
+    %cst = arith.constant dense<[(5,6), (3,-4)]> : tensor<2xcomplex<i16>>
+    return %cst : tensor<2xcomplex<i16>>
   }
 }
