@@ -14,7 +14,7 @@ from egraph_ir.ir.pure import Purity
 from egraph_ir.options import Options
 from egraph_ir.pricing.alternative import Choice, Kind
 from egraph_ir.pricing.choose import ExtractionProblem
-from egraph_ir.pricing.costs import Cost
+from egraph_ir.pricing.costs import Cost, compares_loops
 from egraph_ir.pricing.measure import measure
 from egraph_ir.pricing.profile import Profile
 from egraph_ir.pricing.sites import Sites
@@ -87,17 +87,21 @@ class Optimizer:
         *,
         copies: dict[Value, Value] | None = None,
         run: Callable[[], str] | None = None,
+        cost: Cost | None = None,
     ) -> Saturated:
-        """`copies` is told which encoded value stands for each of the function's. `run` steps the engine."""
+        """`copies` is told which encoded value stands for each of the function's. `run` steps the engine.
+
+        Given the one `cost` that will choose, the e-graph lacks the forms which that cannot tell apart.
+        """
         with self.timed("encode"):
             prune(function := clone(function, {} if copies is None else copies))
-            encoded = self._encode(function)
+            encoded = self._encode(function, cost)
             if self.options.fold_weights:
                 from egraph_ir.rebuild.folding import fold_skeleton
 
                 # First, so that the laws know all the weights before any choice is made.
                 if fold_skeleton(function, encoded.roots):
-                    encoded = self._encode(function)
+                    encoded = self._encode(function, cost)
         with self.timed("saturate"), self.engine.holding(encoded.terms):
             stop_reason = run() if run else self.engine.saturate(self.limits, self._note_matches)
             graph, nodes = read_back(self.engine), self.engine.nodes
@@ -105,7 +109,7 @@ class Optimizer:
             sites = Sites(encoded, graph, Profile(function), is_final=self.options.bufferize)
             return Saturated(ExtractionProblem(sites), stop_reason, nodes)
 
-    def _encode(self, function: Op) -> Encoded:
+    def _encode(self, function: Op, cost: Cost | None) -> Encoded:
         terms, options = self.new_terms(), self.options
         modes = {
             "fast-math": options.fast_math,
@@ -114,7 +118,7 @@ class Optimizer:
         }
         for mode in filter(modes.get, modes):
             terms.fact(mode)
-        return encode(function, terms)
+        return encode(function, terms, compares_loops=cost is None or compares_loops(cost))
 
     def rebuild(self, saturated: Saturated, cost: Cost) -> tuple[Op, Op | None]:
         """The cheapest function in the e-graph, and one that holds something new to the rules, if any."""
@@ -158,7 +162,7 @@ class Optimizer:
         if not saturated and self.limits.is_past_cutoff:
             return Optimized(function, before, before, "time_limit", 0)
         for _ in range(ROUNDS):
-            saturated = saturated or self.saturate(best.function)
+            saturated = saturated or self.saturate(best.function, cost=cost)
             start, start_cost = best.function, best.cost_after
             terms = saturated.problem.sites.encoded.terms
             self._rounds(saturated, cost, best)
@@ -202,7 +206,7 @@ class Optimizer:
             if round_ == ROUNDS or self.limits.is_past_deadline:
                 best.stop_reason = "iteration_limit" if round_ == ROUNDS else "time_limit"
                 return
-            saturated = self.saturate(following)
+            saturated = self.saturate(following, cost=cost)
 
 
 def _stays_cut(terms: Terms) -> bool:

@@ -10,7 +10,7 @@ from typing import Any
 from egraph_ir.extract import Graph, extract
 from egraph_ir.pricing.alternative import Alternative, Choice, Key, Kind, Mode
 from egraph_ir.pricing.alternatives import find_alternatives
-from egraph_ir.pricing.costs import Cost, memory, ops
+from egraph_ir.pricing.costs import Cost, compares_loops
 from egraph_ir.pricing.scopes import Scopes, has_point
 from egraph_ir.pricing.sharing import repeated_parts
 from egraph_ir.pricing.sites import Sites
@@ -43,7 +43,7 @@ class ExtractionProblem:
         self._scopes.clear()
 
     def scopes(self, cost: Cost) -> Scopes:
-        reorders = _reorders(cost)
+        reorders = compares_loops(cost)
         if reorders not in self._scopes:
             found = find_alternatives(self.sites, self.roots, reorders=reorders)
             found |= {} if self._offers_twins else {key: [] for key in found if self._is_twin(key)}
@@ -63,7 +63,7 @@ class ExtractionProblem:
         if any(one.kind is Kind.REFINED for one in choice.values()):
             return True
         parts = (part for one in choice.values() for part in (one, *(one.parts or {}).values()))
-        return _reorders(cost) and any(
+        return compares_loops(cost) and any(
             part.kind in (Kind.PART, Kind.KERNEL) and part.node.head in _MOVED_INTO_MAPS for part in parts
         )
 
@@ -132,10 +132,6 @@ class ConstantProblem(ExtractionProblem):
         }
         self._scopes = {False: Scopes(sites, alternatives)}
         self.roots = [root for root in self.roots if root in self._scopes[False].of]
-
-
-def _reorders(cost: Cost) -> bool:
-    return cost not in (memory, ops)
 
 
 def _withdraw(graph: Graph, eclass: int, alternatives: list[Alternative]) -> bool:

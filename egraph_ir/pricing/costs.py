@@ -53,6 +53,11 @@ def memory(op: Operation) -> float:
 BUILT_IN: dict[str, Cost] = {"memory": memory, "ops": ops, "speed": speed}
 
 
+def compares_loops(cost: Cost) -> bool:
+    """Whether the cost may look at the order of loops and the layouts of operands."""
+    return cost not in (memory, ops)
+
+
 def cost_for(options: Options) -> Cost:
     if options.target and options.cost == "speed":
         return KernelSpeed(target_named(options.target), options.fast_math)

@@ -24,12 +24,14 @@ from egraph_ir.terms.twins import state_twins
 LIFTS: dict[str, Lift] = lift_scalars.LIFTS | lift_tensors.LIFTS | {"tensor.generate": lift_linalg.generate}
 
 
-def encode(function: Op, terms: Terms | None = None) -> Encoded:
+def encode(function: Op, terms: Terms | None = None, *, compares_loops: bool = True) -> Encoded:
     """Given the `terms` of another function, the two share their leaves by position."""
     encoded = Encoded(function, Lifter(terms or Terms()))
     _Encoder(encoded).region(function.regions[0], function, function)
     control.state_facts(encoded, function)
     state_shallow(encoded.terms)
+    if compares_loops:
+        encoded.terms.fact("compares-loops")
     flow = Dataflow(encoded)
     state_partial_uses(flow)
     state_twins(flow)

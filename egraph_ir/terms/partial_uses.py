@@ -5,28 +5,41 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from egraph_ir.ir.affine import AffineMap, Var, variables
-from egraph_ir.ir.types import Tensor
+from egraph_ir.ir.types import Tensor, element_count
 from egraph_ir.terms.dataflow import Dataflow
 from egraph_ir.terms.spelling import read_loops, spell_numbers
 from egraph_ir.terms.table import Term, Terms
 
 _MOST_SLICES = 4  # of one tensor. More of them would hardly leave anything out
+_ANY_SIZE = 1009  # stands for a dynamic size
 _ELEMENTWISE = ("Unary", "Binary", "Ternary")
 
 
 def state_partial_uses(flow: Dataflow) -> None:
     count = len(flow.terms.facts)
-    for term, row in enumerate(flow.rows):
-        if row[0] == "ExtractSlice" and _is_computed(flow, row[2]):
-            users = flow.users[row[2]]
-            if len(users) <= _MOST_SLICES and all(
-                user >= 0 and flow.rows[user][0] == row[0] for user in users
-            ):
-                _state_sliced(flow, term, *row[1:])
     _state_repeats(flow)
+    sliced = {
+        term: row[2]
+        for term, row in enumerate(flow.rows)
+        if row[0] == "ExtractSlice" and _is_computed(flow, row[2]) and _is_only_sliced(flow, row[2])
+    }
+    # Slices that share out all of a tensor save nothing. They move only to make way for one that does.
+    if len(flow.terms.facts) > count or not all(_is_shared_out(flow, x) for x in sliced.values()):
+        for term in sliced:
+            _state_sliced(flow, term, *flow.rows[term][1:])
     for term, row in enumerate(flow.rows) if len(flow.terms.facts) > count else ():
         if row[0] in ("Expand", "Collapse") and (view := flow.viewed(term)):
             flow.terms.fact("reads-through", term, *view)
+
+
+def _is_only_sliced(flow: Dataflow, term: Term) -> bool:
+    users = flow.users[term]
+    return len(users) <= _MOST_SLICES and all(x >= 0 and flow.rows[x][0] == "ExtractSlice" for x in users)
+
+
+def _is_shared_out(flow: Dataflow, term: Term) -> bool:
+    whole, *slices = (element_count(flow.shape(x), _ANY_SIZE) for x in (term, *flow.users[term]))
+    return sum(slices) == whole
 
 
 def _is_computed(flow: Dataflow, term: Term) -> bool:

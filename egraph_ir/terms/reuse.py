@@ -108,22 +108,24 @@ class ReusedEngine(SharedEngine):
 
     @contextlib.contextmanager
     def _holding(self, terms: Terms) -> Iterator[None]:
-        self._loaded += len(terms.rows)
-        is_clean = False
+        """The tables are emptied only when another function comes, since often none does."""
+        if self._loaded:
+            self._empty()
+        self._loaded += 1 + len(terms.rows)
+        is_reusable = False
         try:
             self.load(terms)
             yield
-            if self._loaded < _MOST_LOADED and self._steps < _MOST_STEPS:
-                self._run_once(map(self._deleting, self._filled()))
-                # No rule can match a subsumed row to delete it. It names only classes that are gone.
-                self._stale = self.sizes
-                is_clean = sum(self._stale.values()) < _MOST_STALE
+            is_reusable = self._loaded < _MOST_LOADED and self._steps < _MOST_STEPS
         finally:
-            if not is_clean:
+            if not is_reusable:
                 self._start_afresh()
 
-    def _deleting(self, table: str) -> str:
-        return _deleting_rule(table, self._arities[table])
+    def _empty(self) -> None:
+        self._run_once(_deleting_rule(table, self._arities[table]) for table in self._filled())
+        self._stale = self.sizes  # no rule can match a subsumed row to delete it. Its classes are gone
+        if sum(self._stale.values()) >= _MOST_STALE:
+            self._start_afresh()
 
     def make_terms(self) -> None:
         present = {row[0] for row in (*self.terms.rows, *self.terms.facts)}
