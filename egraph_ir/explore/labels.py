@@ -24,7 +24,7 @@ _PLAIN = OP_NAMES | {
 
 def describe(sites: Sites, node: Node) -> tuple[str, list[EClass]]:
     """The label of a node, and the operands to draw. Constant offsets and sizes are part of the label."""
-    head, given = node.head, list(operands(node))
+    head, given = node.head, operands(node)
     if head in ("ExtractSlice", "InsertSlice"):
         tensors = given[: 1 + (head == "InsertSlice")]
         columns = " ".join(_indices(sites, column) for column in zip(*node.slice))

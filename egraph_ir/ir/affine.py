@@ -8,9 +8,9 @@ from __future__ import annotations
 import functools
 import re
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from egraph_ir.ir.interned import Interned
 from egraph_ir.ir.types import INDEX
 
 
@@ -99,17 +99,15 @@ def plain_variable(expr: Expr) -> int | None:
         return None
 
 
-@dataclass(frozen=True, slots=True)
-class AffineMap:
+class AffineMap(Interned):
     dims: int
     results: tuple[Expr, ...]
     symbols: int = 0
-    # For each result, the dimension that it is, or None for anything but a plain dimension. Do not change it.
-    positions: list[int | None] = field(init=False, repr=False, compare=False)
 
-    def __post_init__(self) -> None:
-        positions = [result.position if isinstance(result, Var) else None for result in self.results]
-        object.__setattr__(self, "positions", positions)
+    @functools.cached_property
+    def positions(self) -> list[int | None]:
+        """For each result, the dimension that it is, or None if it is no plain one. Do not change it."""
+        return [result.position if isinstance(result, Var) else None for result in self.results]
 
     @staticmethod
     @functools.cache
@@ -120,34 +118,27 @@ class AffineMap:
     def picking(dims: int, positions: Sequence[int]) -> AffineMap:
         return AffineMap(dims, tuple(map(Var, positions)))
 
-    @property
+    @functools.cached_property
     def is_identity(self) -> bool:
         return self.positions == list(range(self.dims))
 
+    @functools.lru_cache(maxsize=4096)  # noqa: B019
     def after(self, first: AffineMap) -> AffineMap:
         """The map that applies `first` and then this one."""
-        return _composed(self.results, first.dims, first.results, first.symbols)
+        return AffineMap(first.dims, tuple(substitute(x, first.results) for x in self.results), first.symbols)
 
+    @functools.lru_cache(maxsize=4096)  # noqa: B019
     def spelling(self) -> str:
         """The map without its `affine_map<>`, as `parse_map` reads it."""
-        return _spelling(self.dims, self.results, self.symbols)
+        dims = [f"d{n}" for n in range(self.dims)]
+        symbols = [f"s{n}" for n in range(self.symbols)]
+        listed = f"[{', '.join(symbols)}]" if symbols else ""
+        return (
+            f"({', '.join(dims)}){listed} -> ({', '.join(_spell(x, dims + symbols) for x in self.results)})"
+        )
 
     def __str__(self) -> str:
         return f"affine_map<{self.spelling()}>"
-
-
-@functools.lru_cache(maxsize=4096)
-def _composed(outer: tuple[Expr, ...], dims: int, inner: tuple[Expr, ...], symbols: int) -> AffineMap:
-    return AffineMap(dims, tuple(substitute(result, inner) for result in outer), symbols)
-
-
-@functools.lru_cache(maxsize=4096)
-def _spelling(dims: int, results: tuple[Expr, ...], symbols: int) -> str:
-    names = [f"d{n}" for n in range(dims)] + [f"s{n}" for n in range(symbols)]
-    listed = f"[{', '.join(names[dims:])}]" if symbols else ""
-    return (
-        f"({', '.join(names[:dims])}){listed} -> ({', '.join(_spell(result, names) for result in results)})"
-    )
 
 
 def _spell(expr: Expr, names: list[str]) -> str:

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
+import functools
 import math
-from dataclasses import dataclass, replace
+
+from egraph_ir.ir.interned import Interned
 
 Shape = tuple[int | None, ...]  # None is a dynamic size
 
 
-@dataclass(frozen=True, slots=True)
-class Int:
+class Int(Interned):
     """A signless integer, or `index`, which is 64 bits wide."""
 
     width: int
@@ -24,8 +25,7 @@ class Int:
         return (value + half) % (2 * half) - half
 
 
-@dataclass(frozen=True, slots=True)
-class Float:
+class Float(Interned):
     name: str
     width: int
 
@@ -33,8 +33,7 @@ class Float:
         return self.name
 
 
-@dataclass(frozen=True, slots=True)
-class Vector:
+class Vector(Interned):
     shape: tuple[int, ...]
     element: Type
 
@@ -42,8 +41,7 @@ class Vector:
         return f"vector<{_dims(self.shape)}{self.element}>"
 
 
-@dataclass(frozen=True, slots=True)
-class Tensor:
+class Tensor(Interned):
     shape: Shape
     element: Type
     encoding: str = ""
@@ -52,8 +50,7 @@ class Tensor:
         return f"tensor<{_dims(self.shape)}{self.element}{_extras(self.encoding)}>"
 
 
-@dataclass(frozen=True, slots=True)
-class Strided:
+class Strided(Interned):
     strides: Shape
     offset: int | None = 0
 
@@ -62,8 +59,7 @@ class Strided:
         return f"strided<[{', '.join(map(_size, self.strides))}]{offset}>"
 
 
-@dataclass(frozen=True, slots=True)
-class MemRef:
+class MemRef(Interned):
     shape: Shape
     element: Type
     layout: Strided | str = ""  # "" is the identity; other text is an affine map
@@ -73,8 +69,7 @@ class MemRef:
         return f"memref<{_dims(self.shape)}{self.element}{_extras(self.layout, self.space)}>"
 
 
-@dataclass(frozen=True, slots=True)
-class Unranked:
+class Unranked(Interned):
     kind: str  # "tensor" or "memref"
     element: Type
     space: str = ""
@@ -83,8 +78,7 @@ class Unranked:
         return f"{self.kind}<*x{self.element}{_extras(self.space)}>"
 
 
-@dataclass(frozen=True, slots=True)
-class Signature:
+class Signature(Interned):
     inputs: tuple[Type, ...]
     results: tuple[Type, ...]
 
@@ -92,8 +86,7 @@ class Signature:
         return f"({', '.join(map(str, self.inputs))}) -> ({', '.join(map(str, self.results))})"
 
 
-@dataclass(frozen=True, slots=True)
-class OtherType:
+class OtherType(Interned):
     """A type that is carried along and never looked into."""
 
     text: str
@@ -102,7 +95,6 @@ class OtherType:
         return self.text
 
 
-@dataclass(frozen=True, slots=True)
 class Complex(OtherType):
     """`complex<f32>` or `complex<f64>`. Only the ops of its own dialect look into it."""
 
@@ -139,7 +131,7 @@ def shape_of(of: Type) -> Shape:
 
 def with_shape(of: Type, shape: Shape) -> Type:
     """A ranked tensor with another shape; any other type as it is."""
-    return replace(of, shape=shape) if isinstance(of, Tensor) else of
+    return Tensor(shape, of.element, of.encoding) if isinstance(of, Tensor) else of
 
 
 def most_static(*shapes: Shape) -> Shape:
@@ -151,6 +143,7 @@ def element_count(shape: Shape, dynamic: int) -> int:
     return math.prod(dynamic if size is None else size for size in shape)
 
 
+@functools.cache
 def element_bytes(of: Type) -> int:
     """The bytes that one element takes in memory. A type of unknown size counts as 8."""
     if isinstance(of, Vector):

@@ -12,6 +12,7 @@ from egraph_ir.pricing.costs import Operation
 from egraph_ir.pricing.orders import ordered_kernels
 from egraph_ir.pricing.sites import Sites
 from egraph_ir.terms.graph import EClass, Node
+from egraph_ir.terms.schema import TWINS
 from egraph_ir.terms.spelling import AFFINE
 
 
@@ -44,10 +45,7 @@ def _alternatives(
             yield Alternative(Kind.SAME, node, ((node.source, mode),))
         elif mode is not Mode.VALUE:
             yield from filter(None, [part_of(sites, node, mode, runs)])
-        elif node.head in (
-            "Contract",
-            "Addition",
-        ):  # one that sums nothing is spelled as an elementwise op too
+        elif node.head in TWINS:  # one that sums nothing is spelled as an elementwise op too
             yield from contractions(sites, eclass, node, runs, reorders=reorders)
         elif node.head == "Reduce" and reorders:
             if not (node.order and sites.graph.tiles):  # a tile has an order of its own

@@ -46,13 +46,9 @@ class ExtractionProblem:
         reorders = compares_loops(cost)
         if reorders not in self._scopes:
             found = find_alternatives(self.sites, self.roots, reorders=reorders)
-            found |= {} if self._offers_twins else {key: [] for key in found if self._is_twin(key)}
+            found |= {} if self._offers_twins else {key: [] for key in found if key[0] in self.sites.twins}
             self._scopes[reorders] = Scopes(self.sites, found)
         return self._scopes[reorders]
-
-    def _is_twin(self, key: Key) -> bool:
-        nodes = self.sites.graph.nodes[key[0]] if key[1] is not Mode.SCRATCH else ()
-        return any(node.head in ("Contract", "Addition") for node in nodes)
 
     def opens_more(self, choice: Choice, cost: Cost) -> bool:
         """Whether the choice makes something that is new to the rules.
@@ -92,18 +88,19 @@ class ExtractionProblem:
             withdrawn = set(repeated_parts(choice, self.sites))
             stored = [one for one in picked if keys[one] in withdrawn and _withdraw(graph, one, alternatives)]
             if not stored:
-                self.took_twin = any(map(self._is_twin, choice))
+                self.took_twin = not self.sites.twins.isdisjoint(eclass for eclass, _ in choice)
                 return choice, was_hurried
         return None, True
 
     def priced(self, cost: Cost) -> tuple[Graph, list[Key], list[Alternative]]:
         """The graph, with the key of each class and the alternative of each node."""
         graph, alternatives, good = Graph(), list[Alternative](), self.scopes(cost).alternatives
+        refinements = self.sites.graph.refinements
         classes = {key: graph.add_class() for key in good}
         for key, listed in good.items():
             # The first is the input's own node, and for a part it is fused: the search starts there.
             graph.start[classes[key]] = len(alternatives)
-            is_known = any(map(self._reveals_constant, listed))
+            is_known = key[0] in refinements and any(map(self._reveals_constant, listed))
             for n, alternative in enumerate(listed):
                 is_leaf = alternative.node[:1] == ("Leaf",)
                 price = sum(map(cost, alternative.operations)) + _CHANGE * (n > 0)

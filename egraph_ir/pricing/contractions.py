@@ -32,7 +32,7 @@ def contractions(
         return
     of, operands = graph.types[eclass], [graph.types[x] for x in (left, right)]
     extents, static = (
-        sites.shape([*operands[0].sizes, *operands[1].sizes]),
+        sites.shape(operands[0].sizes + operands[1].sizes),
         [size for x in operands for size in shape_of(x.type)],
     )
     sizes = [size or extents[how.source(loop)] for loop, size in enumerate(how.sizes)]

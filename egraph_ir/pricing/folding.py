@@ -70,7 +70,7 @@ def _settle(graph: EGraph, eclass: EClass, varying: dict[EClass, set[int]]) -> b
 
 
 def _varying(graph: EGraph, eclass: EClass, node: Node, varying: dict[EClass, set[int]]) -> set[int]:
-    head, given = node.head, list(operands(node))
+    head, given = node.head, operands(node)
     every = set(range(len(shape_of(graph.types[eclass].type))))
     if head in _UNIFORM:
         return set()

@@ -28,7 +28,7 @@ def kernel_part(sites: Sites, node: Node, mode: Mode, runs: float) -> Alternativ
     if head not in COMPUTING or mode is Mode.ACCESS:
         return None
     looks_up = head not in ELEMENTWISE  # in its first operand, which is whole
-    of, given = node[1 if looks_up else 3], list(operands(node))
+    of, given = node[1 if looks_up else 3], operands(node)
     if isinstance(element_of(of.type), Vector) or not all(x in types for x in given):
         return None
     needs = tuple((x, Mode.VALUE if looks_up and n == 0 else Mode.INLINE) for n, x in enumerate(given))
@@ -55,7 +55,7 @@ def _source(sites: Sites, node: Node, runs: float) -> Alternative:
 
 
 def _view(sites: Sites, node: Node, through: AffineMap, mode: Mode, runs: float) -> Alternative | None:
-    needs = ((next(operands(node)), mode if reads_once(node) else Mode.ACCESS),)
+    needs = ((node.source, mode if reads_once(node) else Mode.ACCESS),)
     if node.head in ("View", "Cast"):
         return Alternative(Kind.PART, node, needs)
     # A reshape or a slice in a map hides which op the kernel was, so it must save more than that op.

@@ -11,7 +11,7 @@ from egraph_ir.pricing.kernel_alternatives import kernel_part, reduction, reduct
 from egraph_ir.pricing.sites import Sites
 from egraph_ir.pricing.tiles import Hint
 from egraph_ir.pricing.views import is_broadcast, reads_once, source_map
-from egraph_ir.terms.graph import EClass, Node, operands
+from egraph_ir.terms.graph import EClass, Node
 
 _MOST_LAYOUTS, _MOST_PARTS, _DEEPEST_VIEW = 4, 32, 4
 
@@ -86,10 +86,9 @@ def _layouts(
         yield {key: Alternative(Kind.LOAD, Node(), ((eclass, Mode.VALUE),))}, eclass, through
     # Composed views are nodes of one class, so a View's source is only looked into if it is a reshape.
     for node in nodes if len(path) < _DEEPEST_VIEW else ():
-        view, source = source_map(node, sites.graph), next(operands(node), None)
         if (
-            view is None
-            or source in path
+            (view := source_map(node, sites.graph)) is None
+            or node.source in path
             or (node.head == "View" and path and sites.nodes(path[-1])[0].head == "View")
         ):
             continue

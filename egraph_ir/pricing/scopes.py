@@ -35,8 +35,14 @@ class _Constants(Sizing):
 
 
 def meet(a: Scope, b: Scope) -> Scope:
-    if a is b:
+    if a == b:
         return a
+    if len(a) == 1 == len(b):
+        (start, end), (other_start, other_end) = a[0], b[0]
+        if start >= other_start and end <= other_end:
+            return a
+        if start <= other_start and end >= other_end:
+            return b
     both, n, m = [], 0, 0
     while n < len(a) and m < len(b):
         start, end = max(a[n][0], b[m][0]), min(a[n][1], b[m][1])
@@ -57,19 +63,22 @@ class Scopes:
         self.sites, self.ends, self.constants = sites, sites.encoded.ends, _Constants(sites.graph)
         self.everywhere: Scope = ((0, self.ends[0]),)
         self.of: dict[Key, Scope] = {}
+        self._dominated: dict[tuple[int, ...], Scope] = {}
         own = {one: self._own_scope(key, one) for key, listed in alternatives.items() for one in listed}
         self._settle(alternatives, own)
         self.alternatives = {
-            key: [one for one in alternatives[key] if meet(self._scope(one, own[one]), scope) == scope]
+            key: [one for one in alternatives[key] if self._scope(one, meet(own[one], scope)) == scope]
             for key, scope in self.of.items()
         }
 
     def dominated(self, points: Iterable[int]) -> Scope:
-        ranges: list[tuple[int, int]] = []
-        for point in sorted(points):
-            if not ranges or point >= ranges[-1][1]:
-                ranges.append((point, self.ends[point]))
-        return self.everywhere if ranges[0][0] == 0 else tuple(ranges)
+        if (points := tuple(points)) not in self._dominated:
+            ranges: list[tuple[int, int]] = []
+            for point in sorted(points):
+                if not ranges or point >= ranges[-1][1]:
+                    ranges.append((point, self.ends[point]))
+            self._dominated[points] = self.everywhere if ranges[0][0] == 0 else tuple(ranges)
+        return self._dominated[points]
 
     def _settle(self, alternatives: dict[Key, list[Alternative]], own: dict[Alternative, Scope]) -> None:
         """Widest first, so that a key's scope is final when its first alternative becomes possible."""
@@ -100,7 +109,7 @@ class Scopes:
     def _scope(self, alternative: Alternative, scope: Scope) -> Scope:
         for need in alternative.needs:
             other = self.of.get(need, ())
-            if other is not self.everywhere:
+            if other is not self.everywhere and other is not scope:
                 scope = other if scope is self.everywhere else meet(scope, other)
         return scope
 

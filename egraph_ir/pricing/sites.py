@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections import defaultdict
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Sequence
 
 from egraph_ir.ir.nodes import Op
 from egraph_ir.ir.table import info
@@ -13,6 +13,7 @@ from egraph_ir.pricing.folding import foldable
 from egraph_ir.pricing.profile import GUESS, Profile
 from egraph_ir.terms.encoded import Encoded
 from egraph_ir.terms.graph import EClass, EGraph, Node, Sized, in_one_order, operands
+from egraph_ir.terms.schema import TWINS
 
 
 class Sites:
@@ -26,13 +27,12 @@ class Sites:
         self.origins: dict[EClass | Node, Op] = {}  # the op whose location a class or a node takes
         self.ops: dict[EClass, list[Op]] = defaultdict(list)  # those outside linalg bodies
         self.numbers: dict[EClass, int] = {}
+        self.twins = {eclass for eclass, nodes in enumerate(graph.nodes) for x in nodes if x.head in TWINS}
         # What a law has made and a limit stopped before it got its type.
         self._unfinished = {
-            x
-            for nodes in graph.nodes
-            for node in nodes
-            for x in operands(node)
-            if x not in graph.types and all(one.head in ("Contract", "Addition") for one in graph.nodes[x])
+            eclass
+            for eclass, nodes in enumerate(graph.nodes)
+            if eclass not in graph.types and all(node.head in TWINS for node in nodes)
         }
         for term, eclass in graph.class_of.items():
             node, points = graph.node_of[term], encoded.terms.points[term]
@@ -58,6 +58,7 @@ class Sites:
         self.uses_tensor_ops = any(
             isinstance(op.result.type, Tensor) and info(op).elementwise for op in encoded.floating
         )
+        self._shapes: dict[tuple[EClass, ...], Sequence[int]] = {}
         self._useful: dict[EClass, list[Node]] = {}
         self.open = _open_classes(graph)
         self.foldable = foldable(graph) - self.open
@@ -68,14 +69,16 @@ class Sites:
 
     def loops(self, eclass: EClass) -> frozenset[Hashable]:
         """The innermost loops around the input's ops for a class."""
-        return frozenset(self._loops[op] for op in self.ops.get(eclass, ()))
+        return frozenset(map(self._loops.__getitem__, self.ops.get(eclass, ())))
 
     def nodes(self, eclass: EClass) -> list[Node]:
         """The nodes worth offering: a constant alone, and one of each commuted pair. The input's is first."""
+        if eclass in self._useful:
+            return self._useful[eclass]
         nodes = self.graph.nodes[eclass]
         if self._unfinished:
             nodes = [node for node in nodes if self._unfinished.isdisjoint(operands(node))]
-        if len(nodes) > 1 and eclass not in self._useful:
+        if len(nodes) > 1:
             first, distinct = self.first_node.get(eclass), dict[Node, Node]()
             constants = [node for node in nodes if node.head in ("Const", "Data")]
             if constants and first is not None and None in shape_of(self.graph.types[eclass].type):
@@ -86,8 +89,9 @@ class Sites:
                 commutes = node.head == "Binary" and ("commutative", node.op) in self.encoded.terms.facts
                 if eclass not in operands(node) and (eclass in self.open or not _is_open(node, self.open)):
                     distinct.setdefault(in_one_order(node) if commutes else node, node)
-            self._useful[eclass] = list(distinct.values())
-        return self._useful.get(eclass, nodes)
+            nodes = list(distinct.values())
+        self._useful[eclass] = nodes
+        return nodes
 
     def is_unset(self, eclass: EClass) -> bool:
         refined = self.graph.refinements.get(eclass, ())
@@ -96,14 +100,16 @@ class Sites:
     def dynamic(self, indices: Iterable[EClass]) -> list[EClass]:
         return [index for index in indices if index not in self.graph.constants]
 
-    def shape(self, sizes: Iterable[EClass]) -> list[int]:
-        constants = self.graph.constants
-        return [
-            max(constants[size], 0) if size in constants else max(self.numbers.get(size, GUESS), 1)
-            for size in sizes
-        ]
+    def shape(self, sizes: tuple[EClass, ...]) -> Sequence[int]:
+        if (shape := self._shapes.get(sizes)) is None:
+            constants = self.graph.constants
+            shape = self._shapes[sizes] = tuple(
+                max(constants[size], 0) if size in constants else max(self.numbers.get(size, GUESS), 1)
+                for size in sizes
+            )
+        return shape
 
-    def count(self, sizes: Iterable[EClass]) -> int:
+    def count(self, sizes: tuple[EClass, ...]) -> int:
         return math.prod(self.shape(sizes))
 
     def bytes(self, of: Sized) -> int:
@@ -137,5 +143,5 @@ def _is_open(node: Node, open_classes: set[EClass]) -> bool:
     return node.head == "Acc" or not open_classes.isdisjoint(_outer_operands(node))
 
 
-def _outer_operands(node: Node) -> list[EClass]:
-    return list(node.inits if node.head == "Reduce" else operands(node))
+def _outer_operands(node: Node) -> Sequence[EClass]:
+    return node.inits if node.head == "Reduce" else operands(node)

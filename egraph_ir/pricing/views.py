@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
-from egraph_ir.ir.affine import AffineMap, Expr, Var, combine, regrouping, variables
+import functools
+
+from egraph_ir.ir.affine import AffineMap, Expr, Var, combine, variables
 from egraph_ir.ir.types import Shape, Tensor, shape_of
-from egraph_ir.terms.graph import EGraph, Node, operands
-from egraph_ir.terms.spelling import read_groups, read_numbers
+from egraph_ir.terms.graph import EGraph, Node
+from egraph_ir.terms.spelling import read_numbers, reshape_map
 
 
 def source_map(node: Node, graph: EGraph) -> AffineMap | None:
     """From an index of the node to one of its source, if the node is such a view of a plain tensor."""
     if node.head not in ("View", "Cast", "Expand", "Collapse", "ExtractSlice"):
         return None
-    own, source = node.sized.type, graph.types[next(operands(node))].type
+    own, source = node.sized.type, graph.types[node.source].type
     if not isinstance(own, Tensor) or not isinstance(source, Tensor) or own.encoding or source.encoding:
         return None
     if node.head == "View":
@@ -23,7 +25,7 @@ def source_map(node: Node, graph: EGraph) -> AffineMap | None:
     if node.head == "Cast":
         return AffineMap.identity(len(own.shape))
     expands = node.head == "Expand"
-    return regrouping(read_groups(node.groups), own.shape if expands else source.shape, expands=expands)
+    return reshape_map(node.groups, own.shape if expands else source.shape, expands)
 
 
 def _slicing(node: Node, graph: EGraph) -> AffineMap | None:
@@ -60,6 +62,7 @@ def is_broadcast(node: Node) -> bool:
     return any(size != 1 and dim not in used for dim, size in enumerate(shape_of(node.sized.type)))
 
 
+@functools.lru_cache(maxsize=4096)
 def without_unit_loops(through: AffineMap, loops: Shape) -> AffineMap:
     """The map with 0 for each loop that runs once, so that maps which read the same are equal."""
     if 1 not in loops:

@@ -5,11 +5,11 @@ from __future__ import annotations
 import functools
 from collections import defaultdict
 
-from egraph_ir.ir.affine import AffineMap, regrouping
+from egraph_ir.ir.affine import AffineMap
 from egraph_ir.ir.types import Shape
 from egraph_ir.terms.encoded import Encoded
 from egraph_ir.terms.schema import heads
-from egraph_ir.terms.spelling import read_groups
+from egraph_ir.terms.spelling import reshape_map
 from egraph_ir.terms.table import Term
 
 
@@ -45,9 +45,7 @@ class Dataflow:
                 return through, source
             case ("Expand" | "Collapse" as head, of, groups, source) if self.terms.rows[of][-1] == "":
                 expands = head == "Expand"
-                through = regrouping(
-                    read_groups(groups), self.shape(term if expands else source), expands=expands
-                )
+                through = reshape_map(groups, self.shape(term if expands else source), expands)
                 return None if through is None else (through, source)
         return None
 

@@ -19,7 +19,7 @@ from egraph_ir.rules.library import ASK, Command
 from egraph_ir.terms import answers, lift_pure, version_1  # noqa: F401  (they add functions to `requests`)
 from egraph_ir.terms.budget import Limits
 from egraph_ir.terms.requests import rows_for, spell_opaque
-from egraph_ir.terms.schema import SORTS, Head, heads, opaque_sorts, requests
+from egraph_ir.terms.schema import SORTS, TWINS, Head, heads, opaque_sorts, requests
 from egraph_ir.terms.table import Terms
 
 _NUMBERS, _STRINGS = 7, 3  # the columns of a loaded row, beside its head
@@ -109,7 +109,7 @@ class Engine:
         """Run one iteration and answer its questions. Gives: changed anything, rows, egglog's report."""
         outcome, sizes = self.run(f"(run {ruleset} 1) (print-size)")
         self.sizes, report = dict(sizes.sizes), outcome.report
-        twins = sum(self.sizes[name] - self._stale.get(name, 0) for name in ("Contract", "Addition"))
+        twins = sum(self.sizes[name] - self._stale.get(name, 0) for name in TWINS)
         if twins > self.terms.most_twins and self.sizes["searching"]:
             self.run("(delete (searching))")
         named, asked = (

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -52,15 +53,20 @@ class EGraph:
     tiles: dict[EClass, list[tuple[int, int]]] = field(default_factory=dict)  # the `may-tile` rows
 
 
-def operands(node: Node) -> Iterator[EClass]:
+def operands(node: Node) -> list[EClass]:
     """The classes that a node names, apart from the sizes in its type."""
-    for sort, arg in zip(heads()[node.head].args, node[1:]):
+    found = []
+    for at, sort in _places(node[0]):
         if sort == "Value":
-            yield arg
-        elif sort == "List":
-            yield from arg
-        elif sort == "Slice":
-            yield from (one for entry in arg for one in entry if one is not None)
+            found.append(node[at])
+        else:
+            found += node[at] if sort == "List" else (x for one in node[at] for x in one if x is not None)
+    return found
+
+
+@functools.cache
+def _places(head: str) -> list[tuple[int, str]]:
+    return [(at, sort) for at, sort in enumerate(heads()[head].args, 1) if sort in ("Value", "List", "Slice")]
 
 
 def in_one_order(node: Node) -> Node:

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 from egraph_ir.rules.library import ASK, built_in, tokens
 
 SORTS = ("Value", "Type", "List", "Slice")  # of terms. Any other argument is a literal
+TWINS = ("Contract", "Addition")  # the constructors of exact arithmetic
 _DECLARING = ("datatype*", "datatype", "constructor", "relation", "function")
 
 

@@ -10,14 +10,14 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 from urllib.parse import quote, unquote
 
-from egraph_ir.ir.affine import AffineMap, parse_map
+from egraph_ir.ir.affine import AffineMap, parse_map, regrouping
 from egraph_ir.ir.attributes import UNIT, Number, Verbatim, float_bits, float_dtype
 from egraph_ir.ir.info import Arg, Kind, OpInfo
 from egraph_ir.ir.nodes import Op
 from egraph_ir.ir.parts import Layout, split
 from egraph_ir.ir.pure import read_types
 from egraph_ir.ir.table import ELEMENTWISE
-from egraph_ir.ir.types import I32, I64, INDEX, Float, Type
+from egraph_ir.ir.types import I32, I64, INDEX, Float, Shape, Type
 from egraph_ir.rules.library import FLAGS
 
 PREDICATES = {
@@ -120,6 +120,12 @@ def read_numbers(text: str) -> list[int]:
 def read_groups(text: str) -> list[list[int]]:
     """The reassociation with these group lengths."""
     return split(itertools.count(), read_numbers(text))
+
+
+@functools.lru_cache(maxsize=4096)
+def reshape_map(groups: str, wide: Shape, expands: bool) -> AffineMap | None:
+    """The map of an Expand to the shape `wide`, or of a Collapse from it, if that map is static."""
+    return regrouping(read_groups(groups), wide, expands=expands)
 
 
 class Loops(NamedTuple):
