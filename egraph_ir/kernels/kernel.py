@@ -77,7 +77,7 @@ class Kernel:
 
     def _tile(self, target: Target) -> Tile:
         """The cheapest tile of those that extraction allowed. Its choice lapses if fusion split that loop."""
-        hinted = HINT in self.op.attrs and best_tile(self.nest, target, Hint(*self.op.attrs[HINT]))
+        hinted = HINT in self.op.attrs and best_tile(self.nest, target, (Hint(*self.op.attrs[HINT]),))
         found = hinted or best_tile(self.nest, target)
         assert found is not None
         return found[1]

@@ -44,7 +44,7 @@ class Alternative:
     needs: tuple[Key, ...] = ()  # a parallel kernel's destination comes last
     operations: tuple[Operation, ...] = ()
     parts: Choice | None = None  # of a kernel whose body is not left to the extractor
-    tile: Hint | None = None
+    tile: Hint | None = None  # the cheapest of those that the rules offer, once it is chosen
 
 
 Choice = dict[Key, Alternative]  # each after those that it needs

@@ -14,6 +14,7 @@ from egraph_ir.pricing.costs import Cost, compares_loops
 from egraph_ir.pricing.scopes import Scopes, has_point
 from egraph_ir.pricing.sharing import repeated_parts
 from egraph_ir.pricing.sites import Sites
+from egraph_ir.pricing.speed import KernelSpeed
 from egraph_ir.terms.budget import Limits
 from egraph_ir.terms.graph import EClass
 
@@ -89,6 +90,8 @@ class ExtractionProblem:
             stored = [one for one in picked if keys[one] in withdrawn and _withdraw(graph, one, alternatives)]
             if not stored:
                 self.took_twin = not self.sites.twins.isdisjoint(eclass for eclass, _ in choice)
+                for one in (one for one in choice.values() if one.parts is not None):
+                    one.tile = cost.tile(one.operations[0]) if isinstance(cost, KernelSpeed) else None
                 return choice, was_hurried
         return None, True
 

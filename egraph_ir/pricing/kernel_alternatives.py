@@ -134,7 +134,7 @@ def reduction(sites: Sites, eclass: EClass, node: Node, runs: float) -> Alternat
 
 
 def reduction_operation(
-    sites: Sites, eclass: EClass, node: Node, runs: float, reads: list[Operand], tile: Hint | None = None
+    sites: Sites, eclass: EClass, node: Node, runs: float, reads: list[Operand], tiles: tuple[Hint, ...] = ()
 ) -> Operation:
     _, of, loops, _, n, sizes, _, _ = node
     order, reordered = loop_order(node)
@@ -145,7 +145,7 @@ def reduction_operation(
         [read._replace(through=read.through.after(reordered)) for read in reads],
         [stored(sites, eclass, read_loops(loops).maps[n].after(reordered))],
         may_alias=any(init.head in ("Leaf", "ExtractSlice") for init in sites.nodes(node.inits[n])[:1]),
-        tile=tile,
+        tiles=tiles,
     )
     given = next((op.operands for op in sites.ops.get(eclass, ()) if op.maps is not None), ())
     written = sites.count(sizes) * element_bytes(element_of(of.type))

@@ -40,9 +40,9 @@ class LoopNest(Sequence[Loop]):
         writes: Sequence[Operand],
         *,
         may_alias: bool = False,
-        tile: Hint | None = None,
+        tiles: tuple[Hint, ...] = (),
     ) -> None:
-        self._may_alias, self.tile = may_alias, tile
+        self._may_alias, self.tiles = may_alias, tiles
         self._sizes, self._static, self._reads, self._writes = sizes, static, reads, writes
         self._dims = [dim for dim, size in enumerate(sizes) if size != 1]
 

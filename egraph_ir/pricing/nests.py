@@ -75,11 +75,20 @@ class Nest:
 
     def is_summed(self, n: int) -> bool:
         """Whether an access is made in each step of the reduction, rather than once for each result."""
-        return self._summed[n]
+        return n in self.summed
 
     @functools.cached_property
-    def _summed(self) -> list[bool]:
-        return [any(self.loops[dim].reduces for dim in dims) for dims in self.dims]
+    def summed(self) -> list[int]:
+        return [n for n, dims in enumerate(self.dims) if any(self.loops[dim].reduces for dim in dims)]
+
+    @functools.cached_property
+    def elements(self) -> list[int]:
+        """For each access, how many different elements it reaches, at most."""
+        sizes = [loop.size for loop in self.loops]
+        return [
+            min(1 + sum(abs(steps[dim] or 1 << 40) * (sizes[dim] - 1) for dim in dims), self.count(dims))
+            for dims, steps in zip(self.dims, self.steps)
+        ]
 
 
 @functools.lru_cache(maxsize=4096)

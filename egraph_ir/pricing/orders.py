@@ -1,4 +1,4 @@
-"""Alternatives for a Reduce in one loop order or tile, with one layout of each operand, priced together."""
+"""Alternatives for a Reduce in one loop order or with its tiles, and one layout of each operand, priced together."""
 
 from __future__ import annotations
 
@@ -38,20 +38,17 @@ def ordered_kernels(sites: Sites, eclass: EClass, node: Node, runs: float) -> It
         values = [need for part in parts.values() for need in part.needs if need[1] is Mode.VALUE]
         values += [(x, Mode.VALUE) for x in (*node.inits, *sites.dynamic(node.sizes))]
         operations = [operation for part in parts.values() for operation in part.operations]
-        for tile in _tiles(sites, eclass, node):
-            whole = reduction_operation(sites, eclass, node, runs, reads, tile)
-            yield Alternative(Kind.KERNEL, node, tuple(values), (whole, *operations), parts, tile)
+        whole = reduction_operation(sites, eclass, node, runs, reads, _tiles(sites, eclass, node))
+        yield Alternative(Kind.KERNEL, node, tuple(values), (whole, *operations), parts)
     if not node.order:
         yield _as_last_resort(reduction(sites, eclass, node, runs))
 
 
-def _tiles(sites: Sites, eclass: EClass, node: Node) -> list[Hint | None]:
+def _tiles(sites: Sites, eclass: EClass, node: Node) -> tuple[Hint, ...]:
     """A class may hold reductions with other loops too, so only the tiles that this one has a loop for."""
     sizes = sites.shape(node.sizes)
     offered = sites.graph.tiles.get(eclass, ())
-    return [Hint(loop, count) for loop, count in offered if loop < len(sizes) and sizes[loop] >= count] or [
-        None
-    ]
+    return tuple(Hint(loop, count) for loop, count in offered if loop < len(sizes) and sizes[loop] >= count)
 
 
 def _as_last_resort(alternative: Alternative) -> Alternative:

@@ -9,7 +9,8 @@ from dataclasses import dataclass
 
 from egraph_ir.ir.types import F64, INDEX, Int, Type, element_bytes, element_of
 from egraph_ir.pricing.loops import Loop, LoopNest, Operation
-from egraph_ir.pricing.tiles import best_tile
+from egraph_ir.pricing.nests import Nest
+from egraph_ir.pricing.tiles import Hint, best_tile, hint_of
 from egraph_ir.targets import Target
 
 _LANES = 8
@@ -55,14 +56,11 @@ class KernelSpeed:
     fast_math: bool
 
     def __call__(self, op: Operation) -> float:
-        allocation, element = (
-            _ALLOCATION * bool(op.allocated),
-            element_of(op.results[0]) if op.results else INDEX,
-        )
+        allocation, element = _ALLOCATION * bool(op.allocated), _element(op)
         lanes = self.target.vector_bytes / max(element_bytes(element), 4)
         if isinstance(op.loops, LoopNest) and op.loops:
-            nest = op.loops.for_tiling(may_reorder=self.fast_math or isinstance(element, Int))
-            if (found := best_tile(nest, self.target, op.loops.tile)) is None:
+            nest = self._nest(op, op.loops)
+            if (found := best_tile(nest, self.target, op.loops.tiles)) is None:
                 return math.inf
             # The ops of the body are priced on their own, and run while the tile waits for memory.
             own = nest.count(range(len(nest.loops))) * nest.work * 2 * _INSTRUCTION / lanes
@@ -74,11 +72,25 @@ class KernelSpeed:
             )
         return allocation + op.runs * each
 
+    def tile(self, op: Operation) -> Hint | None:
+        """The tile that the op's price is for, of those that the rules offer."""
+        if not isinstance(op.loops, LoopNest) or not op.loops.tiles:
+            return None
+        found = best_tile(nest := self._nest(op, op.loops), self.target, op.loops.tiles)
+        return found and hint_of(nest, found[1])
+
+    def _nest(self, op: Operation, loops: LoopNest) -> Nest:
+        return loops.for_tiling(may_reorder=self.fast_math or isinstance(_element(op), Int))
+
     def _instructions(self, name: str, element: Type, lanes: float) -> float:
         if name.startswith("math.") and name not in (*_INSTRUCTIONS, "math.rsqrt"):
             is_polynomial = self.fast_math and name in _POLYNOMIALS and element != F64
             return _POLYNOMIALS[name] if is_polynomial else _CALL * lanes / _INSTRUCTION
         return 12 if "div" in name or ".rem" in name or "sqrt" in name else 1
+
+
+def _element(op: Operation) -> Type:
+    return element_of(op.results[0]) if op.results else INDEX
 
 
 def _arithmetic(name: str) -> float:

@@ -90,7 +90,7 @@ def packing_tile(nest: Nest, tile: Tile, n: int) -> Tile:
 def is_packed_early(nest: Nest, n: int) -> bool:
     """Whether an access can be packed at compile time, with each element stored about once."""
     is_static = all(nest.sizes[dim] for dim in nest.dims[n])
-    return nest.accesses[n].is_constant and is_static and nest.count(nest.dims[n]) <= 2 * _elements(nest, n)
+    return nest.accesses[n].is_constant and is_static and nest.count(nest.dims[n]) <= 2 * nest.elements[n]
 
 
 def loop_order(nest: Nest, tile: Tile) -> list[int]:
@@ -110,24 +110,36 @@ def is_light(nest: Nest, tile: Tile) -> bool:
 
 
 @functools.lru_cache(maxsize=1 << 14)
-def best_tile(nest: Nest, target: Target, hint: Hint | None = None) -> tuple[float, Tile] | None:
-    """The cycles of the cheapest tile, and that tile. None if no tile follows the hint."""
-    found = (
-        _best_along(nest, target, vector, vectors)
+def best_tile(nest: Nest, target: Target, hints: tuple[Hint, ...] = ()) -> tuple[float, Tile] | None:
+    """The cycles of the cheapest tile that follows one of the hints, if there are any, and that tile."""
+    allowed = {(nest.homes[loop], vectors) for loop, vectors in hints}
+    tiles = [
+        tile
+        for vectors in (4, 3, 2, 6, 8, 1)
         for vector, loop in enumerate(nest.loops)
-        if (not hint or nest.homes[hint.loop] == vector) and (nest.may_reorder or not loop.reduces)
-        for vectors in ([hint.vectors] if hint else (1, 2, 3, 4, 6, 8))
-    )
-    return min(filter(None, found), default=None)
-
-
-@functools.lru_cache(maxsize=1 << 14)
-def _best_along(nest: Nest, target: Target, vector: int, vectors: int) -> tuple[float, Tile] | None:
+        if (not hints or (vector, vectors) in allowed) and (nest.may_reorder or not loop.reduces)
+        for tile in _tiles(nest, target, vector, vectors)
+    ]
     best = None
-    for tile in reversed(list(_tiles(nest, target, vector, vectors))):  # the larger ones mostly win
+    for least, tile in sorted((_least_cycles(nest, tile), tile) for tile in tiles):
+        if best and least > best[0]:
+            break
         priced = cycles(nest, tile, target, best[0] if best else math.inf), tile
         best = min(best or priced, priced)
     return best
+
+
+def hint_of(nest: Nest, tile: Tile) -> Hint:
+    return Hint(nest.homes.index(tile.vector), tile.counts[tile.vector])
+
+
+def _least_cycles(nest: Nest, tile: Tile) -> float:
+    """What the arithmetic and the loads of the whole tiles take, which is quick to find."""
+    counts, times = tile.counts, 1.0
+    for dim, loop in enumerate(nest.loops):
+        times *= loop.size / tile.span(dim) if loop.source is not None else loop.size // tile.span(dim)
+    loads = sum([_load_slots(nest, tile, counts, n) for n in nest.summed if nest.reductions])
+    return times * _pipelined(math.prod(counts) * nest.work * (0.6 if tile.is_paired else 1), loads)
 
 
 def _tiles(nest: Nest, target: Target, vector: int, vectors: int) -> Iterator[Tile]:
@@ -154,15 +166,15 @@ def _unrolled(nest: Nest, tile: Tile, target: Target) -> Iterator[Tile]:
             counts |= {2, 4, max(MOST_VECTORS // vectors, 1), *range(max(most - 2, 2), most + 1)}
             counts |= {-(-loop.size // -(-loop.size // most))} if most > 1 else set()  # even shares
         for count in {min(count, loop.static or count) for count in counts} if dim != tile.vector else ():
-            yield tile._replace(counts=(*tile.counts[:dim], count, *tile.counts[dim + 1 :]))
+            yield Tile(tile.vector, tile.lanes, (*tile.counts[:dim], count, *tile.counts[dim + 1 :]))
 
 
 def _panels(nest: Nest, tile: Tile) -> list[int]:
     """The accesses that move with the vector loop and with the reduction."""
     return [
         n
-        for n, access in enumerate(nest.accesses)
-        if access.size and nest.is_summed(n) and tile.vector in nest.dims[n] and tile.vector in nest.parallel
+        for n in nest.summed
+        if nest.accesses[n].size and tile.vector in nest.dims[n] and tile.vector in nest.parallel
     ]
 
 
@@ -174,18 +186,19 @@ def _passes(nest: Nest, tile: Tile, n: int) -> int:
 
 def _with_panels(nest: Nest, tile: Tile, target: Target) -> Iterator[Tile]:
     """The tile with its constants packed, in either order of the loops, and with every panel packed."""
+    passes = {n: _passes(nest, tile, n) for n in _panels(nest, tile)}
     packable = [
         n
-        for n in _panels(nest, tile)
+        for n in passes
         if nest.accesses[n].is_dense
         and all(tile.counts[dim] == 1 for dim in nest.dims[n] if dim != tile.vector)
     ]
     early = tuple(n for n in packable if is_packed_early(nest, n))
-    every = tuple(n for n in packable if n in early or _passes(nest, tile, n) >= _LEAST_REUSE)
-    is_reused = any(_passes(nest, tile, n) > 1 for n in _panels(nest, tile))
+    every = tuple(n for n in packable if n in early or passes[n] >= _LEAST_REUSE)
+    is_reused = any(count > 1 for count in passes.values())
     for packed, holds in dict.fromkeys([(early, False), (early, is_reused), (every, is_reused)]):
         is_paired = target.multiplies_pairs and _may_pair(nest, tile, packed)
-        yield tile._replace(packed=packed, holds_panels=holds, is_paired=is_paired)
+        yield Tile(tile.vector, tile.lanes, tile.counts, packed, holds, is_paired)
 
 
 def _may_pair(nest: Nest, tile: Tile, packed: Sequence[int]) -> bool:
@@ -204,22 +217,25 @@ def _may_pair(nest: Nest, tile: Tile, packed: Sequence[int]) -> bool:
             else not nest.is_summed(n) or (steps[tile.vector], steps[last]) == (0, 1)
             for n, (dims, steps) in enumerate(zip(nest.dims, nest.steps))
         )
-        and sum(map(nest.is_summed, range(len(nest.accesses)))) == 2
+        and len(nest.summed) == 2
     )
 
 
 def _distinct(counts: Sequence[int], dims: Sequence[int]) -> int:
-    return math.prod(counts[dim] for dim in dims)
+    product = 1
+    for dim in dims:
+        product *= counts[dim]
+    return product
 
 
 def _sums(nest: Nest, tile: Tile, counts: Sequence[int]) -> int:
-    return _distinct(counts, list({*nest.parallel, tile.vector}))
+    return _distinct(counts, nest.parallel) * (counts[tile.vector] if tile.vector in nest.reductions else 1)
 
 
 def _shared(nest: Nest, tile: Tile) -> list[int]:
     """For each operand whose values several sums of a tile share, how many values those are."""
-    distinct = [_distinct(tile.counts, dims) for n, dims in enumerate(nest.dims) if nest.is_summed(n)]
-    return sorted(count for count in distinct if count < math.prod(tile.counts))
+    points = math.prod(tile.counts)
+    return sorted([count for n in nest.summed if (count := _distinct(tile.counts, nest.dims[n])) < points])
 
 
 def _registers(nest: Nest, tile: Tile) -> int:
@@ -264,7 +280,7 @@ def _shapes(nest: Nest, tile: Tile) -> Iterator[tuple[float, list[int]]]:
 
 def cycles(nest: Nest, tile: Tile, target: Target, most: float = math.inf) -> float:
     """Infinite as soon as it is known to be over `most`."""
-    summed = [n for n in range(len(nest.accesses)) if nest.is_summed(n)]
+    summed = nest.summed
     once = [n for n in range(len(nest.accesses)) if n not in summed]
     steps = math.prod(-(-nest.loops[dim].size // tile.span(dim)) for dim in nest.reductions)
     inner = -(-nest.loops[nest.reductions[-1]].size // tile.span(nest.reductions[-1])) if steps > 1 else 1
@@ -324,20 +340,9 @@ def _pipelined(work: float, loads: float) -> float:
     return max(work / _ARITHMETIC, loads / _LOADS, issued) + issued / 16
 
 
-def _elements(nest: Nest, n: int) -> int:
-    """How many different elements an access reaches, at most."""
-    spans = [(nest.steps[n][dim], nest.loops[dim].size) for dim in nest.dims[n]]
-    reach = 1 + sum(abs(step or 1 << 40) * (size - 1) for step, size in spans)
-    return min(reach, nest.count(nest.dims[n]))
-
-
-def _footprint(nest: Nest, n: int) -> int:
-    return _elements(nest, n) * nest.accesses[n].size
-
-
 def _traffic(nest: Nest, tile: Tile, target: Target, n: int) -> float:
     """The cycles that an operand takes to arrive: once, and again for each pass that finds it evicted."""
-    whole, dims = _footprint(nest, n), nest.dims[n]
+    whole, dims = nest.elements[n] * nest.accesses[n].size, nest.dims[n]
     is_far = whole > target.second_cache / 2 or nest.accesses[n].is_constant
     first = whole / (_MEMORY if whole > _THIRD_CACHE else _FAR if is_far else _NEAR)
     if not nest.is_summed(n):
