@@ -24,8 +24,9 @@ _FLAG_FORM = re.compile(r'"(?:[^"\\]|\\.)*"|;[^\n]*|\((flags|has-flags)\s+([^()]
 _FIRST = ("terms", SUPPORT)
 _RULES = ("rule", "rewrite", "birewrite")
 _TOKEN = re.compile(r'"(?:[^"\\]|\\.)*"|;[^\n]*|[()]|[^\s()";]+|"')
-# The next bracket outside strings and comments. Passing over innermost pairs makes it quick.
-_BRACKET = re.compile(r'(?:[^()";]++|"(?:[^"\\]|\\.)*+"|"|;[^\n]*+|\([^()";]*+\))*+([()]?)')
+_FLAT = r'[^()";]++|"(?:[^"\\]|\\.)*+"|"|;[^\n]*+'
+# The next bracket outside strings and comments. Passing over three levels of whole forms makes it quick.
+_BRACKET = re.compile(rf"(?:{_FLAT}|\((?:{_FLAT}|\((?:{_FLAT}|\((?:{_FLAT})*+\))*+\))*+\))*+([()]?)")
 _NAME = re.compile(r':name\s+"([^"]*)"')
 _RULESET = re.compile(r":ruleset\s+[^\s()]+")
 

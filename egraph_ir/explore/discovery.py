@@ -79,7 +79,7 @@ class _ChangingEngine(ReusedEngine):
         self._fixed = self._rules
 
     def add_only(self, rules: Iterable[Command]) -> None:
-        self._rules = [*self._fixed, *((0, rule.text) for rule in rules)]
+        self._rules = [*self._fixed, *((0, (rule.text,)) for rule in rules)]
 
 
 class _Search:

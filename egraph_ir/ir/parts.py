@@ -197,8 +197,12 @@ def structured(op: Op) -> Structured:
 
 def loop_extents(maps: Sequence[AffineMap], shapes: Iterable[Sequence[Any]]) -> list[list[Any]]:
     """For each loop, the sizes of the dimensions that it alone indexes. They must all be equal."""
-    pairs = [pair for one, shape in zip(maps, shapes) for pair in zip(one.positions, shape)]
-    return [[size for dim, size in pairs if dim == loop] for loop in range(maps[0].dims)]
+    extents: list[list[Any]] = [[] for _ in range(maps[0].dims)]
+    for one, shape in zip(maps, shapes):
+        for loop, size in zip(one.positions, shape):
+            if loop is not None:
+                extents[loop].append(size)
+    return extents
 
 
 def has_implied_body(op: Op) -> bool:

@@ -13,6 +13,7 @@ _HARMLESS = dict.fromkeys(
     ("tensor.scatter", "arith.scaling_extf", "arith.scaling_truncf", "index.sizeof"),
     OpInfo("", Effects.READS),
 )
+_INTO_SECOND = ((Access.UPDATE,), (Access.OVERWRITE,))
 
 
 def info(op: Op) -> OpInfo:
@@ -25,7 +26,7 @@ def destinations(op: Op) -> list[int]:
     """For each result of an op in destination-passing style, the operand that it replaces."""
     if op.maps is not None:
         return list(range(len(op.operands) - len(op.results), len(op.operands)))
-    return [1] if op.results and info(op).access[1:] in ((Access.UPDATE,), (Access.OVERWRITE,)) else []
+    return [1] if op.results and info(op).access[1:] in _INTO_SECOND else []
 
 
 def sized_like(op: Op) -> dict[Value, Value]:

@@ -88,6 +88,14 @@ class _Writer:
         return known
 
     def attribute(self, value: Any) -> Any:
+        try:
+            if (known := self.attributes.get(value)) is None:
+                known = self.attributes[value] = self._new_attribute(value)
+        except TypeError:  # a dictionary has no hash
+            return self._new_attribute(value)
+        return known
+
+    def _new_attribute(self, value: Any) -> Any:
         match value:
             case Weights():
                 from egraph_ir.ir.data import mlir_attribute
@@ -107,14 +115,9 @@ class _Writer:
                 return ir.StringAttr.get(value.encode("utf-8", "surrogateescape"))
             case Symbol():
                 return ir.FlatSymbolRefAttr.get(value.name)
-        if (known := self.attributes.get(value)) is None:
-            known = (
-                ir.TypeAttr.get(self.type(value))
-                if isinstance(value, Type)
-                else ir.Attribute.parse(str(value))
-            )
-            self.attributes[value] = known
-        return known
+        return (
+            ir.TypeAttr.get(self.type(value)) if isinstance(value, Type) else ir.Attribute.parse(str(value))
+        )
 
     def location(self, loc: Location) -> Any:
         if loc is None:
@@ -132,7 +135,8 @@ class _Writer:
             new = self.holding_complex(op, at)
         else:
             new = self.created(op, at)
-        self.values.update(zip(op.results, new.results))
+        if op.results:
+            self.values.update(zip(op.results, new.results))
         return new
 
     def created(self, op: Op, at: Any) -> Any:
@@ -154,8 +158,8 @@ class _Writer:
             self.location(op.loc),
             at,
         ).operation
-        for region, target in zip(op.regions, new.regions) if op.regions else ():
-            self.region(region, target)
+        for n, region in enumerate(op.regions):
+            self.region(region, new.regions[n])
         return new
 
     def parsed(self, op: Op, at: Any) -> Any:

@@ -77,25 +77,24 @@ def parallel_kernels(sites: Sites, eclass: EClass, node: Node, runs: float) -> I
     """The node at the root of a kernel that writes each destination that the input has, or a new one."""
     if part := kernel_part(sites, node, Mode.INLINE, runs):
         of = sites.graph.types[eclass]
-        size, shape = sites.bytes(of), sites.shape(of.sizes)
+        size, nest = sites.bytes(of), _parallel_nest(sites, eclass, node) if sites.compares_loops else ()
         name = "linalg.fill" if node.head in ("Const", "Splat") else _kernel_name(sites, eclass)
-        out = stored(sites, eclass, AffineMap.identity(len(shape)))
-        reads = _viewed(sites, node)
-        nest = LoopNest(shape, [size in sites.graph.constants for size in of.sizes], reads, [out])
         for dest in (*_destinations(sites, eclass), (of, Mode.SCRATCH)):
             whole = Operation(name, (), (of.type,), runs, size * (dest[1] is Mode.SCRATCH), size, nest)
             yield Alternative(Kind.KERNEL, node, (*part.needs, dest), (whole, *part.operations))
 
 
-def _viewed(sites: Sites, node: Node) -> list[Operand]:
-    """What a kernel reads if its root is a View. The Views below that may be fused, so it is their source."""
+def _parallel_nest(sites: Sites, eclass: EClass, node: Node) -> LoopNest:
+    """What it reads is known if its root is a View. The Views below may be fused, so it is their source."""
     found: list[Operand] = []
     for _ in range(_DEEPEST_VIEW):
         if node.head != "View" or not (view := source_map(node, sites.graph)):
             break
         found = [stored(sites, node.source, view.after(found[0].through) if found else view)]
         node = next(iter(sites.nodes(node.source)), Node([""]))
-    return found
+    sizes = sites.graph.types[eclass].sizes
+    out = stored(sites, eclass, AffineMap.identity(len(sizes)))
+    return LoopNest(out.shape, [size in sites.graph.constants for size in sizes], found, [out])
 
 
 def stored(sites: Sites, eclass: EClass, through: AffineMap) -> Operand:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import operator
 from collections.abc import Iterator
 
 from egraph_ir.ir import parts
@@ -12,32 +13,33 @@ from egraph_ir.ir.nodes import Op
 from egraph_ir.ir.pure import CALL, attributes_of
 from egraph_ir.ir.table import info
 from egraph_ir.ir.types import Tensor, element_bytes, element_of, shape_of
-from egraph_ir.pricing.costs import Cost, Operation, affine_operator
+from egraph_ir.pricing.costs import Cost, Operation, affine_operator, compares_loops
 from egraph_ir.pricing.loops import LoopNest, Operand
 from egraph_ir.pricing.profile import Profile
 from egraph_ir.pricing.traffic import Traffic
 from egraph_ir.terms.spelling import AFFINE
 
 _OPERATORS = dict(AFFINE.values())
+_TYPE = operator.attrgetter("type")
 
 
 def measure(function: Op, cost: Cost, profile: Profile | None = None) -> float:
     """The sum is exact, so that the order of the ops does not decide between two functions."""
     try:
-        return math.fsum(map(cost, operations(function, profile or Profile(function))))
+        return math.fsum(map(cost, operations(function, profile or Profile(function), compares_loops(cost))))
     except OverflowError:
         return math.inf
 
 
-def operations(function: Op, profile: Profile) -> Iterator[Operation]:
+def operations(function: Op, profile: Profile, with_loops: bool = True) -> Iterator[Operation]:
     traffic = Traffic(function, profile)
     for block, runs in profile.runs.items():
         for op in block.ops:
             if info(op).effects is Effects.TERMINATOR and not op.successors:
                 continue
-            types = tuple(x.type for x in op.operands), tuple(x.type for x in op.results)
+            types = tuple(map(_TYPE, op.operands)), tuple(map(_TYPE, op.results))
             moved = traffic.allocated.get(op, 0), traffic.written.get(op, 0)
-            loops = () if op.maps is None else _loops(op, profile)
+            loops = _loops(op, profile) if with_loops and op.maps is not None else ()
             one = Operation(op.name, *types, 1 if op.name == "arith.constant" else runs, *moved, loops)
             is_unknown = op.foreign is not None or op.name == CALL
             yield one._replace(attributes=attributes_of(op)) if is_unknown else one

@@ -1,4 +1,4 @@
-"""Alternatives for a Reduce in one loop order or with its tiles, and one layout of each operand, priced together."""
+"""Alternatives for a Reduce in one loop order or tiled, with one layout of each operand, priced together."""
 
 from __future__ import annotations
 

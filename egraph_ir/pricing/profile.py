@@ -33,6 +33,7 @@ _ARITHMETIC: dict[str, Callable[..., int]] = {
     "arith.index_cast": int,
 }
 _AFFINE: dict[str, Callable[..., int]] = {"affine.apply": min, "affine.min": min, "affine.max": max}
+_NUMBERS = {*_ARITHMETIC, *_AFFINE, "arith.constant", "tensor.dim"}  # the ops whose results are followed
 
 
 class Profile(Sizing):
@@ -80,11 +81,12 @@ class Profile(Sizing):
     def _op(self, op: Op, runs: float) -> None:
         if op.foreign is not None:
             return
-        if op.results and None in shape_of(op.result.type):
+        if op.results and None in shape_of(op.results[0].type):
             self._shapes[op.result] = self._result_shape(op)
-        elif op.results and (number := self._number(op)) is not None and abs(number) < _LARGEST:
+        elif op.name in _NUMBERS and (number := self._number(op)) is not None and abs(number) < _LARGEST:
             self.numbers[op.result] = number
-        self._like(sized_like(op).items())
+        if len(op.results) > 1 or (op.results and op.results[0] in self._shapes):
+            self._like(sized_like(op).items())
         if op.maps is not None:
             self._regions(op, runs * self.iterations(op))
         elif op.regions:
@@ -118,7 +120,7 @@ class Profile(Sizing):
             if op.name in _AFFINE:
                 given = [self.mixed(operand) for operand in op.operands]
                 return _AFFINE[op.name](evaluate(result, given) for result in op.attrs["map"].results)
-            return _ARITHMETIC[op.name](*map(self.mixed, op.operands)) if op.name in _ARITHMETIC else None
+            return _ARITHMETIC[op.name](*map(self.mixed, op.operands))
         except ZeroDivisionError:
             return None
 

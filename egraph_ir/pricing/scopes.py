@@ -124,7 +124,7 @@ class Scopes:
             or alternative.kind in (Kind.REFINED, Kind.FOLDED)
         ):
             return self.everywhere
-        if node and self._may_trap(node):
+        if node and head not in _TOTAL and self._may_trap(node):
             return self.dominated(sites.node_points.get(node) or sites.points[eclass])
         is_tensor = isinstance(sites.graph.types[eclass].type, Tensor)
         is_free = head in ("Empty", "Data") or (
@@ -137,4 +137,4 @@ class Scopes:
             name = AFFINE[node.op][1] if node.op in AFFINE else read_op(node.op)[0]
             return name in OPS and OPS[name].may_trap(self.constants, node[-1])
         row = TERMS.get(node.head)
-        return row.may_trap(self.constants, *arguments(node)) if row else node.head not in _TOTAL
+        return not row or row.may_trap(self.constants, *arguments(node))

@@ -19,7 +19,7 @@ from egraph_ir.terms.schema import TWINS
 class Sites:
     def __init__(self, encoded: Encoded, graph: EGraph, profile: Profile, *, is_final: bool) -> None:
         """A function `is_final` if it is bufferized here, so no other compiler must recognize its ops."""
-        self.is_final = is_final
+        self.is_final, self.compares_loops = is_final, ("compares-loops",) in encoded.terms.facts
         self.encoded, self.graph, self.profile = encoded, graph, profile
         self.points: dict[EClass, list[int]] = defaultdict(list)
         self.node_points: dict[Node, list[int]] = defaultdict(list)

@@ -38,7 +38,9 @@ class Traffic:
         last: dict[Op, int] = {}
         for position, step in enumerate(steps):
             for op in step:
-                last |= {self.owner[x]: position for x in op.operands if x in self.owner}
+                for operand in op.operands:
+                    if operand in self.owner:
+                        last[self.owner[operand]] = position
                 if (op.results and isinstance(op.result.type, Tensor)) or op.maps is not None:
                     self._tensor_op(op)
         self._reuse(steps, last)
@@ -99,7 +101,7 @@ class Traffic:
         for position, step in enumerate(steps):
             if step[0].maps is not None and not parts.reduction_dims(step[0]):
                 live -= dying.pop(position, 0)
-            for op in (op for op in step if op in self.claims):
+            for op in filter(self.claims.__contains__, step):
                 live += self.claims[op]
                 dying[last.get(op, position)] += self.claims[op]
                 self.allocated[op], most = max(live - most, 0), max(live, most)

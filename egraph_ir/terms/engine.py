@@ -29,6 +29,8 @@ _PURE = re.compile(r'\(Pure\s+(?:"[^"]*"|\S+)\s+"([^"]*)"')
 _SHORT_CHAIN, _CHAINED_NODES = 3, 1000  # a longer chain of users' refinements needs fewer nodes than this
 _SMALL = 1000  # rows or nodes, up to which growth foretells nothing
 
+Rules = tuple[str, ...]  # that always run together
+
 
 @functools.cache
 def _bindings() -> Any:
@@ -53,7 +55,7 @@ class Engine:
         self.failure = _bindings().EggSmolError
         self.terms = Terms()
         self._asked: dict[str, int] = {}  # how many rows of each request have been answered
-        self._rulesets: dict[str | tuple[str, ...], str] = {}
+        self._rulesets: dict[Rules | tuple[Rules, ...], str] = {}
         self.sizes: dict[str, int] = {}  # of each table, after the latest step
         self._stale: dict[str, int] = {}  # the rows of each table that an earlier function left
         # The ops that rules name in a `Pure`, each with the place of such a rule.
@@ -110,7 +112,7 @@ class Engine:
         outcome, sizes = self.run(f"(run {ruleset} 1) (print-size)")
         self.sizes, report = dict(sizes.sizes), outcome.report
         twins = sum(self.sizes[name] - self._stale.get(name, 0) for name in TWINS)
-        if twins > self.terms.most_twins and self.sizes["searching"]:
+        if twins > self.terms.most_twins and self.sizes.get("searching"):
             self.run("(delete (searching))")
         named, asked = (
             self.terms.named,
@@ -171,7 +173,7 @@ class Engine:
                 self.sizes = dict(self.run(f"{row} (print-size)")[0].sizes)
                 continue
             parts[1::2] = ["$" if part[0] == '"' else "%" for part in parts[1::2]]
-            rules.add(_answering_rule(form := "".join(parts)))
+            rules.add((_answering_rule(form := "".join(parts)),))
             strings += [""] * (_ANSWER_STRINGS - len(strings))
             lines.append(
                 "\t".join([form, *strings, *numbers, *"0" * (_ANSWER_NUMBERS - len(numbers))]) + "\n"
@@ -180,18 +182,18 @@ class Engine:
             self._input("answered-row", lines)
             self._run_once(sorted(rules))
 
-    def _ruleset(self, rules: Iterable[str]) -> str:
-        """The name of a ruleset with just these rules."""
-        if (key := tuple(rules)) not in self._rulesets:
-            for text in (text for text in key if text not in self._rulesets):
-                name = self._rulesets[text] = f"set-{len(self._rulesets)}"
-                self.run(f"(ruleset {name}) {text[:-1]} :ruleset {name})")
+    def _ruleset(self, groups: Iterable[Rules]) -> str:
+        """The name of a ruleset with just these groups of rules."""
+        if (key := tuple(groups)) not in self._rulesets:
+            for rules in (rules for rules in key if rules not in self._rulesets):
+                name = self._rulesets[rules] = f"set-{len(self._rulesets)}"
+                self.run(f"(ruleset {name})" + "".join(f"{text[:-1]} :ruleset {name})" for text in rules))
             name = self._rulesets[key] = f"set-{len(self._rulesets)}"
-            self.run(f"(unstable-combined-ruleset {name} {' '.join(self._rulesets[text] for text in key)})")
+            self.run(f"(unstable-combined-ruleset {name} {' '.join(map(self._rulesets.__getitem__, key))})")
         return self._rulesets[key]
 
-    def _run_once(self, rules: Iterable[str]) -> None:
-        self.sizes = dict(self.run(f"(run {self._ruleset(rules)} 1) (print-size)")[1].sizes)
+    def _run_once(self, groups: Iterable[Rules]) -> None:
+        self.sizes = dict(self.run(f"(run {self._ruleset(groups)} 1) (print-size)")[1].sizes)
 
     def _input(self, table: str, lines: Iterable[str]) -> None:
         with tempfile.NamedTemporaryFile("w", suffix=".tsv", encoding="utf-8") as file:

@@ -178,7 +178,7 @@ class _Reader:
                 types[eclass] = min(known, of, key=preference)
 
     def rows(self, table: str) -> list[Any]:
-        return list(self.tables[table].rows)
+        return list(self.tables[table].rows) if table in self.tables else []
 
     def decoded(self, table: str) -> Iterator[tuple[Any, list[Any]]]:
         readers = [self.readers[sort] for sort in heads()[table].args]

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from egraph_ir.ir.affine import AffineMap, Var, variables
 from egraph_ir.ir.types import Tensor, element_count
+from egraph_ir.terms.chains import LARGE
 from egraph_ir.terms.dataflow import Dataflow
 from egraph_ir.terms.spelling import read_loops, spell_numbers
 from egraph_ir.terms.table import Term, Terms
@@ -23,8 +24,10 @@ def state_partial_uses(flow: Dataflow) -> None:
         for term, row in enumerate(flow.rows)
         if row[0] == "ExtractSlice" and _is_computed(flow, row[2]) and _is_only_sliced(flow, row[2])
     }
-    # Slices that share out all of a tensor save nothing. They move only to make way for one that does.
-    if len(flow.terms.facts) > count or not all(_is_shared_out(flow, x) for x in sliced.values()):
+    # Slices that share out all of a tensor spare no arithmetic, which in a large function is not worth the
+    # time that moving them takes. They still make way for any other.
+    spares = len(flow.terms.facts) > count or not all(_is_shared_out(flow, x) for x in sliced.values())
+    if spares or len(flow.rows) < LARGE:
         for term in sliced:
             _state_sliced(flow, term, *flow.rows[term][1:])
     for term, row in enumerate(flow.rows) if len(flow.terms.facts) > count else ():

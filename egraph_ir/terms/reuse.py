@@ -2,20 +2,21 @@
 
 egglog plans every rule in every iteration, and a push copies them all. On a small function either takes far
 longer than the matching. So a rule is declared and run only once each table in its query has a row, and
-tables are emptied between functions.
+tables are emptied between functions. Each name slows every later declaration, so a relation is declared
+only once something names it.
 """
 
 from __future__ import annotations
 
 import contextlib
-import functools
 import re
 import threading
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, TypeVar
 
 from egraph_ir.rules.library import USER, Command, form_end
-from egraph_ir.terms.engine import Engine, loading_rule, loading_tables, type_rules
+from egraph_ir.terms.engine import Engine, Rules, loading_rule, loading_tables, type_rules
 from egraph_ir.terms.schema import heads
 from egraph_ir.terms.table import Terms
 
@@ -77,28 +78,36 @@ def engine_for(commands: tuple[Command, ...]) -> Engine:
 
 class ReusedEngine(SharedEngine):
     def declare(self, commands: Sequence[Command]) -> None:
-        self._declarations = [command.text for command in commands if command.keyword in _DECLARATIONS]
+        declarations = [command for command in commands if command.keyword in _DECLARATIONS]
+        self._declarations = [one.text for one in declarations if one.keyword != "relation"]
+        self._relations = {one.text.split()[1]: one.text for one in declarations if one.keyword == "relation"}
+        self._deletions: dict[str, Rules] = {}  # for each table, the rule that empties it
         self._start_afresh()
         facts = [one.text for one in commands if not one.name and one.keyword not in _DECLARATIONS]
-        self._start = [
+        self._start = tuple(
             f"(rule ((started)) ({' '.join(facts[n : n + _FACTS_PER_RULE])}))"
             for n in range(0, len(facts), _FACTS_PER_RULE)
-        ]
-        self._arities = {
-            name: len(table.input_sorts) for name, table in self.graph.freeze().functions.items()
-        }
-        self._bits = {name: 1 << n for n, name in enumerate(self._arities)}
-        rules = [*(command.text for command in commands if command.name), *type_rules()]
-        self._rules = [(self._mask(_queried(text)), text) for text in rules]
+        )
+        tables = [*self.graph.freeze().functions, *self._relations]
+        self._bits = {name: 1 << n for n, name in enumerate(tables)}
+        groups: dict[int, Rules] = defaultdict(tuple)  # by the tables that their queries need
+        for text in (*(command.text for command in commands if command.name), *type_rules()):
+            groups[self._mask(_queried(text))] += (text,)
+        self._rules = list(groups.items())
 
     def _start_afresh(self) -> None:
         """egglog keeps a report of every iteration, even past a pop, so only a new e-graph frees it all."""
-        self.graph = type(self.graph)()
+        self.graph, self._undeclared = type(self.graph)(), dict(self._relations)
         for text in (*self._declarations, *loading_tables(), "(relation started ())"):
             self.run(text)
         self._rulesets = {}
         self._stale = {}
         self._loaded = self._steps = 0
+
+    def run(self, text: str) -> list[Any]:
+        for name in sorted(self._undeclared.keys() & _HEAD.findall(text)):
+            super().run(self._undeclared.pop(name))
+        return super().run(text)
 
     def _mask(self, names: Iterable[str]) -> int:
         return sum(self._bits.get(name, 0) for name in set(names))
@@ -122,28 +131,29 @@ class ReusedEngine(SharedEngine):
                 self._start_afresh()
 
     def _empty(self) -> None:
-        self._run_once(_deleting_rule(table, self._arities[table]) for table in self._filled())
+        self._run_once(map(self._deleting, self._filled()))
         self._stale = self.sizes  # no rule can match a subsumed row to delete it. Its classes are gone
         if sum(self._stale.values()) >= _MOST_STALE:
             self._start_afresh()
+
+    def _deleting(self, table: str) -> Rules:
+        if table not in self._deletions:
+            for name, frozen in self.graph.freeze().functions.items():
+                row = f"({name} {' '.join(f'x{n}' for n in range(len(frozen.input_sorts)))})"
+                self._deletions[name] = (f"(rule ((= found {row})) ((delete {row})))",)
+        return self._deletions[table]
 
     def make_terms(self) -> None:
         present = {row[0] for row in (*self.terms.rows, *self.terms.facts)}
         self.run("(started)")
         self._run_once(
-            [*self._start, *(loading_rule(head) for head in heads().values() if head.name in present)]
+            [self._start, *((loading_rule(head),) for head in heads().values() if head.name in present)]
         )
 
     def step(self, ruleset: str = "") -> tuple[bool, int, Any]:
         self._steps += 1
         empty = ~self._mask(self._filled())
-        return super().step(self._ruleset(text for mask, text in self._rules if not mask & empty))
-
-
-@functools.cache
-def _deleting_rule(table: str, arity: int) -> str:
-    row = f"({table} {' '.join(f'x{n}' for n in range(arity))})"
-    return f"(rule ((= found {row})) ((delete {row})))"
+        return super().step(self._ruleset(rules for mask, rules in self._rules if not mask & empty))
 
 
 def _queried(rule: str) -> list[str]:
