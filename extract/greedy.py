@@ -82,12 +82,13 @@ class _Search:
 
     def escape(self) -> None:
         """Try moves of several switches, at the dearest classes first."""
-        self._allow(max(min(50 * self.size, 20_000), self.size // 4) + 100 * self.spare_nodes())
         self.term.reach = max(self.term.reach, 64)
         moves = Moves(self.term)
-        while self._move_all(moves) and self._may_go_on():
-            self.term.suggest()
-            self._sweep()
+        for phase, most in (self._share_all, 5_000), (self._move_all, 20_000):
+            self._allow(max(min(50 * self.size, most), self.size // 4) + 100 * self.spare_nodes())
+            while phase(moves) and self._may_go_on():
+                self.term.suggest()
+                self._sweep()
 
     def restore(self) -> None:
         """Go back to the start's node wherever that costs nothing."""
@@ -134,6 +135,9 @@ class _Search:
             if uses[child] <= len(before) and child not in after:
                 return True
         return False
+
+    def _share_all(self, moves: Moves) -> bool:
+        return bool(sum(moves.share(eclass) for eclass in moves.shareable() if self._may_go_on()))
 
     def _move_all(self, moves: Moves) -> bool:
         term, graph = self.term, self.graph

@@ -57,6 +57,27 @@ class Moves:
                 self._switch(other, 0)
         return self._end(mark)
 
+    def shareable(self) -> list[int]:
+        """The dead classes that several classes could use, dearest first."""
+        term, owner = self.term, self.graph.node_class.__getitem__
+        dead = (
+            eclass for eclass, node in enumerate(term.choice) if node != NO_NODE and not term.uses[eclass]
+        )
+        found = [one for one in dead if term.estimate[one] and len(set(map(owner, self.users[one]))) > 1]
+        return sorted(found, key=term.estimate.__getitem__, reverse=True)
+
+    def share(self, eclass: int) -> bool:
+        """Pay for a dead class that is too dear for any one user, and let all that gain switch to it."""
+        term = self.term
+        mark = self._begin()
+        if not term.uses[eclass] and (added := term.hold(eclass)) is not None:
+            for node in self._nodes_helped_by([eclass], insists=True):
+                if term.work < self._work_limit:
+                    self._switch(node, 0)
+            self._change += added - term.let_go(eclass)
+            self._moved += added
+        return self._end(mark)
+
     def _begin(self) -> int:
         self._change = self._moved = 0.0
         self._work_limit = self.term.work + _MOST_WORK
@@ -94,11 +115,14 @@ class Moves:
                 term.undo(mark)
         return best != NO_NODE and self._switch(best, inf)
 
-    def _nodes_helped_by(self, born: Iterable[int]) -> list[int]:
-        """Suggest cheaper nodes for the dead classes above `born`; list the live ones' nodes that gain."""
+    def _nodes_helped_by(self, born: Iterable[int], *, insists: bool = False) -> list[int]:
+        """Suggest cheaper nodes for the dead classes above `born`; list the live ones' nodes that gain.
+
+        If it `insists`, a suggestion that does not use `born` goes, since it may lean on what is to die.
+        """
         term, graph, estimate = self.term, self.graph, self.term.estimate
         uses = term.uses
-        helped: dict[int, None] = {}
+        helped, seen = dict[int, None](), set[int]()
         queue = [(0.0, eclass) for eclass in sorted(born)]
         for _ in range(len(queue) + _MOST_PRICED):
             if not queue:
@@ -114,7 +138,8 @@ class Moves:
                 for child in graph.node_children[node]:
                     if not uses[child]:
                         cost += estimate[child]
-                if cost < estimate[owner]:
+                if cost < estimate[owner] or (insists and owner not in seen and cost < inf):
+                    seen.add(owner)
                     term.write(estimate, {owner: cost})
                     term.write(term.choice, {owner: node})
                     heappush(queue, (cost, owner))

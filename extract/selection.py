@@ -88,6 +88,24 @@ class Selection:
             return None
         return self.switch(node, below, self._picker_below(self.level[eclass]))
 
+    def hold(self, eclass: int) -> float | None:
+        """Bring a dead class to life by its suggestions, as a root would; return what that adds."""
+        chosen, counts = {eclass: self.choice[eclass]}, dict[int, int]()
+        added = self._acquire(chosen[eclass], self.choice.__getitem__, chosen, counts)
+        below = max((self.level[child] for child in counts if self.uses[child]), default=0)
+        self.write(self.level, {eclass: below + 0.5})
+        if added == inf or eclass in counts or not self._reorder(eclass, chosen):
+            return None
+        self.write(self.uses, counts | {eclass: 1})
+        return added
+
+    def let_go(self, eclass: int) -> float:
+        """End a `hold`; return what dies with it."""
+        counts: dict[int, int] = {}
+        removed = self._release([eclass], counts, inf)
+        self.write(self.uses, counts)
+        return removed
+
     def write(self, values: list[Any], changes: dict[int, Any]) -> None:
         """Change entries of a list, so that `undo` can take them back."""
         self.journal += [(values, index, values[index]) for index in changes]

@@ -156,6 +156,14 @@ def test_greedy_turns_all_users_away_from_a_shared_node():
     assert checked(graph, "greedy").dag_cost == 9
 
 
+def test_greedy_pays_for_a_class_that_only_all_its_users_together_can_afford():
+    # Each root may go through a class of its own, which either leans on that root or uses the shared class.
+    roots = [[(10, []), (0, [4 + n])] for n in range(3)]
+    between = [[(0, [1 + n]), (1, [0])] for n in range(3)]
+    graph = build([(15, [])], *roots, *between, roots=[1, 2, 3], start={1: 0, 2: 0, 3: 0})
+    assert checked(graph, "greedy").dag_cost == 18
+
+
 def test_greedy_crosses_to_a_long_cheaper_chain():
     size = 3000
     dear = [[(2, [c + 1])] for c in range(1, size)] + [[(2, [])]]
