@@ -1,4 +1,4 @@
-"""Compare extractors and costs on MLIR files or saved e-graphs, or on a small built-in suite."""
+"""Compare extractors and costs on MLIR files or saved e-graphs, or on a built-in suite."""
 
 import importlib.util
 import os

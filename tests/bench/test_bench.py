@@ -97,6 +97,15 @@ def test_a_folder_gives_its_saved_graphs_and_the_gap_is_to_the_best():
     assert column("gap") == [0.25, 0, 0]
 
 
+@pytest.mark.parametrize("name", ["shared_association", "shared_transpose"])
+def test_sharing_tells_the_extractors_apart_on_the_suite(name):
+    tree, greedy, ilp = (
+        egraph_ir.optimize(SUITE / f"{name}.mlir", cost="speed", extractor=extractor).cost_after
+        for extractor in ("tree", "greedy", "ilp")
+    )
+    assert tree / 2 > greedy == pytest.approx(ilp)
+
+
 def test_the_suite_runs_when_there_is_no_input():
     assert bench("--cost", "ops", "--extractor", "tree", "--iteration-limit", "1") == 0
     assert column("input") == [f"suite/{path.name}" for path in sorted(SUITE.iterdir())] != []
