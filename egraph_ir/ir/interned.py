@@ -21,7 +21,7 @@ class Interned(metaclass=_Interning):
     """Each subclass is a dataclass. Making, comparing and hashing a known instance runs no Python code."""
 
     def __init_subclass__(cls) -> None:
-        dataclasses.dataclass(cls, eq=False, frozen=True)  # type: ignore[call-overload]
+        dataclasses.dataclass(cls, eq=False, frozen=True)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), tuple(getattr(self, name) for name in self.__match_args__)  # type: ignore[attr-defined]
+        return type(self), tuple(getattr(self, name) for name in vars(type(self))["__match_args__"])

@@ -11,6 +11,7 @@ from egraph_ir.extract import Graph, extract
 from egraph_ir.pricing.alternative import Alternative, Choice, Key, Kind, Mode
 from egraph_ir.pricing.alternatives import find_alternatives
 from egraph_ir.pricing.costs import Cost, compares_loops
+from egraph_ir.pricing.orders import with_each_tile
 from egraph_ir.pricing.scopes import Scopes, has_point
 from egraph_ir.pricing.sharing import repeated_parts
 from egraph_ir.pricing.sites import Sites
@@ -90,8 +91,9 @@ class ExtractionProblem:
             stored = [one for one in picked if keys[one] in withdrawn and _withdraw(graph, one, alternatives)]
             if not stored:
                 self.took_twin = not self.sites.twins.isdisjoint(eclass for eclass, _ in choice)
-                for one in (one for one in choice.values() if one.parts is not None):
-                    one.tile = cost.tile(one.operations[0]) if isinstance(cost, KernelSpeed) else None
+                for one in choice.values():
+                    if one.parts is not None and isinstance(cost, KernelSpeed):
+                        one.tile = cost.tile(one.operations[0])
                 return choice, was_hurried
         return None, True
 
@@ -101,6 +103,8 @@ class ExtractionProblem:
         refinements = self.sites.graph.refinements
         classes = {key: graph.add_class() for key in good}
         for key, listed in good.items():
+            if self.sites.graph.tiles and not isinstance(cost, KernelSpeed):  # which finds its best by itself
+                listed = [one for alternative in listed for one in with_each_tile(alternative)]
             # The first is the input's own node, and for a part it is fused: the search starts there.
             graph.start[classes[key]] = len(alternatives)
             is_known = key[0] in refinements and any(map(self._reveals_constant, listed))

@@ -119,16 +119,18 @@ def _kernel_name(sites: Sites, eclass: EClass) -> str:
     return next((op.name for op in sites.ops.get(eclass, ()) if op.maps is not None), "linalg.generic")
 
 
-def reduction(sites: Sites, eclass: EClass, node: Node, runs: float) -> Alternative:
-    """A Reduce, whose body is chosen apart from it. Its operands are priced as one tensor of its loops."""
+def reduction(sites: Sites, eclass: EClass, node: Node, runs: float, step: int = 1) -> Alternative:
+    """A Reduce, whose body is chosen apart from it.
+
+    Its operands are priced as one tensor of its loops, whose elements are `step` apart.
+    """
     sizes, inits, bodies = node.sizes, node.inits, node.bodies
     needs = [
         *((body, Mode.INLINE) for body in bodies),
         *((x, Mode.VALUE) for x in (*inits, *sites.dynamic(sizes))),
     ]
-    whole = reduction_operation(
-        sites, eclass, node, runs, [Operand(AffineMap.identity(len(sizes)), sites.shape(sizes))]
-    )
+    through = AffineMap(len(sizes), (*AffineMap.identity(len(sizes)).results, 0))
+    whole = reduction_operation(sites, eclass, node, runs, [Operand(through, (*sites.shape(sizes), step))])
     return Alternative(Kind.KERNEL, node, tuple(needs), (whole,))
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -32,6 +33,8 @@ class Loop(NamedTuple):
 class LoopNest(Sequence[Loop]):
     """The loops that run more than once, outermost first. Most costs never ask, so they are found late."""
 
+    tile: Hint | None = None  # which of its `tiles` a cost is asked about
+
     def __init__(
         self,
         sizes: Sequence[int],
@@ -58,6 +61,11 @@ class LoopNest(Sequence[Loop]):
             _steps(self._writes, dim),
             self._may_alias,
         )
+
+    def with_tile(self, tile: Hint) -> LoopNest:
+        nest = copy.copy(self)
+        nest.tile, nest.tiles = tile, (tile,)
+        return nest
 
     def for_tiling(self, *, may_reorder: bool) -> Nest:
         written = {dim for one in self._writes for result in one.through.results for dim in variables(result)}

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Iterator
+from dataclasses import replace
 
 from egraph_ir.ir.affine import AffineMap
 from egraph_ir.pricing.alternative import COMPUTING, Alternative, Choice, Key, Kind, Mode
 from egraph_ir.pricing.kernel_alternatives import kernel_part, reduction, reduction_operation, stored
+from egraph_ir.pricing.loops import LoopNest
 from egraph_ir.pricing.sites import Sites
 from egraph_ir.pricing.tiles import Hint
 from egraph_ir.pricing.views import is_broadcast, reads_once, source_map
@@ -41,7 +43,22 @@ def ordered_kernels(sites: Sites, eclass: EClass, node: Node, runs: float) -> It
         whole = reduction_operation(sites, eclass, node, runs, reads, _tiles(sites, eclass, node))
         yield Alternative(Kind.KERNEL, node, tuple(values), (whole, *operations), parts)
     if not node.order:
-        yield _as_last_resort(reduction(sites, eclass, node, runs))
+        # The open alternative keeps the class computable. Its strides are unknown, so it is priced twice,
+        # and as too scattered for LLVM to vectorize.
+        last = reduction(sites, eclass, node, runs, 1 if sites.graph.tiles else 2)
+        yield Alternative(last.kind, node, last.needs, last.operations * 2)
+
+
+def with_each_tile(alternative: Alternative) -> list[Alternative]:
+    """The alternative once for each tile that it may take."""
+    whole = next(iter(alternative.operations), None)
+    if not whole or not isinstance(nest := whole.loops, LoopNest) or not nest.tiles:
+        return [alternative]
+    rest = alternative.operations[1:]
+    return [
+        replace(alternative, operations=(whole._replace(loops=nest.with_tile(tile)), *rest), tile=tile)
+        for tile in nest.tiles
+    ]
 
 
 def _tiles(sites: Sites, eclass: EClass, node: Node) -> tuple[Hint, ...]:
@@ -49,11 +66,6 @@ def _tiles(sites: Sites, eclass: EClass, node: Node) -> tuple[Hint, ...]:
     sizes = sites.shape(node.sizes)
     offered = sites.graph.tiles.get(eclass, ())
     return tuple(Hint(loop, count) for loop, count in offered if loop < len(sizes) and sizes[loop] >= count)
-
-
-def _as_last_resort(alternative: Alternative) -> Alternative:
-    """The open alternative keeps the class computable. Its strides are unknown, so it is priced twice."""
-    return Alternative(alternative.kind, alternative.node, alternative.needs, alternative.operations * 2)
 
 
 def _body(sites: Sites, roots: tuple[EClass, ...], runs: float) -> tuple[Choice, list[EClass]]:
