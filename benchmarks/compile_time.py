@@ -1,9 +1,10 @@
-"""Whole-process compile time beside stock `mlir-opt` 22: one large model, and a folder of small files.
+"""Whole-process compile time: a model and small files beside stock `mlir-opt` 22, and `jit` beside IREE.
 
 python benchmarks/compile_time.py [FOLDER] [--repeat 3]
 """
 
 import argparse
+import compileall
 import os
 import resource
 import shutil
@@ -14,10 +15,24 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 
+from real_size import PROGRAMS, Program
+
+import egraph_ir.extract
+import egraph_ir.rules
+
 ROOT = Path(__file__).parent.parent
-MODEL = ROOT / "benchmarks" / "programs" / "models" / "gpt2_12l.mlir"
+MODEL = PROGRAMS / "models" / "gpt2_12l.mlir"
 MLIR_OPT = Path(os.environ.get("LLVM22_BIN", "/usr/lib/llvm-22/bin"), "mlir-opt")
 OURS = [sys.executable, "-m", "egraph_ir", "opt"]
+JIT = "import egraph_ir, pathlib, sys; egraph_ir.jit(pathlib.Path(sys.argv[1]), fast_math=len(sys.argv) > 2)"
+IREE = [
+    Path(sys.executable).with_name("iree-compile"),
+    "--iree-hal-target-device=local",
+    "--iree-hal-local-target-device-backends=llvm-cpu",
+    "--iree-llvmcpu-target-cpu=host",
+    "--iree-opt-data-tiling",
+    "--iree-opt-level=O3",
+]
 CLEAN = ["--canonicalize", "--cse", "--canonicalize"]
 BUFFERIZE = [
     *CLEAN,
@@ -39,7 +54,7 @@ def seconds(commands: Sequence[Command]) -> tuple[float, float]:
     """On the clock, and of the processor."""
     start, spent = time.perf_counter(), processor_seconds()
     for command in commands:
-        subprocess.run(command, check=True, capture_output=True)
+        subprocess.run(command, check=command[0] != IREE[0], capture_output=True)
     return time.perf_counter() - start, processor_seconds() - spent
 
 
@@ -48,15 +63,11 @@ def processor_seconds() -> float:
 
 
 def compare(title: str, runs: dict[str, list[Command]], repeat: int) -> None:
-    """The runs take turns, and each counts with its fastest time."""
+    """The runs take turns, and each counts with its fastest time. The last is the peer."""
     times = [{name: seconds(commands) for name, commands in runs.items()} for _ in range(repeat)]
     best = {name: [min(one[name][kind] for one in times) for kind in range(2)] for name in runs}
     for name, taken in best.items():
-        cells = [
-            f"{own:.2f} | "
-            + (f"{own / best['mlir-opt'][kind]:.2f}" if "mlir-opt" in best else "mlir-opt is not installed")
-            for kind, own in enumerate(taken)
-        ]
+        cells = [f"{own:.2f} | {own / peer:.2f}" for own, peer in zip(taken, best[list(runs)[-1]])]
         print(f"| {title} | {name} | {' | '.join(cells)} |", flush=True)
 
 
@@ -74,12 +85,18 @@ def main() -> None:
     parser.add_argument("--repeat", type=int, default=3)
     args = parser.parse_args()
     files = sorted(args.folder.rglob("*.mlir"))
-    if MLIR_OPT.exists():
-        for path in [path for path in files if not succeeds(stock(path, CLEAN))]:
-            print(f"{path.name} is left out: mlir-opt fails on it", file=sys.stderr)
-            files.remove(path)
+    if not MLIR_OPT.exists():
+        parser.error(f"{MLIR_OPT} is not installed")
+    for path in [path for path in files if not succeeds(stock(path, CLEAN))]:
+        print(f"{path.name} is left out: mlir-opt fails on it", file=sys.stderr)
+        files.remove(path)
+    for package in (egraph_ir, egraph_ir.extract, egraph_ir.rules):  # as pip does when it installs them
+        compileall.compile_dir(package.__path__[0], quiet=1)
     print(
-        "| Input | Tool | Seconds | Over stock | Processor seconds | Over stock |\n|---|---|---|---|---|---|"
+        "| Input | Tool | Seconds | Over the peer | Processor seconds | Over the peer |"
+        + "\n"
+        + "|---" * 6
+        + "|"
     )
     with tempfile.TemporaryDirectory() as small, tempfile.TemporaryDirectory() as out:
         for number, path in enumerate(files):
@@ -88,11 +105,18 @@ def main() -> None:
         folder: dict[str, list[Command]] = {
             f"opt -j {jobs}": [[*OURS, small, "--out-dir", out, "--no-cache", "-j", jobs]] for jobs in "12"
         }
-        if MLIR_OPT.exists():
-            model["mlir-opt"] = [stock(MODEL, BUFFERIZE)]
-            folder["mlir-opt"] = [stock(path, CLEAN) for path in files]
+        model["mlir-opt"] = [stock(MODEL, BUFFERIZE)]
+        folder["mlir-opt"] = [stock(path, CLEAN) for path in files]
         compare("GPT-2", model, args.repeat)
         compare(f"{len(files)} small files", folder, args.repeat)
+        (block := Path(out, "block.mlirbc")).write_bytes(
+            Program(PROGRAMS / "full/gpt2_block.mlir").embedded()
+        )
+        jit: Command = [sys.executable, "-c", JIT, block]
+        iree: Command = [*IREE, block, "-o", os.devnull]
+        peer = "iree-compile" if succeeds(iree) else "iree-compile, until it fails"
+        runs = {"jit": [jit], "jit, fast-math": [[*jit, "fast"]], peer: [iree]}
+        compare("GPT-2 block with weights", runs, args.repeat)
 
 
 if __name__ == "__main__":
