@@ -12,8 +12,8 @@ from collections.abc import Iterator
 
 from egraph_ir.ir.aliases import TO_BUFFER, TO_TENSOR, Aliases, AliasSet
 from egraph_ir.ir.info import Access, Effects
-from egraph_ir.ir.nodes import Op, Region, Value, walk
-from egraph_ir.ir.table import info
+from egraph_ir.ir.nodes import Op, Region, Value, reachable, walk
+from egraph_ir.ir.table import destinations, info
 from egraph_ir.ir.types import is_memref, is_tensor
 
 Source = AliasSet | Value  # what may be overwritten: the buffer of a memref, or that of a tensor
@@ -24,7 +24,7 @@ def pinned_by_memory(function: Op) -> set[Op]:
     # The tensors whose buffer an op hands out as a memref, or writes where it can be seen.
     exposed = {op: aliases.behind(op.operands) for op in aliases.ops if op.name == TO_BUFFER}
     exposed |= {op: {x for x in path if is_tensor(x.type)} for op, path in aliases.promised.items()}
-    if not exposed and not aliases.writes:
+    if not exposed and not aliases.sets:
         return set()
     starts: dict[Source, list[Value]] = defaultdict(list)
     for op in aliases.ops:
@@ -38,12 +38,31 @@ def pinned_by_memory(function: Op) -> set[Op]:
         if "read_only" not in op.attrs:
             writes[op] = {tensor for tensor in tensors if not _is_empty(tensor)}
             starts.update({tensor: [tensor] for tensor in tensors})
-    sources = _sources(aliases.ops, {one: starts[one] for written in writes.values() for one in written})
+    ends = _ends(aliases, {one for one in starts if isinstance(one, AliasSet)})
+    changed = {one for written in (*writes.values(), *ends.values()) for one in written}
+    sources = _sources(aliases.ops, {one: starts[one] for one in changed})
     found = {tensor.op for tensors in exposed.values() for tensor in tensors if tensor.op}
     found.update(_later_users(aliases.ops, exposed))
+    late = [x for op, lost in ends.items() for x in op.operands if is_tensor(x.type) and lost & sources[x]]
     for region in (region for op in aliases.ops for region in op.regions if sources and op.maps is None):
-        found.update(_early_readers(region, sources, writes))
-    return found
+        late += _used_after_a_write(region, sources, writes)
+    # A view or a branch hands on what lies behind it, which must not be folded into the memref's own tensor.
+    handed_on = reachable(late, lambda x: () if x.op and destinations(x.op) else aliases.origins.get(x, ()))
+    return found | {x.op for x in handed_on if x.op and sources[x]}
+
+
+def _ends(aliases: Aliases, read: set[AliasSet]) -> dict[Op, set[AliasSet]]:
+    """The buffers that may change once a terminator has run: the stack's, and any that a caller can write."""
+    function, ends = aliases.ops[0], {}
+    stack = {x.op: one for one in read for x in one.members if x.op and x.op.name == "memref.alloca"}
+    for owner in aliases.ops if stack else [function]:
+        if owner is function and function.attrs.get("sym_visibility") == "private":
+            lost = read
+        else:
+            lost = {stack[op] for op in walk(owner) if op in stack} if stack else set()
+        lasts = (block.terminator for region in owner.regions for block in region if lost and block.ops)
+        ends |= {last: lost for last in lasts if not last.successors}
+    return ends
 
 
 def _is_empty(tensor: Value) -> bool:
@@ -84,10 +103,10 @@ def _sources(ops: list[Op], starts: dict[Source, list[Value]]) -> dict[Value, se
     return sources
 
 
-def _early_readers(
+def _used_after_a_write(
     region: Region, sources: dict[Value, set[Source]], writes: dict[Op, set[Source]]
-) -> Iterator[Op]:
-    """The ops whose results are computed from a buffer, and used after a write to it."""
+) -> Iterator[Value]:
+    """The values that are computed from a buffer, and used after a write to it."""
     fresh: dict[Source, list[Value]] = defaultdict(list)
     stale: set[Value] = set()
 
@@ -100,7 +119,7 @@ def _early_readers(
         for op in block.ops:
             if op.regions:  # a loop may write before it reads, whatever the order in its body
                 overwrite([op])
-            yield from (x.op for inner in walk(op) for x in inner.operands if x in stale and x.op)
+            yield from (x for inner in walk(op) for x in inner.operands if x in stale)
             overwrite([op])
             for result in op.results:
                 for source in sources.get(result, ()):

@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pytest
 from bufferize.lowering import BOUNDS, WRITABLE, Lowered
-from support import run
+from support import assert_refines, run
 
 import egraph_ir
 
@@ -95,7 +95,7 @@ def test_two_memref_arguments_may_be_one_buffer():
 
 
 def test_a_write_to_another_buffer_stops_nothing():
-    source = around(LOCAL, f"linalg.fill ins(%big : f32) outs(%b : {M})")
+    source = around(f"%a = memref.get_global @g : {M}\n%w = memref.alloca() : {M}", FILL)
     assert kernels(source)[-2:] == ["arith.addf", "arith.mulf"]
     assert Lowered(source).copies == []
 
@@ -231,3 +231,40 @@ def test_folding_weights_leaves_an_empty_tensor_whose_buffer_is_written():
     }}"""
     result = egraph_ir.optimize(source, fold_weights=True)
     assert (result.stop_reason, result.text.count("tensor.empty")) == ("saturated", 1)
+
+
+SNAPSHOT = f"""%t = bufferization.to_tensor %m restrict : {M} to {T}
+      %e = tensor.empty() : {T}
+      %copy = linalg.copy ins(%t : {T}) outs(%e : {T}) -> {T}"""
+OVERWRITE = f"linalg.fill ins(%v : f32) outs(%m : {M})"
+OUTLIVING = {
+    "the stack frame": f"""func.func @main(%v: f32) -> {T} {{
+      %m = memref.alloca() : {M}
+      {OVERWRITE}
+      {SNAPSHOT}
+      return %copy : {T} }}""",
+    "a write by the caller": f"""func.func private @read(%m: {M}) -> {T} {{
+      {SNAPSHOT}
+      return %copy : {T} }}
+    func.func @main(%m: {M}, %v: f32) -> {T} {{
+      %r = call @read(%m) : ({M}) -> {T}
+      {OVERWRITE}
+      return %r : {T} }}""",
+    "a write, behind a view": f"""func.func @main(%m: {M}, %v: f32) -> tensor<2xf32> {{
+      {SNAPSHOT}
+      %r = tensor.extract_slice %copy[1] [2] [1] : {T} to tensor<2xf32>
+      {OVERWRITE}
+      return %r : tensor<2xf32> }}""",
+    "a write, behind a branch": f"""func.func @main(%m: {M}, %v: f32, %c: i1, %x: {T}) -> {T} {{
+      {SNAPSHOT}
+      %r = scf.if %c -> {T} {{ scf.yield %copy : {T} }} else {{ scf.yield %x : {T} }}
+      {OVERWRITE}
+      return %r : {T} }}""",
+}
+
+
+@pytest.mark.parametrize("what", OUTLIVING)
+def test_a_copy_of_a_memref_stays_if_it_outlives(what):
+    output = egraph_ir.optimize(OUTLIVING[what]).text
+    assert_refines(OUTLIVING[what], output)
+    assert "linalg.copy" in output
