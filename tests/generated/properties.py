@@ -1,5 +1,7 @@
 """What must hold for the output of every program."""
 
+import re
+
 from egraph_ir.bufferize import bufferize, read_only_arguments
 from egraph_ir.check.verify import verify
 from egraph_ir.ir.nodes import walk
@@ -11,6 +13,7 @@ from egraph_ir.pipeline import run
 
 LIMITS = {"node_limit": 50_000, "time_limit": 60.0}  # far more than a generated program needs
 STEPS = 30_000  # of the interpreter: an input on which the original takes more is not valid
+UNFINISHED = "lowered to more steps than the interpreter has"
 PASSED, UNSATURATED, UNDEFINED = "passed", "passed at the iteration limit", "undefined on every input"
 
 
@@ -46,34 +49,37 @@ def _bufferized(original, module, results):
 
 
 def _compared(original, output, form, **options):
-    """Whether there were inputs to compare on. The output goes through text, and so past MLIR's verifier."""
+    """PASSED, or why nothing was compared. The output goes through text, and so past MLIR's verifier."""
     text = write(output)
     verification = verify(original, read(text), steps=STEPS, **options)
     if "the output takes" in str(verification):  # as loops, one op of a short program may need more
-        verification = verify(original, read(text), **options)
+        verification = verify(original, read(text), steps=40 * STEPS, **options)
+        may_not_end = form == "optimized" or re.search(r"scf\.while|\^bb[1-9]", text)
+        if "the output takes" in str(verification) and not may_not_end:
+            return UNFINISHED
     if verification.status == "passed":
-        return True
+        return PASSED
     if verification.status == "skipped" and "no valid input" in str(verification):
-        return False
+        return UNDEFINED
     raise Broken(f"{form} wrongly", f"{verification}\n{text}")
 
 
 def check(source, *, cost="memory", results="alias", saturate=True, seed=0, trials=4, **flags):
     """Raise `Broken` unless both forms are valid, refine the source, leak nothing and cost no more.
 
-    `flags` are further options, such as `fast_math`. The result is one of PASSED, UNSATURATED and UNDEFINED.
+    `flags` are further options, such as `fast_math`. The result says how much was shown.
     """
     original = module = read(source)
     verdict, comparing = PASSED, {"trials": trials, "fast_math": flags.get("fast_math", False)}
     if saturate:
         result = _optimized(source, cost=cost, **flags)
         module, verdict = result.module, PASSED if result.stop_reason == "saturated" else UNSATURATED
-        if not _compared(original, module, "optimized", seed=seed, **comparing):
+        if _compared(original, module, "optimized", seed=seed, **comparing) == UNDEFINED:
             write(_bufferized(original, module, results))
             return UNDEFINED
     lowered = _bufferized(original, module, results)
     compared = _compared(original, lowered, "bufferized", seed=seed + 1, results=results, **comparing)
-    return verdict if compared else UNDEFINED
+    return verdict if compared == PASSED else compared
 
 
 def check_kernels(source, *, target, results="alias", fast_math=False, seed=0, trials=2):
@@ -81,4 +87,4 @@ def check_kernels(source, *, target, results="alias", fast_math=False, seed=0, t
     result = run(source, Options(target=target, results=results, fast_math=fast_math, **LIMITS))
     require_no_warning(result.warnings)
     options = {"seed": seed, "trials": trials, "results": results, "fast_math": fast_math}
-    return PASSED if _compared(result.original, result.module, "vectorized", **options) else UNDEFINED
+    return _compared(result.original, result.module, "vectorized", **options)

@@ -20,6 +20,7 @@ from generated.programs import FAST_MATH_MIXES, MIXES, program
 from generated.properties import Broken, check, check_kernels
 from generated.shrink import shrink
 
+from egraph_ir.ir import isolation
 from egraph_ir.options import COSTS, RESULTS, TARGETS
 
 LONGEST = 30  # seconds of CPU time for one program
@@ -92,6 +93,7 @@ def attempt(text, options, mode="opt"):
 
 
 def soak_one(seed, arguments):
+    isolation.is_needed = False  # the death of this process is counted
     started = time.process_time()
     text, options = case(seed, arguments.mode)
     options["trials"] = arguments.trials
