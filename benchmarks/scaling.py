@@ -4,9 +4,11 @@ python benchmarks/scaling.py [--ops 3000 30000] [SHAPE ...]
 """
 
 import argparse
+import functools
 import itertools
 import os
 import random
+import re
 import subprocess
 import sys
 import tempfile
@@ -123,11 +125,27 @@ def doublings(ops: int) -> Iterator[str]:
     yield f"return %v{ops} : {of} }}"
 
 
+def layers(ops: int) -> Iterator[str]:
+    """Blocks of GPT-2 in a row, each with its own weights, on which the laws of algebra search."""
+    text = (Path(__file__).parent / "programs" / "full" / "gpt2_block.mlir").read_text()
+    parts = re.search(r"(?s)(.*?)module {.*?@main\(%arg0: (\S+), (.*?)\) -> .*?\n(.*)return (%\w+)", text)
+    aliases, of, weights, body, result = parts.groups()
+    arguments, bodies, value = [f"%x: {of}"], [], "%x"
+    for n in range(ops // 250):
+        own = functools.partial(re.sub, r"%(\w+)", rf"%layer{n}_\1")
+        arguments.append(own(weights))
+        bodies.append(re.sub(rf"%layer{n}_arg0\b", value, own(body)))
+        value = own(result)
+    yield f"{aliases} func.func @main({', '.join(arguments)}) -> {of} {{"
+    yield from bodies
+    yield f"return {value} : {of} }}"
+
+
 SHAPES = {
     shape.__name__: shape
-    for shape in (integers, ladder, slices, loops, clamped_loops, shuffles, matmuls, pads, doublings)
+    for shape in (integers, ladder, slices, loops, clamped_loops, shuffles, matmuls, pads, doublings, layers)
 }
-FLAGS = {"matmuls": ["--fast-math"]}
+FLAGS = {"matmuls": ["--fast-math"], "layers": ["--fast-math", "--cost", "speed"]}
 
 
 def measure(path: Path, flags: list[str]) -> tuple[float, float]:
