@@ -103,10 +103,8 @@ def equivalent(
     from egraph_ir.explore.equivalence import decide
 
     options = _options(locals())
-    modules = [
-        read(source, None if isinstance(source, Path) else name) for source, name in ((a, "<a>"), (b, "<b>"))
-    ]
-    return decide(modules[0], modules[1], options, refines=refines)
+    a_name, b_name = (None if isinstance(one, Path) else name for one, name in ((a, "<a>"), (b, "<b>")))
+    return decide(read(a, a_name), read(b, b_name), options, refines=refines)
 
 
 def saturate(

@@ -20,7 +20,7 @@ from egraph_ir.explore.verdict import Verdict
 from egraph_ir.ir.nodes import Module
 from egraph_ir.ir.writer import materialize, write
 from egraph_ir.pipeline import Result
-from egraph_ir.rulebook.rule import Rule, sides
+from egraph_ir.rulebook.rule import Rule
 
 MOST_LINES = 1000  # of each side of a diff
 # Styles are inline, since an untrusted notebook loses its style sheets. The tints suit dark themes too.
@@ -68,9 +68,8 @@ def _picture(shown: Picture) -> str:
 
 @render.register
 def _result(shown: Result) -> str:
-    facts = f"({shown.stop_reason}, {shown.nodes} nodes)" + f"; verification {shown.verified}" * bool(
-        shown.verified
-    )
+    facts = f"({shown.stop_reason}, {shown.nodes} nodes)"
+    facts += f"; verification {shown.verified}" if shown.verified else ""
     title = f"Cost {shown.cost_before:.10g} \N{RIGHTWARDS ARROW} {shown.cost_after:.10g}"
     notes = "".join(map(note, shown.warnings))
     return note(facts, title) + notes + diff(_printed(shown.original), _printed(shown.module))
@@ -89,7 +88,7 @@ def _verdict(shown: Verdict) -> str:
 
 @render.register
 def _rule(shown: Rule) -> str:
-    return note(shown.name, "Rule") + diff(*map(write, sides(shown)))
+    return note(shown.name, "Rule") + diff(*map(write, shown.sides.guarded()))
 
 
 @render.register
@@ -116,10 +115,7 @@ def diff(before: str, after: str) -> str:
     """Side by side. Lines that differ only in the numbering of values count as the same."""
     bodies = [_body(text) for text in (before, after)]
     rows = [
-        "<tr style='background:none'>"
-        + _line(old, _REMOVED * changed)
-        + _line(new, _ADDED * changed)
-        + "</tr>"
+        f"<tr style='background:none'>{_line(old, _REMOVED * changed)}{_line(new, _ADDED * changed)}</tr>"
         for old, new, changed in _aligned(*(side[:MOST_LINES] for side in bodies))
     ]
     head = "".join(f'<th style="{_CELL}">{title}</th>' for title in ("Before", "After"))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -19,6 +19,11 @@ RESULTS = ("alias", "owned", "out-params")
 def has_suffix(name: object, *suffixes: str) -> bool:
     """Whether a file's name ends so, in either case."""
     return str(name).lower().endswith(suffixes)
+
+
+def first_limit(stop_reasons: Iterable[str]) -> str:
+    """The stop reason of several runs together."""
+    return next((reason for reason in stop_reasons if reason != "saturated"), "saturated")
 
 
 def limit_warnings(place: str, stop_reason: str) -> list[str]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -11,8 +11,8 @@ from egraph_ir.batch.job import Job
 from egraph_ir.bench.results import Subject, finite
 from egraph_ir.ir.nodes import Module
 from egraph_ir.ir.reader import read
-from egraph_ir.optimizer import Optimized, Optimizer, Saturated, Stopwatch
-from egraph_ir.options import Options
+from egraph_ir.optimizer import Optimized, Optimizer, Stopwatch
+from egraph_ir.options import Options, first_limit
 from egraph_ir.pipeline import chosen_functions, finish, with_calls_inlined
 from egraph_ir.pricing.costs import BUILT_IN, cost_for
 from egraph_ir.pricing.measure import measure
@@ -35,7 +35,7 @@ class Program:
             job.name,
             sum(one.nodes for one in self._saturated.values()),
             time.perf_counter() - started,
-            _stop_reason(self._saturated.values()),
+            first_limit(one.stop_reason for one in self._saturated.values()),
             _summed(self._curves),
         )
 
@@ -57,24 +57,18 @@ class Program:
 
     def figures(self, result: list[Optimized]) -> dict[str, Any]:
         costs = {name: cost_for(replace(self._options, cost=name)) for name in BUILT_IN}
+        totals = {name: sum(measure(one.function, cost) for one in result) for name, cost in costs.items()}
         return {
             "cost_before": finite(sum(one.cost_before for one in result)),
             "cost_after": finite(sum(one.cost_after for one in result)),
             "nodes": sum(one.nodes for one in result),
-            "stop_reason": _stop_reason(result),
-            "measured": {
-                name: finite(sum(measure(one.function, cost) for one in result))
-                for name, cost in costs.items()
-            },
+            "stop_reason": first_limit(one.stop_reason for one in result),
+            "measured": {name: finite(total) for name, total in totals.items()},
         }
 
     def _step(self, optimizer: Optimizer) -> str:
         self._curves.append(curve := [self._engine.rows])
         return self._engine.saturate(optimizer.limits, lambda _: curve.append(self._engine.rows))
-
-
-def _stop_reason(functions: Iterable[Saturated | Optimized]) -> str:
-    return next((one.stop_reason for one in functions if one.stop_reason != "saturated"), "saturated")
 
 
 def _summed(curves: list[list[int]]) -> list[int]:

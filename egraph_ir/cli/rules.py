@@ -68,7 +68,8 @@ def _code(text: str) -> str:
 
 
 def _check(options: Options, only: Sequence[str]) -> int:
-    from egraph_ir.rulebook.rule import Check, require_z3, rules_in, unchecked_command
+    from egraph_ir.rulebook.checking import Check, require_z3
+    from egraph_ir.rulebook.rule import rules_in, unchecked_command
 
     require_z3()
     from egraph_ir.check.rules import Report, check_rules
@@ -87,9 +88,8 @@ def _check(options: Options, only: Sequence[str]) -> int:
     print(", ".join(f"{count} {status}" for status, count in sorted(counts.items())))
     claims = [one.status == "proved" for one in reports if isinstance(one, Report) and one.claims_values]
     if claims and not files:
-        print(
-            f"of the {len(claims)} that make a claim about values, {sum(claims) / len(claims):.1%} are proved"
-        )
+        share = sum(claims) / len(claims)
+        print(f"of the {len(claims)} that make a claim about values, {share:.1%} are proved")
     if counts["never fired"]:
         print("egraph-ir: a rule that never fires needs an instance; see docs/rules.md", file=sys.stderr)
     return int(not all(reports))

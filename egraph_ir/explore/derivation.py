@@ -19,7 +19,8 @@ from egraph_ir.explore.equivalence import by_rules
 from egraph_ir.explore.selective import SelectiveEngine
 from egraph_ir.options import Options, RuleFile
 from egraph_ir.rulebook import commands_for, user_commands
-from egraph_ir.rulebook.rule import Rule, require_z3, rules_in, sides, unchecked_command
+from egraph_ir.rulebook.checking import require_z3
+from egraph_ir.rulebook.rule import Rule, rules_in
 from egraph_ir.rules.library import SUPPORT, USER, Command, selected
 from egraph_ir.terms.budget import Limits
 from egraph_ir.terms.schema import nested, unnested
@@ -65,9 +66,8 @@ def derive(
         raise Error("there is no rule to derive")
     for name, work in tqdm(derivations, unit=" rules", leave=False, disable=None, delay=1):
         left = deadline - time.monotonic()
-        found = (
-            work(dataclasses.replace(options, time_limit=min(left, options.time_limit))) if left > 0 else None
-        )
+        limited = dataclasses.replace(options, time_limit=min(left, options.time_limit))
+        found = work(limited) if left > 0 else None
         if found is None or (found.status == "unknown" and time.monotonic() >= deadline):
             found = Finding(name, "unknown", "the time limit ended the search")
         findings.append(found)
@@ -79,18 +79,17 @@ def _derivations(goal: Rule | RuleFile | str, options: Options, deadline: float)
         return _of_egglog(selected(commands_for(), [goal]), [], options, deadline)
     if isinstance(goal, Rule) or goal.is_mlir:
         rules = [goal] if isinstance(goal, Rule) else rules_in(goal)
-        return [(unchecked_command(rule).full_name, functools.partial(_of_pair, rule)) for rule in rules]
+        named = ((f"{USER}/{rule.name}", rule) for rule in rules)
+        return [(name, functools.partial(_of_pair, name, rule)) for name, rule in named]
     own = user_commands(goal)
     declarations = [command for command in own if not command.name or command.family == SUPPORT]
     return _of_egglog([command for command in own if command.name], declarations, options, deadline)
 
 
-def _of_pair(rule: Rule, options: Options) -> Finding:
-    verdict = by_rules(*sides(rule), options)
+def _of_pair(name: str, rule: Rule, options: Options) -> Finding:
+    verdict = by_rules(*rule.sides.guarded(), options)
     names = ", ".join(step.rule for step in verdict.steps)
-    return Finding(
-        unchecked_command(rule).full_name, verdict.status, f"by {names}" if names else verdict.reason
-    )
+    return Finding(name, verdict.status, f"by {names}" if names else verdict.reason)
 
 
 def _of_egglog(
@@ -115,23 +114,21 @@ def _of_egglog(
         others, outcomes = [rule for rule in premises if rule != goal or goal.family == USER] + own, []
         for seed in seeds_for(claim, library, SEEDS):
             if time.monotonic() >= deadline:
-                return _finding(goal, [])
+                return _finding(goal.full_name, [])
             outcomes.append(_is_redundant(engine, seed.terms, claim, others, options))
-        return _finding(goal, [outcome for outcome in outcomes if outcome is not None])
+        return _finding(goal.full_name, [outcome for outcome in outcomes if outcome is not None])
 
     for goal, claim, own in zip(goals, claims, probes):
         yield goal.full_name, functools.partial(tried, goal, claim, own)
 
 
-def _finding(goal: Command, outcomes: list[bool]) -> Finding:
+def _finding(name: str, outcomes: list[bool]) -> Finding:
     if not outcomes:
-        return Finding(goal.full_name, "unknown", "it matched none of the terms that were generated for it")
+        return Finding(name, "unknown", "it matched none of the terms that were generated for it")
     if all(outcomes):
-        return Finding(
-            goal.full_name, "tested", f"it adds nothing to the others on {len(outcomes)} instances"
-        )
+        return Finding(name, "tested", f"it adds nothing to the others on {len(outcomes)} instances")
     reason = f"it adds to what the others find on {outcomes.count(False)} of {len(outcomes)} instances"
-    return Finding(goal.full_name, "unknown", reason)
+    return Finding(name, "unknown", reason)
 
 
 def _is_redundant(

@@ -18,12 +18,14 @@ from egraph_ir.optimizer import Optimizer
 from egraph_ir.options import Options
 from egraph_ir.pricing.costs import ops
 from egraph_ir.rulebook import commands_for
-from egraph_ir.rulebook.rule import Rule, checked_command, require_z3
+from egraph_ir.rulebook.checking import require_z3
+from egraph_ir.rulebook.rule import Rule, checked_command
 from egraph_ir.rules.library import Command
 from egraph_ir.terms.reuse import ReusedEngine
 
 MOST_OPS = 6
 MOST_BYTES = 1 << 30
+_HEADING = "// Rules found by `egraph-ir discover`, each proved by Z3.\n\n"
 _BATCH = 100  # candidates that are first tried in one e-graph
 _NODES, _ITERATIONS = 200, 12  # for each candidate, so that no verdict depends on the clock
 
@@ -35,13 +37,8 @@ class Discovery(list[Rule]):
         super().__init__(found.values())
         self.stop_reason, self.unproved = stop_reason, unproved
         self.equations = [_equation(candidate, rule) for candidate, rule in found.items()]
-        self.text = (
-            "// Rules found by `egraph-ir discover`, each proved by Z3.\n\n"
-            + "\n".join(  # a file for `--rules`
-                f"// {equation}\n{''.join(_sides(candidate))}"
-                for equation, candidate in zip(self.equations, found)
-            )
-        )
+        rules = (f"// {equation}\n{''.join(_sides(one))}" for equation, one in zip(self.equations, found))
+        self.text = _HEADING + "\n".join(rules)  # a file for `--rules`
 
     def __repr__(self) -> str:
         return "\n".join([f"{len(self)} rules ({self.stop_reason})", *self.equations])
@@ -98,18 +95,16 @@ class _Search:
     def enumerate(self, enumeration: Enumeration, size: int) -> list[Candidate]:
         """The more general come first, since they give the others. Half the time is left for choosing."""
         found, halfway = [], (time.monotonic() + self._deadline) / 2
-        with _progress(f"size {size}", "terms") as bar:
-            for candidate in enumeration.grow():
-                bar.update()
-                found += [candidate] if candidate else []
-                if enumeration.held_bytes > MOST_BYTES:
-                    self.stop_reason = "node_limit"
-                if self.stop_reason == "node_limit" or self._is_late(halfway):
-                    break
+        for candidate in _progress(f"size {size}", "terms", enumeration.grow()):
+            found += [candidate] if candidate else []
+            if enumeration.held_bytes > MOST_BYTES:
+                self.stop_reason = "node_limit"
+            if self.stop_reason == "node_limit" or self._is_late(halfway):
+                break
         return sorted(found, key=lambda one: (one.before.cost, -len(one.before.variables), one.after.cost))
 
     def select(self, candidates: Sequence[Candidate], size: int) -> None:
-        with _progress(f"size {size}", "candidates", len(candidates)) as bar:
+        with _progress(f"size {size}", "candidates", total=len(candidates)) as bar:
             for start in range(0, len(candidates), _BATCH):
                 batch = candidates[start : start + _BATCH]
                 for candidate in [] if self._is_late() else self._missed(batch):
@@ -120,11 +115,9 @@ class _Search:
 
     def minimize(self) -> None:
         """Drop each rule that later ones have made needless."""
-        with _progress("minimizing", "rules", len(self.kept)) as bar:
-            for candidate in reversed(list(self.kept)):
-                if not self._is_late() and not self._missed([candidate]):
-                    del self.kept[candidate], self._commands[candidate]
-                bar.update()
+        for candidate in _progress("minimizing", "rules", list(self.kept)[::-1]):
+            if not self._is_late() and not self._missed([candidate]):
+                del self.kept[candidate], self._commands[candidate]
 
     def _prove(self, candidate: Candidate) -> None:
         rule = Rule.from_mlir(*_sides(candidate), name=_name(candidate).replace("_", "-"))
@@ -158,8 +151,8 @@ def _ops_behind(value: Value) -> set[Op]:
     return {value.op}.union(*map(_ops_behind, value.op.operands)) if value.op else set()
 
 
-def _progress(stage: str, unit: str, total: int | None = None) -> tqdm:
-    return tqdm(desc=stage, unit=f" {unit}", total=total, leave=False, disable=None, delay=1)
+def _progress(stage: str, unit: str, items: Iterable | None = None, total: int | None = None) -> tqdm:
+    return tqdm(items, desc=stage, unit=f" {unit}", total=total, leave=False, disable=None, delay=1)
 
 
 def _name(candidate: Candidate) -> str:

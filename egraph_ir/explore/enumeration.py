@@ -26,10 +26,8 @@ _DRAWS = 64  # samples of each kind, beside the corners
 
 # The ops on one integer type that Z3 has a formula for.
 _SIGNED = ("min", "max", "shr", "div", "rem", "ceildiv")
-_BINARY = [
-    *("add", "sub", "mul", "and", "or", "xor", "shl", "floordivs"),
-    *(n + s for n in _SIGNED for s in "su"),
-]
+_BINARY = ["add", "sub", "mul", "and", "or", "xor", "shl", "floordivs"]
+_BINARY += [name + sign for name in _SIGNED for sign in "su"]
 SUPPORTED = (*(f"arith.{name}i" for name in _BINARY), "arith.cmpi", "arith.select", "math.absi")
 
 
@@ -153,12 +151,9 @@ class Enumeration:
         self, group: tuple[Term, ...], *, whole: bool
     ) -> Iterator[tuple[Operator, tuple[Term, ...]]]:
         """Each op on operands from the group and the leaves. `whole` keeps those that use it all."""
-        roots = (
-            {term for term in group if not any(term in other.operands for other in group)} if whole else set()
-        )
-        pool = sorted(
-            (*group, *self._leaves), key=lambda term: (-term.size, isinstance(term.head, int), str(term))
-        )
+        used = {operand for term in group for operand in term.operands}
+        roots = set(group) - used if whole else set()
+        pool = sorted((*group, *self._leaves), key=lambda x: (-x.size, isinstance(x.head, int), str(x)))
         for op in self._ops:
             pools = [[term for term in pool if term.type == of] for of in op.inputs]
             choices = (
@@ -259,9 +254,7 @@ def function(name: str, terms: Sequence[Term], arguments: Sequence[Term] | None 
         if isinstance(term.head, int):
             text = f"arith.constant {term.head} : {term.type}"
         else:
-            words = [term.head.predicate] * bool(term.head.predicate) + [
-                value(x, copy) for x in term.operands
-            ]
+            words = filter(None, [term.head.predicate, *(value(x, copy) for x in term.operands)])
             text = f"{term.head.name} {', '.join(words)} : {term.head.inputs[-1]}"
         lines.append(f"  %{len(lines)} = {text}\n")
         return f"%{len(lines) - 1}"

@@ -30,9 +30,9 @@ class Explanation:
 
     function: Op
     result: Optimized
-    savings: list[tuple[Command | None, float]]
-    is_minimal: bool
     fired: Sequence[Command]
+    savings: Sequence[tuple[Command | None, float]] = ()
+    is_minimal: bool = False
 
     def lines(self) -> Iterator[str]:
         name, result = self.function.attrs["sym_name"], self.result
@@ -52,17 +52,17 @@ def explain(module: Module, options: Options) -> list[Explanation]:
     optimizer, found = Optimizer(engine, options), []
     for function in chosen_functions(module, options):
         with engine.only(engine.rules) as fired:
-            found.append((function, optimizer.optimize(function, cost), list(fired)))
-    return [_explain(engine, optimizer, cost, *one) for one in found]
+            found.append(Explanation(function, optimizer.optimize(function, cost), list(fired)))
+    for explanation in found:
+        _attribute(explanation, engine, optimizer, cost)
+    return found
 
 
 def misses(module: Module, options: Options, explanations: Sequence[Explanation]) -> Iterator[str]:
     """For each of the user's rules that never matched, where it came nearest."""
     commands, pairs = commands_for(options.rules, options.disable), pairs_in(options.rules)
-    fired, functions = (
-        {rule for one in explanations for rule in one.fired},
-        [x.function for x in explanations],
-    )
+    fired = {rule for one in explanations for rule in one.fired}
+    functions = [one.function for one in explanations]
     for rule in (one for one in commands if one.family == USER and one.name and one not in fired):
         from egraph_ir.explore.misses import miss_of_egglog, miss_of_pair
 
@@ -74,15 +74,9 @@ def misses(module: Module, options: Options, explanations: Sequence[Explanation]
         yield f"\n{rule.full_name} ({rule.place}) never matched\n  {miss}"
 
 
-def _explain(
-    engine: SelectiveEngine,
-    optimizer: Optimizer,
-    cost: Cost,
-    function: Op,
-    result: Optimized,
-    fired: list[Command],
-) -> Explanation:
+def _attribute(explanation: Explanation, engine: SelectiveEngine, optimizer: Optimizer, cost: Cost) -> None:
     """Optimize again and again with fewer rules, and keep those that the result cannot do without."""
+    function, result, fired = explanation.function, explanation.result, explanation.fired
     known: dict[frozenset[Command], float] = {frozenset(fired): result.cost_after}
 
     def reached(rules: Sequence[Command]) -> float:
@@ -96,5 +90,5 @@ def _explain(
 
     rules = needed(fired, lambda rules: reached(rules) <= result.cost_after * (1 + 1e-12))
     costs = [result.cost_before, *(reached(rules[:count]) for count in range(len(rules))), result.cost_after]
-    savings = [(rule, before - after) for rule, before, after in zip([None, *rules], costs, costs[1:])]
-    return Explanation(function, result, savings, not optimizer.limits.is_past_deadline, fired)
+    explanation.savings = [(rule, old - new) for rule, old, new in zip([None, *rules], costs, costs[1:])]
+    explanation.is_minimal = not optimizer.limits.is_past_deadline

@@ -84,9 +84,8 @@ class FormFinder:
                 picks = [self._extract(kept), self._extract({root: node})]
             except Error:
                 continue  # the alternative needs the value itself
-            yield from (
-                {self.keys[eclass]: self.alternatives[n] for eclass, n in pick.items()} for pick in picks
-            )
+            for pick in picks:
+                yield {self.keys[eclass]: self.alternatives[n] for eclass, n in pick.items()}
 
     def _extract(self, forced: Mapping[int, int], free: Collection[int] = ()) -> dict[int, int]:
         graph = copy.copy(self.graph)
@@ -116,9 +115,8 @@ class FormFinder:
     def _text(self, fragment: _Fragment, name: str, taken: Collection[str]) -> str:
         module = self.module.with_op(Op("builtin.module", regions=[[Block([], [fragment.function])]]))
         whole = materialize(with_declarations(module))
-        printed = (
-            whole.regions[0].blocks[0].operations[0].get_asm(use_local_scope=True, large_elements_limit=16)
-        )
+        function = whole.regions[0].blocks[0].operations[0]
+        printed = function.get_asm(use_local_scope=True, large_elements_limit=16)
         *lines, returned = printed.strip().splitlines()[1:-1]
         result = re.findall(rf"{NAME}(?:#\d+)?", returned)[0]
         renamed = {f"%arg{n}": self.names.get(eclass, "%value") for n, eclass in enumerate(fragment.inputs)}

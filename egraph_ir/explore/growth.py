@@ -3,13 +3,11 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
 
 from egraph_ir.displayed import Displayed
-from egraph_ir.rules.library import SUPPORT, USER, Command
-from egraph_ir.terms.engine import Engine
+from egraph_ir.rules.library import USER
 
 MOST_SHOWN = 8  # rules in a row of the table
 
@@ -38,21 +36,3 @@ class Growth(list[Iteration], Displayed):
 
     def __repr__(self) -> str:
         return "\n".join(f"@{one.function} {one.number}: {one.nodes} nodes; {one.summary()}" for one in self)
-
-
-class Recorder:
-    """Notes the iterations of one function."""
-
-    def __init__(self, function: str, commands: Sequence[Command]) -> None:
-        self.function, self.iterations = function, Growth()
-        self.names = {
-            one.engine_name: one.full_name for one in commands if one.name and one.family != SUPPORT
-        }
-
-    def note(self, engine: Engine, report: Any = None) -> None:
-        fired = Counter[str]()
-        for name, count in sorted(report.num_matches_per_rule.items()) if report else ():
-            # egglog tells the two halves of a birewrite apart by a suffix.
-            if count and (rule := self.names.get(name) or self.names.get(name.rstrip("<=>"))):
-                fired[rule] += count
-        self.iterations.append(Iteration(self.function, len(self.iterations), engine.nodes, dict(fired)))

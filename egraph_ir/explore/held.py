@@ -7,16 +7,17 @@ import functools
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from egraph_ir.explore.growth import Growth, Recorder
-from egraph_ir.explore.selective import selective_engine
+from egraph_ir.explore.growth import Growth, Iteration
+from egraph_ir.explore.selective import matches, selective_engine
 from egraph_ir.ir.nodes import Op, Value
 from egraph_ir.optimizer import Optimizer
 from egraph_ir.options import Options
 from egraph_ir.pricing.alternative import Choice
 from egraph_ir.pricing.costs import Cost
 from egraph_ir.pricing.sites import Sites
-from egraph_ir.rules.library import Command
+from egraph_ir.rules.library import SUPPORT, Command
 from egraph_ir.terms.budget import Limits
+from egraph_ir.terms.engine import Engine
 from egraph_ir.terms.graph import EClass
 from egraph_ir.terms.reuse import engine_for
 
@@ -26,19 +27,23 @@ class Held:
         self.function, self.commands, self.options = function, commands, options
         self.name: str = function.attrs["sym_name"]
         self.copies: dict[Value, Value] = {}
-        engine, self.recorder = engine_for(commands), Recorder(self.name, commands)
-        optimizer = Optimizer(engine, options)
+        self.history, engine = Growth(), engine_for(commands)
+        self._rules = {one.engine_name: one for one in commands if one.name and one.family != SUPPORT}
 
         def run() -> str:
-            self.recorder.note(engine)
-            return engine.saturate(limits, functools.partial(self.recorder.note, engine))
+            self._note(engine)
+            return engine.saturate(limits, functools.partial(self._note, engine))
 
-        self.saturated = optimizer.saturate(function, copies=self.copies, run=run)
-        self.schedule: list[Sequence[Command] | None] = [None] * (len(self.recorder.iterations) - 1)
+        self.saturated = Optimizer(engine, options).saturate(function, copies=self.copies, run=run)
+        self.schedule: list[Sequence[Command] | None] = [None] * (len(self.history) - 1)
+
+    def _note(self, engine: Engine, report: Any = None) -> None:
+        fired = {rule.full_name: n for rule, n in matches(report, self._rules).items()} if report else {}
+        self.history.append(Iteration(self.name, len(self.history), engine.nodes, fired))
 
     def step(self, rules: Sequence[Command] | None, count: int) -> Growth:
         """Run these rules, or all. The engine is shared, so the earlier iterations are run again first."""
-        engine, known = selective_engine(self.commands), len(self.recorder.iterations)
+        engine, known = selective_engine(self.commands), len(self.history)
         optimizer = Optimizer(engine, self.options)
 
         def run() -> str:
@@ -49,12 +54,12 @@ class Held:
                     engine.saturate(optimizer.limits)
             with engine.only(engine.rules if rules is None else rules):
                 limits = dataclasses.replace(optimizer.limits, iterations=count)
-                reason = engine.saturate(limits, functools.partial(self.recorder.note, engine))
+                reason = engine.saturate(limits, functools.partial(self._note, engine))
             return "iteration_limit" if rules and reason == "saturated" else reason
 
         self.saturated = optimizer.saturate(self.function, copies=self.copies, run=run)
-        self.schedule += [rules] * (len(self.recorder.iterations) - known)
-        return Growth(self.recorder.iterations[known:])
+        self.schedule += [rules] * (len(self.history) - known)
+        return Growth(self.history[known:])
 
     @property
     def sites(self) -> Sites:

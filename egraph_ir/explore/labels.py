@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-import numpy as np
-
-from egraph_ir.ir.attributes import FLOAT_DTYPES, Number, float_dtype
+from egraph_ir.ir.attributes import FLOAT_DTYPES, Number
+from egraph_ir.ir.elements import from_bits
 from egraph_ir.ir.types import Float, Int, element_of
 from egraph_ir.pricing.alternative import ELEMENTWISE, OP_NAMES
 from egraph_ir.pricing.sites import Sites
@@ -40,11 +39,8 @@ def describe(sites: Sites, node: Node) -> tuple[str, list[EClass]]:
 def _label(sites: Sites, node: Node) -> str:
     head = node.head
     if head in ELEMENTWISE:
-        flags = [
-            getattr(value, "text", "")
-            for key, value in read_op(node.op, node.flags)[1].items()
-            if key != "pred"
-        ]
+        attrs = read_op(node.op, node.flags)[1]
+        flags = [getattr(value, "text", "") for key, value in attrs.items() if key != "pred"]
         return " ".join([node.op, *(flag.removeprefix("#arith.") for flag in flags if flag)])
     if head == "Leaf":
         op = sites.encoded.leaves[node.number][0].op
@@ -65,8 +61,7 @@ def _label(sites: Sites, node: Node) -> str:
 def _number(bits: int, of: Int | Float) -> str:
     if isinstance(of, Int) or of.name not in FLOAT_DTYPES:
         return str(Number(bits, of)).partition(" :")[0]
-    dtype = float_dtype(of)
-    return str(np.array(bits % (1 << of.width), f"u{dtype.itemsize}").view(dtype)[()])
+    return str(from_bits(bits, of)[()])
 
 
 def _reduction(sites: Sites, node: Node) -> str:

@@ -38,8 +38,7 @@ def unmatched(optimizer: Optimizer, first: Op, second: Op, names: tuple[str, str
     }
     if difference := _first_difference(a, b, names):
         return [difference]
-    goals = list(_goals(a, b))
-    if not (goals := [goal for goal in goals if goal[3] != goal[4]]):
+    if not (goals := list(_goals(a, b))):
         return []
     with optimizer.engine.holding(terms):
         stop_reason = optimizer.engine.saturate(optimizer.limits)
@@ -49,14 +48,15 @@ def unmatched(optimizer: Optimizer, first: Op, second: Op, names: tuple[str, str
         for x, y, n, one, other in goals
         if not class_of or class_of[one] != class_of[other]
     ]
-    return left + [f"saturation stopped at its {stop_reason.replace('_', ' ')}"] * (
-        bool(left) and stop_reason != "saturated"
-    )
+    if left and stop_reason != "saturated":
+        left.append(f"saturation stopped at its {stop_reason.replace('_', ' ')}")
+    return left
 
 
 def _goals(a: Encoded, b: Encoded) -> Iterator[tuple[Op, Op, int, Term, Term]]:
+    """Each operand of the skeleton that is not one term in both functions."""
     for (x, ours), (y, theirs) in zip(a.roots.items(), b.roots.items()):
-        yield from ((x, y, n, *pair) for n, pair in enumerate(zip(ours, theirs)))
+        yield from ((x, y, n, one, other) for n, (one, other) in enumerate(zip(ours, theirs)) if one != other)
 
 
 def _source(op: Op, position: int, name: str) -> str:
@@ -95,10 +95,7 @@ def _wiring(op: Op) -> list[Any]:
 def description(op: Op) -> tuple[Any, ...]:
     """An op's name and attributes, in a form that does not depend on the module that it came from."""
     if op.foreign is None:
-        attrs = {
-            key: _text(value.attribute) if isinstance(value, Handle) else value
-            for key, value in op.attrs.items()
-        }
+        attrs = {key: _text(x.attribute) if isinstance(x, Handle) else x for key, x in op.attrs.items()}
         return op.name, attrs, op.maps and list(op.maps)
     text, numbers = op.foreign.get_asm(print_generic_op_form=True, use_local_scope=True), dict[str, int]()
     renamed = re.sub(

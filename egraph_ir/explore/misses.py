@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import difflib
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -17,7 +17,7 @@ from egraph_ir.ir.table import info
 from egraph_ir.ir.types import element_of
 from egraph_ir.rulebook.instances import is_instance
 from egraph_ir.rulebook.retyping import Retyping, Unfit
-from egraph_ir.rulebook.rule import Rule, instances_of
+from egraph_ir.rulebook.rule import Rule
 from egraph_ir.rulebook.sides import function_of
 from egraph_ir.rules.library import Command
 from egraph_ir.terms.encoded import Encoded
@@ -41,8 +41,9 @@ class _Attempt:
         return _Attempt(self.agreeing, list(self.differences), dict(self.bound))
 
 
-def _told(where: str, attempt: _Attempt, otherwise: str) -> str:
-    return f"nearest at {where}: {attempt.differences[0] if attempt.differences else otherwise}"
+def _nearest(attempts: Sequence[tuple[_Attempt, Op]], module: Module, otherwise: Callable[[Op], str]) -> str:
+    attempt, op = min(attempts, key=lambda one: one[0].rank())
+    return f"nearest at {place(op.loc, module.name)}: {(attempt.differences or [otherwise(op)])[0]}"
 
 
 def miss_of_pair(rule: Rule, module: Module, functions: Sequence[Op], purity: pure.Purity) -> str:
@@ -56,16 +57,16 @@ def miss_of_pair(rule: Rule, module: Module, functions: Sequence[Op], purity: pu
     if not attempts:
         near = difflib.get_close_matches(root.op.name, sorted({op.name for op in ops}), 1, 0.8)
         return f"the program has no '{root.op.name}'" + "".join(f", but it has '{name}'" for name in near)
-    attempt, op = min(attempts, key=lambda one: one[0].rank())
-    refusals = [
-        why for types, why in instances_of(rule).refused.items() if op.results[position].type in types
-    ]
-    otherwise = "the condition is not known to be true" if sides.when else "a size or a region differs"
-    if not sides.is_generic and any(op in outer.body.ops for outer in ops if outer.maps is not None):
-        otherwise = "it is in a linalg body, where only a generic rule matches"
-    return _told(
-        place(op.loc, module.name), attempt, f"at its types, {refusals[0]}" if refusals else otherwise
-    )
+
+    def obstacle(op: Op) -> str:
+        for types, why in rule.instances.refused.items():
+            if op.results[position].type in types:
+                return f"at its types, {why}"
+        if not sides.is_generic and any(op in outer.body.ops for outer in ops if outer.maps is not None):
+            return "it is in a linalg body, where only a generic rule matches"
+        return "the condition is not known to be true" if sides.when else "a size or a region differs"
+
+    return _nearest(attempts, module, obstacle)
 
 
 class _Comparison:
@@ -120,11 +121,9 @@ def _shown(attribute: Any) -> str:
     """A number without its type, which is compared apart."""
     if isinstance(attribute, Dense) and len(attribute.bits) == 1:
         return str(from_bits(attribute.bits[0], element_of(attribute.type)))
-    return (
-        str(from_bits(attribute.bits, attribute.type))
-        if isinstance(attribute, Number)
-        else spelled(attribute)
-    )
+    if isinstance(attribute, Number):
+        return str(from_bits(attribute.bits, attribute.type))
+    return spelled(attribute)
 
 
 def miss_of_egglog(rule: Command, module: Module, encoded: Sequence[Encoded]) -> str:
@@ -143,10 +142,7 @@ def miss_of_egglog(rule: Command, module: Module, encoded: Sequence[Encoded]) ->
     ]
     if not attempts:
         return f"the program has no {root[0]} term" + "; --pure makes an unknown op one" * (root[0] == "Pure")
-    attempt, op = min(attempts, key=lambda one: one[0].rank())
-    return _told(
-        place(op.loc, module.name), attempt, "its first term matches, but the rest of its query does not"
-    )
+    return _nearest(attempts, module, lambda _: "its first term matches, but the rest of its query does not")
 
 
 def _is_term(form: Any) -> bool:
@@ -169,9 +165,8 @@ def _compared(
         if sort in SORTS:
             _compared(wanted, given, encoded, defined, attempt)
         elif isinstance(wanted, str) and wanted[0] in '"-0123456789':
-            is_equal = wanted == to_egglog(sort, given)
-            attempt.agreeing += is_equal
-            attempt.differences += [f"a {row.head} has {to_egglog(sort, given)}, not {wanted}"] * (
-                not is_equal
-            )
+            if wanted == to_egglog(sort, given):
+                attempt.agreeing += 1
+            else:
+                attempt.differences.append(f"a {row.head} has {to_egglog(sort, given)}, not {wanted}")
     return attempt

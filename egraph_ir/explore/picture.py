@@ -13,7 +13,7 @@ from egraph_ir.displayed import Displayed
 from egraph_ir.errors import Error
 from egraph_ir.explore.held import Held
 from egraph_ir.explore.labels import describe
-from egraph_ir.ir.nodes import Op, Value, reachable
+from egraph_ir.ir.nodes import Value, reachable
 from egraph_ir.pricing.alternative import Alternative, Choice, Kind
 from egraph_ir.terms.graph import EClass, Node, in_one_order
 
@@ -28,10 +28,8 @@ _STYLE = """compound=true; nodesep=0.2; ranksep=0.45; fontname="Helvetica"; font
 node [shape=box, style="filled,rounded", fillcolor=white, color="#777777"]
 node [fontname="Helvetica", fontsize=10, height=0.3]
 edge [color="#999999", arrowsize=0.6, fontname="Helvetica", fontsize=8]"""
-_CHOSEN_NODE, _CHOSEN_EDGE = (
-    'fillcolor="#c6efce", color="#1a7f37", penwidth=2',
-    'color="#1a7f37", penwidth=1.5',
-)
+_CHOSEN_NODE = 'fillcolor="#c6efce", color="#1a7f37", penwidth=2'
+_CHOSEN_EDGE = 'color="#1a7f37", penwidth=1.5'
 
 
 @dataclass(frozen=True)
@@ -101,10 +99,8 @@ class _Drawing:
         self.graph, self.names = held.sites.graph, held.class_names(names)
         self.chosen = {one.node for _, one in _alternatives(choice) if one.kind is not Kind.SCRATCH}
         self.taken = {(own, one.kind, one.needs[-1][0]) for own, one in _alternatives(choice) if one.needs}
-        self.roots: dict[Op, list[EClass]] = {
-            op: [self.graph.class_of[term] for term in terms]
-            for op, terms in self.sites.encoded.roots.items()
-        }
+        roots = self.sites.encoded.roots
+        self.roots = {op: [self.graph.class_of[term] for term in terms] for op, terms in roots.items()}
 
     def nodes(self, eclass: EClass) -> list[Node]:
         return self.distinct(eclass)[:MOST_NODES]
@@ -112,9 +108,7 @@ class _Drawing:
     def distinct(self, eclass: EClass) -> list[Node]:
         """The chosen nodes, then the input's, then the others, with one of each commuted pair."""
         own, found = self.sites.node_points, dict[Node, Node]()
-        for node in sorted(
-            self.graph.nodes[eclass], key=lambda node: (node not in self.chosen, node not in own)
-        ):
+        for node in sorted(self.graph.nodes[eclass], key=lambda x: (x not in self.chosen, x not in own)):
             found.setdefault(in_one_order(node) if self.commutes(node) else node, node)
         return list(found.values())
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from egraph_ir.explore.matching import unmatched
 from egraph_ir.explore.selective import SelectiveEngine, needed, selective_engine
@@ -122,24 +122,19 @@ class Proof:
         rules = needed(list(self.fired), self.replay)
         self.rounds = any(map(_rounds_differently, rules))
         texts = [[side.text(side.forms[0]), *self._progress(side, rules)] for side in self.sides]
-        forward, middle, backward = list[Step](), list[Command](), list[Step]()
-        for n, rule in enumerate(rules):
-            changes = [side[n + 2] != side[n + 1] for side in texts]
+        quiet, forward, backward = list[Step](), list[Step](), list[Step]()
+        for n, rule in enumerate(rules, 1):
+            step = functools.partial(Step, rule.full_name, rule.equation)
+            changes = [side[n + 1] != side[n] for side in texts]
             if changes[0]:
-                forward.append(Step(rule.full_name, rule.equation, texts[0][n + 1], texts[0][n + 2]))
+                forward.append(step(texts[0][n], texts[0][n + 1]))
             if changes[1]:
-                backward.insert(
-                    0, Step(rule.full_name, rule.equation, texts[1][n + 2], texts[1][n + 1], True)
-                )
-            middle += [rule] * (not any(changes))
-            for side in range(2):
-                self.refined[side] |= (
-                    refines(rule)
-                    and not _rounds_differently(rule)
-                    and bool(self.used[side])
-                    and (changes[side] or not any(changes))
-                )
-        return _chained(texts[0][0], forward, middle, backward, texts[1][0])
+                backward.insert(0, step(texts[1][n + 1], texts[1][n], backwards=True))
+            if not any(changes):  # it prepares for the others, or is what joins the two halves
+                quiet.append(step("", ""))
+            for side in range(2) if refines(rule) and not _rounds_differently(rule) else ():
+                self.refined[side] |= bool(self.used[side]) and (changes[side] or not any(changes))
+        return _chained(texts[0][0], quiet + forward + backward, texts[1][0])
 
     def _progress(self, side: Side, rules: Sequence[Command]) -> Iterator[str]:
         """The side's smallest form under no rule, under the first, under the first two, and so on."""
@@ -151,17 +146,12 @@ class Proof:
             yield text
 
 
-def _chained(
-    start: str, forward: list[Step], middle: list[Command], backward: list[Step], end: str
-) -> list[Step]:
+def _chained(text: str, steps: list[Step], end: str) -> list[Step]:
     """Each step starts where the last one ended. Dead code and repeated ops need no rule of their own."""
-    quiet = [Step(rule.full_name, rule.equation, "", "") for rule in middle]
-    # Rules that changed nothing either prepare for the others, or are what joins the two halves.
-    steps, chained, text = quiet + forward + backward, [], start
-    for n, step in enumerate(steps):
-        after = end if n == len(steps) - 1 else step.after or text
-        chained.append(Step(step.rule, step.equation, text, after, step.backwards))
-        text = after
+    chained = []
+    for step in steps:
+        chained.append(replace(step, before=text, after=end if step is steps[-1] else step.after or text))
+        text = chained[-1].after
     return chained
 
 

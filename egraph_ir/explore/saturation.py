@@ -11,20 +11,21 @@ from typing import TYPE_CHECKING, Any
 
 from egraph_ir.displayed import Displayed
 from egraph_ir.errors import Error
-from egraph_ir.explore.exchange import joined
 from egraph_ir.explore.forms import FormFinder, Forms
 from egraph_ir.explore.growth import Growth
 from egraph_ir.explore.held import Held
 from egraph_ir.explore.names import ssa_names
 from egraph_ir.explore.picture import MOST_CLASSES, Picture, draw
+from egraph_ir.extract import Graph
 from egraph_ir.extract.serialize import graph_to_json
 from egraph_ir.ir.bindings import place
 from egraph_ir.ir.nodes import Value
 from egraph_ir.ir.reader import read
 from egraph_ir.ir.source import Source, load
 from egraph_ir.optimizer import Optimizer
-from egraph_ir.options import Options
+from egraph_ir.options import Options, first_limit
 from egraph_ir.pipeline import Result, chosen_functions, finish
+from egraph_ir.pricing.alternative import Mode
 from egraph_ir.pricing.costs import Cost, cost_model
 from egraph_ir.rulebook import commands_for
 from egraph_ir.rules.library import selected
@@ -47,9 +48,8 @@ class EGraph(Displayed):
         self._module = read(self._data, name)
         self._commands = commands_for(options.rules, options.disable)
         engine_for(self._commands)  # declaring the rules is no part of the time limit
-        limits, self._held = Limits.from_now(options), list[Held]()
-        for function in chosen_functions(self._module, options):
-            self._held.append(Held(function, self._commands, options, limits))
+        limits, functions = Limits.from_now(options), chosen_functions(self._module, options)
+        self._held = [Held(function, self._commands, options, limits) for function in functions]
 
     @property
     def nodes(self) -> int:
@@ -57,13 +57,12 @@ class EGraph(Displayed):
 
     @property
     def stop_reason(self) -> str:
-        reasons = (held.saturated.stop_reason for held in self._held)
-        return next((reason for reason in reasons if reason != "saturated"), "saturated")
+        return first_limit(held.saturated.stop_reason for held in self._held)
 
     @property
     def history(self) -> Growth:
         """Every iteration so far, with the rules that fired and the size that the graph reached."""
-        return Growth(iteration for held in self._held for iteration in held.recorder.iterations)
+        return Growth(iteration for held in self._held for iteration in held.history)
 
     def step(self, *rules: str, iterations: int = 1) -> Growth:
         """Run the rules or families that match these globs, or all of them, and tell what they did."""
@@ -89,17 +88,10 @@ class EGraph(Displayed):
         verify: bool = False,
     ) -> Result:
         """What `optimize` gives for these options. The graph stays as it is."""
-        options = dataclasses.replace(
-            self._options,
-            extractor=extractor or self._options.extractor,
-            bufferize=bufferize,
-            results=results,
-            verify=verify,
-        )
+        options = dataclasses.replace(self._options, bufferize=bufferize, results=results, verify=verify)
+        options = dataclasses.replace(options, extractor=extractor or options.extractor)
         optimizer, model = Optimizer(engine_for(self._commands), options), self._cost(cost)
-        found = {
-            held.function: optimizer.optimize(held.function, model, held.saturated) for held in self._held
-        }
+        found = {one.function: optimizer.optimize(one.function, model, one.saturated) for one in self._held}
         return finish(self._module, found, options, optimizer.timed, optimizer=optimizer)
 
     def picture(
@@ -121,11 +113,11 @@ class EGraph(Displayed):
 
     def to_networkx(self, *, cost: str | Cost | None = None) -> networkx.MultiDiGraph:
         """The priced graph that extractors get."""
-        return joined(self._held, self._names, self._cost(cost)).to_networkx()
+        return self._priced(self._cost(cost)).to_networkx()
 
     def to_json(self, *, cost: str | Cost | None = None) -> str:
         """The priced graph in the egraph-serialize format, which `egraph-ir extract` reads."""
-        if not (graph := joined(self._held, self._names, self._cost(cost))).roots:
+        if not (graph := self._priced(self._cost(cost))).roots:
             raise Error("no function computes a value, so the e-graph is empty", self._module.name)
         return graph_to_json(graph)
 
@@ -138,6 +130,22 @@ class EGraph(Displayed):
 
     def _cost(self, cost: str | Cost | None) -> Cost:
         return cost_model(self._options.cost if cost is None else cost)
+
+    def _priced(self, cost: Cost) -> Graph:
+        """The graphs of all functions as one. A class is named for its function, its value and its mode."""
+        whole = Graph()
+        for held in (held for held in self._held if held.saturated.problem.is_complete(cost)):
+            (graph, keys, _), named = held.saturated.problem.priced(cost), held.class_names(self._names)
+            classes, nodes = len(whole.class_nodes), len(whole.node_class)
+            for subject, mode in keys:
+                value = subject.type if mode is Mode.SCRATCH else named.get(subject, [f"c{subject}"])[0]
+                whole.add_class(f"@{held.name} {value} {mode.name.lower()}")
+            rows = zip(graph.node_class, graph.node_cost, graph.node_children, graph.node_label)
+            for eclass, price, children, label in rows:
+                whole.add_node(classes + eclass, price, [classes + child for child in children], label)
+            whole.roots += [classes + root for root in graph.roots]
+            whole.start |= {classes + eclass: nodes + node for eclass, node in graph.start.items()}
+        return whole
 
     def _functions(self, name: str | None) -> list[Held]:
         found = [held for held in self._held if name in (None, held.name, f"@{held.name}")]

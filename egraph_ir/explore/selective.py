@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import dataclasses
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from egraph_ir.rules.library import SUPPORT, Command, form_end
@@ -60,11 +60,18 @@ class SelectiveEngine(SharedEngine):
             members = " ".join(map(self._own_rulesets.__getitem__, active))
             self.run(f"(unstable-combined-ruleset {self._combined[active]} {members})")
         more, rows, report = super().step(self._combined[active])
-        for name, count in sorted(report.num_matches_per_rule.items()):
-            # egglog tells the two halves of a birewrite apart by a suffix.
-            if count and (rule := self._named.get(name) or self._named.get(name.rstrip("<=>"))):
-                self.fired[rule] += count
+        self.fired.update(matches(report, self._named))
         return changed or more, rows, report
+
+
+def matches(report: Any, rules: Mapping[str, Command]) -> Counter[Command]:
+    """How often each of the rules, which are given by their names in the engine, matched in one step."""
+    found = Counter[Command]()
+    for name, count in sorted(report.num_matches_per_rule.items()):
+        # egglog tells the two halves of a birewrite apart by a suffix.
+        if count and (rule := rules.get(name) or rules.get(name.rstrip("<=>"))):
+            found[rule] += count
+    return found
 
 
 def needed(rules: Sequence[Command], suffices: Callable[[Sequence[Command]], bool]) -> list[Command]:

@@ -63,9 +63,8 @@ class Verdict(Displayed):
             for n in range(2)
         ]
         trusted = dict.fromkeys(step.rule for step in self.steps if step.equation.endswith(TRUST))
-        return (
-            (self._reason or relation(*lapses)) + rounding + "".join(f", if {x} is trusted" for x in trusted)
-        )
+        provisos = rounding + "".join(f", if {rule} is trusted" for rule in trusted)
+        return (self._reason or relation(*lapses)) + provisos
 
     def __getstate__(self) -> dict[str, Any]:
         """The steps are worked out first, since the proofs hold MLIR's objects."""
@@ -97,10 +96,8 @@ def relation(first: str, second: str) -> str:
 def _masked(module: Module) -> list[str]:
     """The interpreter marks poison and unset elements alike, so the ops tell which a program can have."""
     ops = list(walk(module.op))
-    found = ["poison"] * any(map(may_make_poison, ops)) + ["unset elements"] * any(
-        x.name in _UNSET for x in ops
-    )
-    return found or ["poison"]
+    kinds = {"poison": any(map(may_make_poison, ops)), "unset elements": any(x.name in _UNSET for x in ops)}
+    return [kind for kind, is_possible in kinds.items() if is_possible] or ["poison"]
 
 
 def possible_lapses(module: Module) -> str:
@@ -118,11 +115,8 @@ def explained(example: Counterexample, second: Module) -> Counterexample:
     """The example, with a reason that names the kind of the difference."""
     reason = example.reason
     if example.after is None:
-        return (
-            replace(example, reason=f"undefined behaviour: {reason}")
-            if example.before or example.inputs
-            else example
-        )
+        has_run = example.before or example.inputs  # and else the signatures differ
+        return replace(example, reason=f"undefined behaviour: {reason}") if has_run else example
     if " is poison, not" in reason:
         kinds = " or ".join(_masked(second)).replace(" elements", "")
         return replace(example, reason=reason.replace(" is poison, not", f" is {kinds}, not"))

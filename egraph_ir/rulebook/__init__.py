@@ -75,9 +75,8 @@ def notes(
     options: Options, commands: Iterable[Command], matched: Collection[str], name: str
 ) -> Iterator[str]:
     """What a run on the input `name` has to say of the user's rules."""
-    missed = [
-        one.name for one in commands if one.family == USER and one.name and one.engine_name not in matched
-    ]
+    own = (one for one in commands if one.family == USER and one.name)
+    missed = [one.name for one in own if one.engine_name not in matched]
     if missed:
         listed = ", ".join(f"'{one}'" for one in missed[:_MOST_LISTED])
         more = f" and {len(missed) - _MOST_LISTED} more" * (len(missed) > _MOST_LISTED)

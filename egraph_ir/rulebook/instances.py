@@ -94,9 +94,8 @@ class Instances:
             for hole in reversed(writer.holes.values()):
                 filled = hole.filling, hole.value(retyping), filled
         except (Unfit, Error) as reason:
-            self.refused[tuple(dict.fromkeys(of for _, of in pairs))] = getattr(
-                reason, "message", str(reason)
-            )
+            types = tuple(dict.fromkeys(of for _, of in pairs))
+            self.refused[types] = getattr(reason, "message", str(reason))
             return None
         return filled
 
@@ -165,9 +164,8 @@ def _shapes(writer: Writer, pairs: Pairs) -> dict[Type, Type]:
         is_alike = has_one_shape(first, second) or (not is_static and type(first) is type(second))
         if has_one_shape(a, b) and not is_alike:
             raise Unfit(f"{a} and {b} have one shape, but {first} and {second} do not")
-    if not writer.pattern.is_pointwise and any(
-        isinstance(a, Tensor) != isinstance(b, Tensor) for a, b in pairs
-    ):
+    changes_kind = any(isinstance(a, Tensor) != isinstance(b, Tensor) for a, b in pairs)
+    if changes_kind and not writer.pattern.is_pointwise:
         raise Unfit("the rule tells tensors from scalars")
     return dict(pairs)
 

@@ -14,9 +14,7 @@ from egraph_ir.ir.nodes import Module, Op
 from egraph_ir.ir.reader import Source, read
 from egraph_ir.ir.writer import write
 from egraph_ir.options import RuleFile
-from egraph_ir.rulebook.checking import Check as Check
-from egraph_ir.rulebook.checking import check
-from egraph_ir.rulebook.checking import require_z3 as require_z3
+from egraph_ir.rulebook.checking import Check, check
 from egraph_ir.rulebook.instances import WAITING, Instances
 from egraph_ir.rulebook.patterns import Pattern
 from egraph_ir.rulebook.sides import Sides, function_of, make_sides, sides_in, uncalled
@@ -31,7 +29,7 @@ class Rule(Displayed):
         if not isinstance(name, str) or not name or not name.isprintable():
             raise Error(f"the name of a rule is one line of text, not {name!r}")
         self.name, self.sides = name, sides
-        self._pattern, self._instances = Pattern(sides), Instances(sides, name)
+        self._pattern, self.instances = Pattern(sides), Instances(sides, name)
 
     @classmethod
     def from_mlir(
@@ -39,9 +37,8 @@ class Rule(Displayed):
     ) -> Rule:
         """Each holds one function and its callees. All take the same arguments, which match any values."""
         condition = None if when is None else _one_function(when, "when")
-        return cls(
-            make_sides(_one_function(before, "before"), _one_function(after, "after"), condition), name
-        )
+        sides = make_sides(_one_function(before, "before"), _one_function(after, "after"), condition)
+        return cls(sides, name)
 
     def check(self) -> Check:
         """Run both sides, and give them to Z3 if they compute with integers."""
@@ -53,8 +50,8 @@ class Rule(Displayed):
         sides = self.sides
         if sides.is_trusted:
             return Check(f"{USER}/{self.name}", "trusted", "by its author, and not checked", refines=True)
-        if (own := check(sides, self.name, self._instances.pointwise)) and sides.is_generic:
-            return self._instances.check_common_types(Writer(self._pattern, "may-become"), own)
+        if (own := check(sides, self.name, self.instances.pointwise)) and sides.is_generic:
+            return self.instances.check_common_types(Writer(self._pattern, "may-become"), own)
         return own
 
     def _as(self, action: str) -> Command:
@@ -66,10 +63,9 @@ class Rule(Displayed):
             if writer.is_open:
                 described = (self.name, action, n, sides.is_generic, sides.is_trusted, *map(write, sides))
                 key = hashlib.sha256(repr(described).encode()).hexdigest()[:16]
-                self._instances = WAITING.setdefault(key, (self._instances, writer))[0]
+                self.instances = WAITING.setdefault(key, (self.instances, writer))[0]
             texts += writer.rules(f"{USER}/{self.name}" + "=" * n, key)
-        old, new = (_outline(function_of(side)) for side in (sides.before, sides.after))
-        equation = f"{old} {'=' if action == 'union' else 'may become'} {new}"
+        equation = self._outline("=" if action == "union" else "may become")
         equation += ", under a condition" * bool(sides.when) + TRUST * sides.is_trusted
         return Command("\n".join(texts), sides.place, USER, self.name, equation)
 
@@ -77,9 +73,10 @@ class Rule(Displayed):
         return Rule, (self.sides, self.name)
 
     def __repr__(self) -> str:
-        sides = self.sides
-        outlines = (_outline(function_of(side)) for side in (sides.before, sides.after))
-        return f"<Rule {self.name!r}: {' -> '.join(outlines)}>"
+        return f"<Rule {self.name!r}: {self._outline('->')}>"
+
+    def _outline(self, sign: str) -> str:
+        return f" {sign} ".join(_outline(function_of(side)) for side in (self.sides.before, self.sides.after))
 
 
 def _one_function(source: Source, role: str) -> tuple[Module, Op]:
@@ -87,15 +84,6 @@ def _one_function(source: Source, role: str) -> tuple[Module, Op]:
     if len(functions := uncalled(module)) != 1:
         raise Error(f"a side of a rule is one function, but this has {len(functions)}", module.name)
     return module, functions[0]
-
-
-def sides(rule: Rule) -> tuple[Module, Module]:
-    """`before` and `after`, each of which asserts the condition."""
-    return rule.sides.guarded()
-
-
-def instances_of(rule: Rule) -> Instances:
-    return rule._instances
 
 
 def unchecked_command(rule: Rule) -> Command:

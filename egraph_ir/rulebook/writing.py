@@ -67,11 +67,10 @@ class Writer:
                 if self.rows[base][2:] == self.rows[of][2:]
                 and has_one_shape(pattern.written(base), pattern.written(of))
             )
-            if (base := of if of in matched else next(alike, None)) is None and self.rows[
-                of
-            ].head != "Scalar":
+            if (base := of if of in matched else next(alike, None)) is not None:
+                bases[of] = base
+            elif self.rows[of].head != "Scalar":
                 return None
-            bases |= {} if base is None else {of: base}
         return bases
 
     def _is_new(self, name: str) -> bool:
