@@ -105,9 +105,8 @@ def _run_remotely(task: Task, job: Job, data: bytes, client_version: str) -> tup
         error = Error(f"a Dask worker has egraph-ir {_thread.version}, but this is {client_version}")
         return Outcome.failure(job.name, error), b""
     with tempfile.TemporaryDirectory(prefix="egraph-ir-") as scratch:
-        job = dataclasses.replace(
-            job, source=Path(scratch, f"input{job.source.suffix}"), target=Path(scratch, "output")
-        )
-        job.source.write_bytes(data)
+        source = Path(scratch, f"input{job.source.suffix}")
+        source.write_bytes(data)
+        job = dataclasses.replace(job, source=source, target=Path(scratch, "output"))
         [(_, outcome)] = _thread.pool.run(task, [job])
         return outcome, job.target.read_bytes() if outcome.status is Status.OK else b""

@@ -65,17 +65,12 @@ def _below(folder: Path, suffixes: tuple[str, ...], leave_out: str | None) -> It
     """Links to folders are followed, except back to one that they lie in."""
     unreadable: list[OSError] = []
     for parent, folders, files in os.walk(folder, onerror=unreadable.append, followlinks=True):
-        around = [Path(parent), *Path(parent).parents]
-        barred = {leave_out, *(str(up) for one in around for up in _real_with_parents(one))}
+        around = [Path(os.path.realpath(one)) for one in (Path(parent), *Path(parent).parents)]
+        barred = {leave_out, *(str(up) for real in around for up in (real, *real.parents))}
         folders[:] = [name for name in folders if os.path.realpath(Path(parent, name)) not in barred]
         yield from (Path(parent, name) for name in files if has_suffix(name, *suffixes))
     # As inputs they fail with a message, where passing over them would hide their files.
     yield from (Path(error.filename) for error in unreadable)
-
-
-def _real_with_parents(path: Path) -> list[Path]:
-    real = Path(os.path.realpath(path))
-    return [real, *real.parents]
 
 
 def regular_file(path: Path, copy: Path) -> Path:

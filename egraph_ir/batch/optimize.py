@@ -37,9 +37,8 @@ class Optimize:
         skip_op_classes()
         if has_suffix(job.source, ONNX):
             # Its weights may lie in other files, whose changes the record of outputs would miss.
-            return dataclasses.replace(
-                self._run_one(job.source, job, bytecode=self.bytecode), repeatable=False
-            )
+            converted = self._run_one(job.source, job, bytecode=self.bytecode)
+            return dataclasses.replace(converted, repeatable=False)
         with job.source.open("rb") as stream:
             start = stream.read(len(BYTECODE))
         is_bytecode = start == BYTECODE

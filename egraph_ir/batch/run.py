@@ -6,7 +6,7 @@ import contextlib
 import sys
 import tempfile
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -92,8 +92,7 @@ class _Batch:
     cache: Cache | None
     report: Report
 
-    def __post_init__(self) -> None:
-        self._started: dict[Job, tuple[int, bytes, tuple[int, int]]] = {}
+    _started: dict[Job, tuple[int, bytes, tuple[int, int]]] = field(default_factory=dict)
 
     def jobs(self) -> Iterator[Job]:
         """A job for each input that can be read and is not up to date. The others are reported here."""

@@ -8,7 +8,7 @@ import sys
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from egraph_ir.batch.job import UsageError
 from egraph_ir.bench.results import FORMAT_VERSION, Case, mean, ratio
@@ -16,14 +16,8 @@ from egraph_ir.bench.results import FORMAT_VERSION, Case, mean, ratio
 REGRESSIONS = ("worse", "now fails")
 
 
-class Earlier(NamedTuple):
-    status: str
-    cost: float | None
-    seconds: float | None
-    run_seconds: float | None
-
-
-Baseline = dict[tuple[str, str, str], Earlier]  # by input, cost and extractor
+_TEXTS, _FIGURES = ("input", "cost", "extractor", "status"), ("cost_after", "seconds", "run_seconds")
+Baseline = dict[tuple[str, str, str], Case]  # by input, cost and extractor
 
 
 def read_baseline(path: Path) -> Baseline:
@@ -42,21 +36,17 @@ def read_baseline(path: Path) -> Baseline:
     for number, case in enumerate(document["cases"], 1):
         if fault := _fault(case):
             raise UsageError(f"case {number} of the baseline {fault}", str(path))
-    return {
-        (case["input"], case["cost"], case["extractor"]): Earlier(
-            case["status"], case.get("cost_after"), case.get("seconds"), case.get("run_seconds")
-        )
-        for case in document["cases"]
-    }
+    cases = (Case(**{key: case.get(key) for key in (*_TEXTS, *_FIGURES)}) for case in document["cases"])
+    return {(case.input, case.cost, case.extractor): case for case in cases}
 
 
 def _fault(case: Any) -> str | None:
     if not isinstance(case, dict):
         return "is not an object"
-    for key in ("input", "cost", "extractor", "status"):
+    for key in _TEXTS:
         if not isinstance(case.get(key), str):
             return f"needs a string '{key}'"
-    for key in ("cost_after", "seconds", "run_seconds"):
+    for key in _FIGURES:
         value = case.get(key)
         if value is not None and not (type(value) in (int, float) and 0 <= value <= sys.float_info.max):
             return f"has a '{key}' that is not a number, zero or more"
@@ -68,14 +58,14 @@ def compare(cases: Sequence[Case], baseline: Baseline) -> None:
         earlier = baseline.get((case.input, case.cost, case.extractor))
         case.change = _change(case, earlier) if earlier else "new"
         if earlier:
-            case.baseline_cost, case.baseline_seconds = earlier.cost, earlier.seconds
+            case.baseline_cost, case.baseline_seconds = earlier.cost_after, earlier.seconds
             case.baseline_run_seconds = earlier.run_seconds
 
 
-def _change(case: Case, earlier: Earlier) -> str:
+def _change(case: Case, earlier: Case) -> str:
     if case.status != earlier.status:
         return "fixed" if case.status == "ok" else "now fails"
-    now, then = (math.inf if cost is None else cost for cost in (case.cost_after, earlier.cost))
+    now, then = (math.inf if cost is None else cost for cost in (case.cost_after, earlier.cost_after))
     return "same" if math.isclose(now, then) else "better" if now < then else "worse"
 
 

@@ -8,7 +8,7 @@ from html import escape
 from egraph_ir.bench import plots, tables
 from egraph_ir.bench.baseline import REGRESSIONS, verdict
 from egraph_ir.bench.predictions import points
-from egraph_ir.bench.results import Case, Results, machine, versions
+from egraph_ir.bench.results import Results, grouped, machine, versions
 
 _HEAD = """<!DOCTYPE html>
 <html lang="en">
@@ -69,11 +69,7 @@ def _runs(results: Results) -> Iterator[str]:
 
 
 def _plots(results: Results) -> Iterator[str]:
-    by_cost: dict[str, list[Case]] = {}
-    for case in results.cases:
-        if case.cost_after is not None:
-            by_cost.setdefault(case.cost, []).append(case)
-    if by_cost:
+    if by_cost := grouped((x for x in results.cases if x.cost_after is not None), lambda case: case.cost):
         yield _section("Cost against time to extract", "A mark for each input and extractor, at its median.")
         yield from map(plots.cost_against_time, by_cost.values())
         yield _section("Gap to the best", f"Up to {plots.MOST_NAMED} inputs, those with the widest gaps.")

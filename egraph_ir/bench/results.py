@@ -9,7 +9,7 @@ import math
 import os
 import platform
 import statistics
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import asdict, dataclass, field, fields
 from datetime import UTC, datetime
 from importlib import metadata
@@ -130,6 +130,13 @@ def mean(values: Iterable[float | None]) -> float | None:
     """The geometric mean of the values that are above zero."""
     positive = [value for value in values if value]
     return statistics.geometric_mean(positive) if positive else None
+
+
+def grouped(cases: Iterable[Case], key: Callable[[Case], Any]) -> dict[Any, list[Case]]:
+    groups: dict[Any, list[Case]] = {}
+    for case in cases:
+        groups.setdefault(key(case), []).append(case)
+    return groups
 
 
 def set_gaps(rivals: list[Case]) -> None:

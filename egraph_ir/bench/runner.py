@@ -6,10 +6,9 @@ import contextlib
 import os
 import sys
 import tempfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
 from tqdm import tqdm
 
@@ -22,7 +21,7 @@ from egraph_ir.batch.run import try_out
 from egraph_ir.bench.results import STORED, Case, Results, Subject, set_gaps
 from egraph_ir.bench.tasks import Measure, Prepare
 from egraph_ir.errors import Error
-from egraph_ir.options import CostFile, Options
+from egraph_ir.options import CostFile
 
 SUITE = Path(__file__).parent / "suite"
 
@@ -32,10 +31,7 @@ class Plan:
     inputs: Sequence[Input]
     costs: dict[str, str | CostFile]  # by the name that results give them
     extractors: Sequence[str]
-    repeat: int
-    options: Options
-    measure: bool = False
-    arguments: Mapping[str, Any] | None = None
+    prepare: Prepare
 
     def costs_of(self, source: Input) -> Sequence[str]:
         return [STORED] if source.name.lower().endswith(GRAPHS.suffixes) else list(self.costs)
@@ -48,7 +44,7 @@ def run_cases(plan: Plan, results: Results) -> None:
     """Add to `results` as the cases finish, so that an interruption leaves those that did."""
     with tempfile.TemporaryDirectory(prefix="egraph-ir-") as scratch, contextlib.closing(Pool(1)) as pool:
         for cost in plan.costs.values():
-            if trial := Optimize(replace(plan.options, cost=cost)).trial():
+            if trial := Optimize(replace(plan.prepare.options, cost=cost)).trial():
                 try_out(pool, trial, Path(scratch))
         with tqdm(total=sum(map(plan.size, plan.inputs)), unit="case", leave=False, disable=None) as bar:
             runner = _Runner(plan, results, pool, bar)
@@ -80,9 +76,7 @@ class _Runner:
         except OSError as error:
             prepared = self._told(Outcome.failure(name, Error(f"cannot be read: {error.strerror}")))
         else:
-            prepared = self._told(
-                self._outcome(Prepare(plan.options, plan.repeat, plan.measure, plan.arguments), job)
-            )
+            prepared = self._outcome(plan.prepare, job)
         if prepared.status is Status.PASSED_OVER:
             self.bar.update(self.plan.size(source))
             return
@@ -96,19 +90,16 @@ class _Runner:
     def _case(self, job: Job, cost: str, extractor: str, prepared: Outcome) -> Case:
         plan, outcome = self.plan, prepared
         if prepared.status is Status.OK:
-            case = replace(plan.options, cost=plan.costs.get(cost, STORED), extractor=extractor)
-            outcome = self._outcome(
-                Measure(plan.options, plan.repeat, plan.measure, plan.arguments, case), job
-            )
-            self._told(outcome, f" [{cost}, {extractor}]")
+            case = replace(plan.prepare.options, cost=plan.costs.get(cost, STORED), extractor=extractor)
+            outcome = self._outcome(Measure(**vars(plan.prepare), case=case), job, f" [{cost}, {extractor}]")
         self.bar.update()
         if outcome.status is Status.ERROR:
             return Case(job.name, cost, extractor, "error", error=outcome.messages[-1])
         return Case(job.name, cost, extractor, **outcome.stats)
 
-    def _outcome(self, task: Task, job: Job) -> Outcome:
+    def _outcome(self, task: Task, job: Job, suffix: str = "") -> Outcome:
         [(_, outcome)] = self.pool.run(task, [job])
-        return outcome
+        return self._told(outcome, suffix)
 
     def _told(self, outcome: Outcome, suffix: str = "") -> Outcome:
         for message in outcome.messages:

@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Callable, Sequence
 
 from egraph_ir.bench.predictions import INPUT, points, rank_correlation, typical_factor, within_inputs
-from egraph_ir.bench.results import Case, mean, ratio
+from egraph_ir.bench.results import Case, grouped, mean, ratio
 from egraph_ir.options import COSTS
 
 Table = list[list[str]]
 
 NOTHING = "-"
+_METHOD = operator.attrgetter("cost", "extractor")
 
 
 def summary(cases: Sequence[Case]) -> Table:
@@ -18,7 +20,7 @@ def summary(cases: Sequence[Case]) -> Table:
     rows = [["cost", "extractor", "ran", "failed", "of input", "gap", "ms"]]
     if were_run := any(case.run_seconds for case in cases):
         rows[0] += ["run / input's", "bytes / input's"]
-    for (cost, extractor), group in _by_method(cases).items():
+    for (cost, extractor), group in grouped(cases, _METHOD).items():
         failed = sum(case.status != "ok" for case in group)
         over_best = mean(1 + case.gap for case in group if case.gap is not None)
         figures = [
@@ -60,7 +62,7 @@ def trade_offs(cases: Sequence[Case]) -> Table:
             if value is not None:
                 best[case.input, cost] = min(value, best.get((case.input, cost), value))
     rows = [["cost", "extractor", *(f"priced as {cost}" for cost in COSTS)]]
-    for method, group in _by_method(measured).items():
+    for method, group in grouped(measured, _METHOD).items():
         means = [mean(ratio(x.measured[cost], best.get((x.input, cost))) for x in group) for cost in COSTS]
         rows.append([*method, *(_shown(one, ".3f") for one in means)])
     return rows
@@ -75,13 +77,6 @@ def details(cases: Sequence[Case]) -> Table:
 def as_text(table: Table) -> str:
     widths = [max(map(len, column)) for column in zip(*table)]
     return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in table)
-
-
-def _by_method(cases: Sequence[Case]) -> dict[tuple[str, str], list[Case]]:
-    groups: dict[tuple[str, str], list[Case]] = {}
-    for case in cases:
-        groups.setdefault((case.cost, case.extractor), []).append(case)
-    return groups
 
 
 def _shown(value: float | None, form: str = ",.8g") -> str:

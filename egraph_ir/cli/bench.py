@@ -1,5 +1,6 @@
 """Compare extractors and costs on MLIR files or saved e-graphs, or on a built-in suite."""
 
+import functools
 import importlib.util
 import os
 import sys
@@ -16,6 +17,7 @@ from egraph_ir.bench import tables
 from egraph_ir.bench.baseline import REGRESSIONS, Baseline, compare, read_baseline, verdict
 from egraph_ir.bench.results import Results, finite
 from egraph_ir.bench.runner import SUITE, Plan, printable, run_cases
+from egraph_ir.bench.tasks import Prepare
 from egraph_ir.cli import flags, values
 from egraph_ir.extract import EXTRACTORS
 from egraph_ir.options import COSTS
@@ -38,27 +40,15 @@ def configure(parser: ArgumentParser) -> None:
         "paths", nargs="*", type=values.path, metavar="INPUT", help="MLIR, ONNX, a saved e-graph, or a folder"
     )
     add("--out-dir", required=True, type=values.path, metavar="DIR", help=f"for {', '.join(OUTPUTS)}")
-    add(
-        "--cost",
-        action="append",
-        dest="costs",
-        type=values.cost,
-        metavar="|".join((*COSTS, "FILE.py:NAME")),
-        help="for MLIR inputs; may repeat (default: each built-in one)",
-    )
-    add(
-        "--extractor",
-        action="append",
-        dest="extractors",
-        choices=list(EXTRACTORS),
-        help="may repeat (default: each one)",
-    )
+    many = functools.partial(add, action="append")
+    for_mlir = "for MLIR inputs; may repeat (default: each built-in one)"
+    many("--cost", dest="costs", type=values.cost, metavar=flags.COST, help=for_mlir)
+    many("--extractor", dest="extractors", choices=list(EXTRACTORS), help="may repeat (default: each one)")
     add("--repeat", type=values.positive, default=3, metavar="N", help="timings of each case (default: 3)")
     add("--baseline", type=values.path, metavar="RESULTS.json", help="an earlier run to compare with")
     add = parser.add_argument_group("running the results").add_argument
     add("--measure", action="store_true", help="run each result natively, check it, and record its time")
-    add("--seed", type=values.count, metavar="N", help="for the random arguments (default: 0)")
-    add("--inputs", type=values.arrays, metavar="FILE.npz", help="the arguments to run on, in order")
+    flags.add_arguments_to_run_on(add)
     flags.add_function(parser)
     flags.add_whole_program(parser)
     flags.add_rules(parser)
@@ -71,7 +61,7 @@ def run(args: Namespace) -> int:
     baseline = read_baseline(args.baseline) if args.baseline else None
     plan = _plan(args)
     _claim(args.out_dir, plan)
-    results = Results(_settings(plan))
+    results = Results(_settings(plan.prepare))
     try:
         run_cases(plan, results)
     except KeyboardInterrupt:
@@ -97,8 +87,8 @@ def _plan(args: Namespace) -> Plan:
         if getattr(args, flag) is not None and not args.measure:
             raise UsageError(f"--{flag} has no effect without --measure")
     options = flags.options_from(args)
-    shared = replace(options, inputs=None)
-    return Plan(list(inputs.values()), costs, extractors, args.repeat, shared, args.measure, options.inputs)
+    prepare = Prepare(replace(options, inputs=None), args.repeat, args.measure, options.inputs)
+    return Plan(list(inputs.values()), costs, extractors, prepare)
 
 
 def _claim(folder: Path, plan: Plan) -> None:
@@ -115,13 +105,13 @@ def _claim(folder: Path, plan: Plan) -> None:
         raise UsageError(f"cannot write in {folder}")
 
 
-def _settings(plan: Plan) -> dict[str, Any]:
-    options = plan.options
+def _settings(prepare: Prepare) -> dict[str, Any]:
+    options = prepare.options
     plain: tuple[str, ...] = ("fast_math", "disable", "functions", "node_limit", "iteration_limit")
     plain += ("to_linalg", "inline", "fold_weights", "target", "seed")
     return {
-        "repeat": plan.repeat,
-        "measure": plan.measure,
+        "repeat": prepare.repeat,
+        "measure": prepare.runs,
         "rules": [file.name for file in options.rules],
         **{name: getattr(options, name) for name in plain},
         "time_limit": finite(options.time_limit),

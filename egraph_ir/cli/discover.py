@@ -3,10 +3,10 @@
 import sys
 from argparse import ArgumentParser, Namespace
 
-from egraph_ir.batch.inputs import STANDARD, refuse_clashes
+from egraph_ir.batch.inputs import STANDARD
 from egraph_ir.batch.job import UsageError
 from egraph_ir.batch.outputs import write_output
-from egraph_ir.cli import flags, values
+from egraph_ir.cli import files, flags, values
 from egraph_ir.errors import Error
 from egraph_ir.explore.discovery import MOST_OPS, discover
 from egraph_ir.options import DISCOVERY_SECONDS
@@ -34,18 +34,15 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    if args.output.is_dir():
-        raise UsageError(f"-o {args.output} is a folder, not a file")
-    refuse_clashes([("-o", args.output)], flags.files_read(args))
+    files.check_output(args.output, flags.files_read(args))
     try:
         found = discover(args.ops, args.type, args.size, flags.options_from(args), _tell)
     except Error as error:
         raise UsageError(error.message, error.place) from None
     write_output(args.output, found.text.encode())
     if found.stop_reason != "saturated":
-        _tell(
-            f"warning: the search stopped at its {found.stop_reason.replace('_', ' ')}; more may be missing"
-        )
+        limit = found.stop_reason.replace("_", " ")
+        _tell(f"warning: the search stopped at its {limit}; more may be missing")
     _tell(f"found {len(found)} rules" + f"; Z3 left {found.unproved} more open" * bool(found.unproved))
     return 0
 

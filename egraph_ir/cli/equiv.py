@@ -34,11 +34,12 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     from egraph_ir.explore.equivalence import decide
+    from egraph_ir.ir.reader import read
 
     if args.results and not args.refines:
         raise UsageError("--results has no effect without --refines")
     try:
-        a, b = (values.module(name, to_linalg=args.to_linalg) for name in (args.a, args.b))
+        a, b = (read(*values.source(name), to_linalg=args.to_linalg) for name in (args.a, args.b))
         verdict = decide(a, b, flags.options_from(args), refines=args.refines)
         print(verdict)
         for part in dict.fromkeys(verdict.unmatched):

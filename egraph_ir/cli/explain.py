@@ -26,25 +26,23 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     from egraph_ir.explore.explanation import explain, misses
+    from egraph_ir.ir.reader import read
     from egraph_ir.kernels.lowering import WithKernels
     from egraph_ir.pipeline import bufferized, with_calls_inlined, with_results
     from egraph_ir.rulebook import calling_sides
 
     options = flags.options_from(args)
-    module = with_calls_inlined(values.module(args.input, to_linalg=options.to_linalg), options)
+    module = with_calls_inlined(read(*values.source(args.input), to_linalg=options.to_linalg), options)
     explanations = explain(module, options)
     for explanation in explanations:
         print(*explanation.lines(), sep="\n")
     for miss in misses(module, options, explanations):
         print(miss)
-    for reason in dict.fromkeys(
-        one.result.stop_reason if one.is_minimal else "time_limit" for one in explanations
-    ):
+    reasons = (one.result.stop_reason if one.is_minimal else "time_limit" for one in explanations)
+    for reason in dict.fromkeys(reasons):
         sys.stderr.writelines(f"{line}\n" for line in limit_warnings(module.name, reason))
-    optimized = with_results(
-        module, {one.function: one.result for one in explanations}, calling_sides(options.rules)
-    )
-    lowered = bufferized(optimized, module, options)
+    results = {one.function: one.result for one in explanations}
+    lowered = bufferized(with_results(module, results, calling_sides(options.rules)), module, options)
     print(f"\n{len(lowered.reasons) or 'no'} allocations and copies remain after bufferization")
     for line in (*lowered.reasons, *lowered.warnings):
         print(line)

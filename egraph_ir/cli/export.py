@@ -42,9 +42,8 @@ def run(args: Namespace) -> int:
     from egraph_ir.explore.picture import MOST_CLASSES
     from egraph_ir.explore.saturation import EGraph
 
-    source, name = (
-        (sys.stdin.buffer.read(), "<stdin>") if args.input == "-" else (Path(args.input), args.input)
-    )
+    source, name = values.source(args.input)
+    name = name or args.input
     graph, suffix = EGraph(source, flags.options_from(args), name), args.output.suffix.lower()
     if suffix == ".json":
         text = graph.to_json()

@@ -77,13 +77,23 @@ def _check_outputs(args: Namespace, work: list[tuple[Input, Path]], *, check: bo
         raise UsageError("--in-place cannot overwrite standard input")
     if args.out_dir and os.path.lexists(args.out_dir) and not args.out_dir.is_dir():
         raise UsageError(f"--out-dir {args.out_dir} is not a folder")
-    for flag, path in (("-o", args.output), ("--stats", args.stats)):
-        if path and path.is_dir():
-            raise UsageError(f"{flag} {path} is a folder, not a file")
+    _refuse_folder("-o", args.output)
+    _refuse_folder("--stats", args.stats)
     outputs = [] if check or args.in_place else [(source.name, output) for source, output in work]
     outputs += [("--diff", STANDARD)] if args.diff else []
     outputs += [("--stats", args.stats)] if args.stats else []
     refuse_clashes(outputs, [source.path for source, _ in work] + flags.files_read(args))
+
+
+def check_output(path: Path, kept: list[Path]) -> None:
+    """For a command with one output, which may replace none of `kept`."""
+    _refuse_folder("-o", path)
+    refuse_clashes([("-o", path)], kept)
+
+
+def _refuse_folder(flag: str, path: Path | None) -> None:
+    if path and path.is_dir():
+        raise UsageError(f"{flag} {path} is a folder, not a file")
 
 
 def _cores() -> int:

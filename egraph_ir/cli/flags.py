@@ -2,12 +2,15 @@
 
 import dataclasses
 from argparse import ArgumentParser, Namespace
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 from egraph_ir.batch.job import UsageError
 from egraph_ir.cli import values
 from egraph_ir.options import COSTS, RESULTS, TARGETS, Options
 
+COST = "|".join((*COSTS, "FILE.py:NAME"))
 _DEFAULT = Options()
 _NEEDS = {"results": "bufferize", "seed": "verify", "inputs": "verify"}
 
@@ -16,25 +19,13 @@ def add_rules(parser: ArgumentParser, *, fast_math: bool = True) -> None:
     add = parser.add_argument_group("rules").add_argument
     if fast_math:
         add("--fast-math", action="store_true", help="allow rewrites that change floating-point rounding")
-    add(
-        "--rules",
-        action="append",
-        type=values.rule_file,
-        metavar="FILE",
-        help="your own rules as well, .egg or .mlir; may repeat",
-    )
-    add(
-        "--pure",
-        action="append",
-        metavar="GLOB",
-        help="these unknown ops, or @functions, have no effects; may repeat",
-    )
-    add(
-        "--disable",
-        action="append",
-        metavar="GLOB",
-        help="leave out the rules or families that match; may repeat",
-    )
+
+    def repeatable(flag: str, metavar: str, meaning: str, **more: Any) -> None:
+        add(flag, action="append", metavar=metavar, help=f"{meaning}; may repeat", **more)
+
+    repeatable("--rules", "FILE", "your own rules as well, .egg or .mlir", type=values.rule_file)
+    repeatable("--pure", "GLOB", "these unknown ops, or @functions, have no effects")
+    repeatable("--disable", "GLOB", "leave out the rules or families that match")
 
 
 def add_function(parser: ArgumentParser) -> None:
@@ -56,12 +47,8 @@ def add_limits(parser: ArgumentParser) -> None:
 
 
 def add_cost(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "--cost",
-        type=values.cost,
-        metavar="|".join((*COSTS, "FILE.py:NAME")),
-        help=f"what to minimize (default: {_DEFAULT.cost}, or speed with --target)",
-    )
+    meaning = f"what to minimize (default: {_DEFAULT.cost}, or speed with --target)"
+    parser.add_argument("--cost", type=values.cost, metavar=COST, help=meaning)
 
 
 def add_extractor(parser: ArgumentParser) -> None:
@@ -104,6 +91,10 @@ def add_bufferization(parser: ArgumentParser, *, optional: bool = True) -> None:
 def add_verification(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("verification").add_argument
     add("--verify", action="store_true", help="run input and output; a difference is an error")
+    add_arguments_to_run_on(add)
+
+
+def add_arguments_to_run_on(add: Callable[..., object]) -> None:
     add("--seed", type=values.count, metavar="N", help=f"for the random arguments (default: {_DEFAULT.seed})")
     add("--inputs", type=values.arrays, metavar="FILE.npz", help="the arguments to run on, in order")
 
@@ -137,9 +128,6 @@ def options_from(args: Namespace) -> Options:
 
 def files_read(args: Namespace) -> list[Path]:
     """The files that flags name, which no output may replace."""
-    named = [
-        *(getattr(args, "rules", None) or ()),
-        getattr(args, "cost", None),
-        getattr(args, "inputs", None),
-    ]
+    given = vars(args)
+    named = [*(given.get("rules") or ()), given.get("cost"), given.get("inputs")]
     return [Path(one.name) for one in named if one is not None and not isinstance(one, str)]

@@ -5,12 +5,10 @@ import statistics
 import sys
 import time
 from argparse import ArgumentParser, Namespace
-from pathlib import Path
 
-from egraph_ir.batch.inputs import STANDARD, refuse_clashes
-from egraph_ir.batch.job import UsageError
+from egraph_ir.batch.inputs import STANDARD
 from egraph_ir.batch.outputs import write_output
-from egraph_ir.cli import flags, values
+from egraph_ir.cli import files, flags, values
 
 EXAMPLES = """
 egraph-ir run model.onnx --inputs in.npz -o out.npz --fast-math
@@ -39,13 +37,10 @@ def run(args: Namespace) -> int:
     from egraph_ir.native.jit import compile_program
 
     if args.output:
-        if args.output.is_dir():
-            raise UsageError(f"-o {args.output} is a folder, not a file")
-        refuse_clashes([("-o", args.output)], [args.input, *flags.files_read(args)])
+        files.check_output(args.output, [args.input, *flags.files_read(args)])
     arguments = list(args.inputs.arrays.values()) if args.inputs else []
-    source: bytes | Path = sys.stdin.buffer.read() if args.input == STANDARD else args.input
+    source, name = values.source(args.input)
     started = time.perf_counter()
-    name = "<stdin>" if args.input == STANDARD else None
     model = compile_program(source, flags.options_from(args), args.function, name)
     compiling, calls = time.perf_counter() - started, []
     for line in model.warnings:

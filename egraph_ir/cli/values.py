@@ -4,14 +4,11 @@ import math
 import sys
 from argparse import ArgumentTypeError
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from egraph_ir.errors import Error
 from egraph_ir.ir.limits import check_size
 from egraph_ir.options import COSTS, RULE_FILES, CostFile, RuleFile, has_suffix
-
-if TYPE_CHECKING:
-    from egraph_ir.ir.nodes import Module
 
 
 class Arrays(NamedTuple):
@@ -85,10 +82,6 @@ def _content(name: str) -> bytes:
         raise ArgumentTypeError(f"cannot read {name}: {error.message}") from None
 
 
-def module(name: str, *, to_linalg: bool = False) -> "Module":
-    """The program in a file, or on standard input for `-`."""
-    from egraph_ir.ir.reader import read
-
-    if name == "-":
-        return read(sys.stdin.buffer.read(), "<stdin>", to_linalg=to_linalg)
-    return read(Path(name), to_linalg=to_linalg)
+def source(name: str | Path) -> tuple[bytes | Path, str | None]:
+    """A file, or for `-` standard input and what messages call that."""
+    return (sys.stdin.buffer.read(), "<stdin>") if str(name) == "-" else (Path(name), None)

@@ -11,17 +11,16 @@ import numpy as np
 
 from egraph_ir.errors import Error
 from egraph_ir.ir.data import storage_dtype
-from egraph_ir.ir.types import I1, Int, MemRef, Strided, Type, Vector, element_of, shape_of
+from egraph_ir.ir.types import I1, Complex, Int, MemRef, Strided, Type, Vector, element_of, shape_of
 
 ALIGNMENT = 64
-_COMPLEX = {"complex<f32>": "c8", "complex<f64>": "c16"}
 
 
 def dtype_of(of: Type) -> np.dtype | None:
     """As `storage_dtype`, and for the types that only pass through: complex, and integers with a sign."""
     if found := re.fullmatch(r"([su])i(8|16|32|64)", str(of)):
         return np.dtype(f"{'u' if found[1] == 'u' else 'i'}{int(found[2]) // 8}")
-    return np.dtype(_COMPLEX[str(of)]) if str(of) in _COMPLEX else storage_dtype(of)
+    return np.dtype(f"c{of.part.width // 4}") if isinstance(of, Complex) else storage_dtype(of)
 
 
 def aligned(shape: Sequence[Any], dtype: np.dtype) -> np.ndarray:
@@ -31,10 +30,13 @@ def aligned(shape: Sequence[Any], dtype: np.dtype) -> np.ndarray:
     return np.ndarray(shape, dtype, block, -address(block) % ALIGNMENT)
 
 
-def without_spare_bits(array: np.ndarray, of: Type) -> np.ndarray:
+def _spare_bits(of: Type, dtype: np.dtype) -> int:
+    return 8 * dtype.itemsize - of.width if isinstance(of, Int) and of != I1 else 0
+
+
+def without_spare_bits(array: np.ndarray, of: Any) -> np.ndarray:
     """LLVM takes the bits above an integer's width to be clear in memory."""
-    is_whole = not isinstance(of, Int) or of == I1 or of.width == 8 * array.itemsize
-    return array if is_whole else np.asarray(array & ((1 << of.width) - 1))  # type: ignore[union-attr]
+    return np.asarray(array & ((1 << of.width) - 1)) if _spare_bits(of, array.dtype) else array
 
 
 def address(array: np.ndarray) -> int:
@@ -52,23 +54,15 @@ class Port:
         layout = of.layout if isinstance(of, MemRef) else ""
         self.layout = layout if isinstance(layout, Strided) else Strided((None,) * len(self.shape))
         self.fixes_strides = any(stride is not None for stride in self.layout.strides)
-        self._latest: tuple[object, tuple[int, ...]] = (
-            None,
-            (),
-        )  # a shape, and the words that follow from it
+        self._latest: tuple[object, tuple[int, ...]] = None, ()  # a shape, and the words that follow from it
         element = element_of(of)
         if (dtype := dtype_of(element)) is None:
             raise self.fault(f"cannot be passed: NumPy has no type for {element}")
         self.dtype, self._bare = dtype, f"V{dtype.itemsize}"
-        self.spare_bits = (
-            dtype.itemsize * 8 - element.width if isinstance(element, Int) and element != I1 else 0
-        )
+        self.spare_bits = _spare_bits(element, dtype)
         is_packed = isinstance(of, Vector) and (len(of.shape) > 1 or self.spare_bits or self.dtype == bool)
-        if (
-            is_packed
-            or (layout and isinstance(layout, str))
-            or not (shape_of(of) or self.is_memref or of == element)
-        ):
+        is_unranked = not (shape_of(of) or self.is_memref or of == element)
+        if is_packed or is_unranked or (layout and isinstance(layout, str)):
             raise self.fault(f"cannot be passed: no array is laid out as {of}")
 
     def fault(self, message: str) -> Error:
@@ -140,10 +134,8 @@ class Port:
         """A signless integer may come with either sign, and an .npz file keeps bf16 as bare bytes."""
         if not array.dtype.isnative:
             array = array.astype(array.dtype.newbyteorder("="))
-        is_signless = isinstance(element_of(self.type), Int) and {array.dtype.kind, self.dtype.kind} == {
-            "i",
-            "u",
-        }
+        kinds = {array.dtype.kind, self.dtype.kind}
+        is_signless = isinstance(element_of(self.type), Int) and kinds == {"i", "u"}
         is_bare = array.dtype.type is np.void and not array.dtype.names and self.dtype.isbuiltin == 2
         if array.dtype == self.dtype or ((is_signless or is_bare) and array.itemsize == self.dtype.itemsize):
             return array.view(self.dtype)

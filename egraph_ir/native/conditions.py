@@ -81,9 +81,8 @@ class Conditions(Sizing):
         (predicate, holds), left, right = _PREDICATES[sign], self.mixed(left), self.mixed(right)
         if left is right or (isinstance(left, int) and isinstance(right, int)):
             return bool(holds(0, 0) if left is right else holds(left, right))
-        return self.b.value(
-            "arith.cmpi", map(self.b.index, (left, right)), I1, predicate=Number(predicate, I64)
-        )
+        operands = map(self.b.index, (left, right))
+        return self.b.value("arith.cmpi", operands, I1, predicate=Number(predicate, I64))
 
     def joined(self, conditions: Sequence[Condition], *, either: bool) -> Condition:
         if any(one is either for one in conditions):
@@ -107,10 +106,8 @@ class Conditions(Sizing):
                 self.b.op("cf.assert", [self.flag(condition)], msg=message)
 
     def agree(self, op: Op, first: Sequence[Mixed], second: Sequence[Mixed]) -> None:
-        for pair in zip(first, second):
-            self.require(
-                self.compare(pair[0], "==", pair[1]), f"the sizes in '{op.name}' contradict each other"
-            )
-            old, new = sorted(map(self.mixed, pair), key=lambda size: isinstance(size, Value))
+        for a, b in zip(first, second):
+            self.require(self.compare(a, "==", b), f"the sizes in '{op.name}' contradict each other")
+            old, new = sorted(map(self.mixed, (a, b)), key=lambda size: isinstance(size, Value))
             if isinstance(new, Value) and new is not old:
                 self.known[new] = old

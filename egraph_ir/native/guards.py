@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections import ChainMap
 
-from egraph_ir.ir.affine import AffineMap, Var, combine, substitute, variables
+from egraph_ir.ir.affine import AffineMap, Var, combine, parse_map, substitute, variables
 from egraph_ir.ir.attributes import Number
 from egraph_ir.ir.builder import Builder
 from egraph_ir.ir.info import OpInfo
@@ -24,9 +24,7 @@ _ALIKE = {
     "memref.copy",
     "bufferization.materialize_in_destination",
 }
-_LAST = combine(
-    "+", Var(0), combine("*", combine("+", Var(1), -1), Var(2))
-)  # of an offset, a size and a stride
+(_LAST,) = parse_map("(d0, d1, d2) -> (d0 + (d1 - 1) * d2)").results  # of an offset, a size and a stride
 
 
 def guarded(function: Op) -> Op:
@@ -96,10 +94,8 @@ class _Guards(Conditions):
 
     def on_extract_slice(self, op: Op, at: int = 0) -> None:
         part, whole = slice_of(op), self.shape(op.operands[at])
-        message, lasts = (
-            f"the slice of '{op.name}' is out of bounds",
-            [self.computed(_LAST, one) for one in zip(*part)],
-        )
+        message = f"the slice of '{op.name}' is out of bounds"
+        lasts = [self.computed(_LAST, one) for one in zip(*part)]
         self.require(self.joined([self.compare(0, "<=", size) for size in part.sizes], either=False), message)
         self.require(self.within([*part.offsets, *lasts], whole * 2), message, unless_empty=part.sizes)
 
@@ -149,9 +145,8 @@ class _Guards(Conditions):
         for expr, size in accesses:
             if not isinstance(expr, Var):
                 corners = [self.computed(substitute(expr, at), counts) for at in ([0] * parts.rank, lasts)]
-                self.require(
-                    self.within(corners, [size] * 2), f"an operand of '{op.name}' is too small", counts
-                )
+                fits = self.within(corners, [size] * 2)
+                self.require(fits, f"an operand of '{op.name}' is too small", counts)
         for inner in parts.body.ops:
             if inner.name == "tensor.extract" and inner.operands[1:] and inner.foreign is None:
                 self.gather(op, inner, counts)
@@ -167,19 +162,14 @@ class _Guards(Conditions):
         read = [at for at, arg in enumerate(parts.body.args) if arg in needed]
         is_carried = any(at >= len(parts.ins) for at in read)
         is_own = table in parts.body.args or table.op in parts.body.ops
-        if (
-            is_carried
-            or is_own
-            or not all(map(is_removable, ops))
-            or not isinstance(op.operands[-1].type, Tensor)
-        ):
+        is_pure = isinstance(op.operands[-1].type, Tensor) and all(map(is_removable, ops))
+        if is_carried or is_own or not is_pure:
             return
         counters = [one for inner in ops for one in walk(inner) if one.name == "linalg.index"]
         dims = {dim for at in read for result in parts.maps[at].results for dim in variables(result)}
         kept = sorted(dims | {one.attrs["dim"].bits for one in counters})
-        renamed = AffineMap(
-            len(kept), tuple(Var(kept.index(d)) if d in kept else 0 for d in range(parts.rank))
-        )
+        loops = (Var(kept.index(dim)) if dim in kept else 0 for dim in range(parts.rank))
+        renamed = AffineMap(len(kept), tuple(loops))
         ins, maps = [op.operands[at] for at in read], [parts.maps[at].after(renamed) for at in read]
         values = {parts.body.args[at]: Value(parts.body.args[at].type) for at in read}
         args = list(values.values())

@@ -36,12 +36,9 @@ def needs_helper(use: Use) -> bool:
         source = element_of(use.inputs[0])
         return isinstance(source, Float) and source.width <= 8 and source.name in FLOAT_DTYPES
     if use.name == "memref.copy":
-        return all(isinstance(of, MemRef) for of in use.inputs) and any(map(_has_layout, use.inputs))
+        layouts = [of.layout for of in use.inputs if isinstance(of, MemRef)]
+        return len(layouts) == len(use.inputs) and any(layouts)
     return True
-
-
-def _has_layout(of: Type) -> bool:
-    return isinstance(of, MemRef) and bool(of.layout)
 
 
 def definition(use: Use, symbol: str, symbol_for: Callable[[Use], str]) -> str:

@@ -91,10 +91,9 @@ def _is_c_math(function: Op) -> bool:
     """Only floats may pass, so that a name which the C library has by chance cannot harm the process."""
     signature = function.attrs["function_type"]
     types = (*signature.inputs, *signature.results)
-    takes_floats = (
-        signature.inputs and len(signature.results) == 1 and all(isinstance(t, Float) for t in types)
-    )
-    return bool(takes_floats) and machine.is_math_function(function.attrs["sym_name"])
+    if not signature.inputs or len(signature.results) != 1 or not all(isinstance(of, Float) for of in types):
+        return False
+    return machine.is_math_function(function.attrs["sym_name"])
 
 
 def _contents(op: Op, where: str) -> np.ndarray:

@@ -20,9 +20,7 @@ _LOOPS_AND_BRANCHES = ("scf.for", "scf.if", "scf.while", "scf.index_switch", "af
 
 
 def written_arguments(entry: Op, functions: Mapping[str, Op]) -> list[bool]:
-    written = reaching_a_write(
-        flow for function in functions.values() for flow in _flows(function, functions)
-    )
+    written = reaching_a_write(flow for op in functions.values() for flow in _flows(op, functions))
     return [arg in written for arg in entry.body.args]
 
 
