@@ -92,8 +92,7 @@ def _pays(callee: Op, sites: int, cost: Cost) -> bool:
 def _needs_symbols(callee: Op) -> bool:
     """Whether an op in it may need affine symbols, which its arguments only stay outside every region."""
     return any(
-        (op.name.startswith("affine.") and info(op).effects is not Effects.PURE)
-        or (op.foreign is not None and len(op.foreign.regions))
+        op.hides_regions or (op.name.startswith("affine.") and info(op).effects is not Effects.PURE)
         for op in walk(callee)
     )
 
@@ -103,8 +102,8 @@ def _with_bodies(function: Op, bodies: dict[str, Op], room: int) -> tuple[Op, in
         return function, room
     edits = Edits(function := clone(function, {}))
     for call, (owner, _, _) in edits.places.items():
-        is_plain = call.name == "func.call" and call.foreign is None and not call.tags
-        callee = bodies.get(call.attrs["callee"].name) if is_plain and "no_inline" not in call.attrs else None
+        may_go = call.is_plain("func.call") and "no_inline" not in call.attrs
+        callee = bodies.get(call.attrs["callee"].name) if may_go else None
         if callee and (owner is function or not _needs_symbols(callee)) and (size := _size(callee)) <= room:
             (body,), room = clone_region(callee.regions[0], {}), room - size
             edits.replace(call, edits.splice(call, body, call.operands))

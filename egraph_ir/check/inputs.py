@@ -20,9 +20,9 @@ from egraph_ir.ir.nodes import Op, walk
 from egraph_ir.ir.parts import SEGMENTS
 from egraph_ir.ir.types import Complex, Float, Int, Type, Unranked, element_of, shape_of
 
+MOST_DYNAMIC = 1 << 22  # elements of an argument whose sizes the search picks
 # Tame data suits a network: small weights, positive variances, token ids that are in range.
 # Edge data draws its special values, and a corner gives every argument the same one, each in its turn.
-MOST_DYNAMIC = 1 << 22  # elements of an argument whose sizes the search picks
 STYLES = ("tame", "edge", "corner", "ordinary", "edge", "corner", "whole", "corner")
 EXACT_STYLES = ("tame", "whole", "ordinary")  # for programs that may round differently
 CORNERS = 8

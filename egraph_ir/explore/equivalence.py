@@ -111,7 +111,7 @@ class _Question:
 
     @property
     def _running(self) -> dict[str, Any]:
-        """For one of at most four searches for inputs. Any time limit leaves it a few."""
+        """The settings of one search for inputs. Up to four share the time limit, and each gets a moment."""
         deadline = time.monotonic() + max(self.options.time_limit / 4, _LEAST_SECONDS)
         return {"fast_math": self.options.fast_math, "results": self.options.results, "deadline": deadline}
 

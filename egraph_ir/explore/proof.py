@@ -87,7 +87,7 @@ class Proof:
     def _search(self, rules: Sequence[Command]) -> list[str]:
         (a, b), optimizer = self.sides, self.optimizer
         with self.engine.only(rules) as self.fired:
-            self.used = (0, 0)
+            self.used = (0, 0)  # for each side, the position in its `forms` of the one that is compared
             if not (left := self._join(optimizer, a.forms[0], b.forms[0])):
                 return []
             if optimizer.limits.is_past_deadline:

@@ -184,6 +184,12 @@ def parse_map(text: str) -> AffineMap:
     return AffineMap(dims, tuple(results), symbols)
 
 
+def renumbered(results: Sequence[Expr], order: Sequence[int], symbols: int) -> AffineMap:
+    """The map with these results over just the variables in `order`, of which the last are symbols."""
+    new: list[Expr] = [Var(order.index(n)) if n in order else 0 for n in range(max(order, default=0) + 1)]
+    return AffineMap(len(order) - symbols, tuple(substitute(result, new) for result in results), symbols)
+
+
 def regrouping(groups: list[list[int]], wide: Sequence[int | None], *, expands: bool) -> AffineMap | None:
     """The map of an expansion to the shape `wide`, or of a collapse from it, if that map is static."""
     spread = [[dim for dim in group if wide[dim] != 1] or group[:1] for group in groups]

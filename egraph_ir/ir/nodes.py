@@ -73,6 +73,14 @@ class Op:
         """The entry block of the first region."""
         return self.regions[0][0]
 
+    @property
+    def hides_regions(self) -> bool:
+        return self.foreign is not None and len(self.foreign.regions) > 0
+
+    def is_plain(self, *names: str) -> bool:
+        """Whether it is one of these ops, and neither foreign nor tagged, so that it may be changed."""
+        return self.name in names and self.foreign is None and not self.tags
+
     def like(self, operands: Iterable[Value], types: Iterable[Type], regions: Iterable[Region] = ()) -> Op:
         """A new op with this one's name, attributes, successors and location."""
         op = Op(self.name, operands, types, dict(self.attrs), regions, self.loc)

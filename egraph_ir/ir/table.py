@@ -45,6 +45,14 @@ def has_own_effect(op: Op) -> bool:
     return effects is Effects.ANY
 
 
+def reads_memory(op: Op) -> bool:
+    """The other ops with the effect `READS` only have to stay in their place."""
+    return info(op).effects is Effects.READS and op.name not in (
+        "linalg.index",
+        "tensor.parallel_insert_slice",
+    )
+
+
 def is_removable(op: Op) -> bool:
     """Whether the op may go when nothing uses its results."""
     return info(op).effects is not Effects.TERMINATOR and not any(map(has_own_effect, walk(op)))

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections import ChainMap
 
-from egraph_ir.ir.affine import AffineMap, Var, combine, parse_map, substitute, variables
+from egraph_ir.ir.affine import AffineMap, Var, combine, parse_map, renumbered, substitute, variables
 from egraph_ir.ir.attributes import Number
 from egraph_ir.ir.builder import Builder
 from egraph_ir.ir.info import OpInfo
@@ -168,9 +168,10 @@ class _Guards(Conditions):
         counters = [one for inner in ops for one in walk(inner) if one.name == "linalg.index"]
         dims = {dim for at in read for result in parts.maps[at].results for dim in variables(result)}
         kept = sorted(dims | {one.attrs["dim"].bits for one in counters})
-        loops = (Var(kept.index(dim)) if dim in kept else 0 for dim in range(parts.rank))
-        renamed = AffineMap(len(kept), tuple(loops))
-        ins, maps = [op.operands[at] for at in read], [parts.maps[at].after(renamed) for at in read]
+        ins, maps = (
+            [op.operands[at] for at in read],
+            [renumbered(parts.maps[at].results, kept, 0) for at in read],
+        )
         values = {parts.body.args[at]: Value(parts.body.args[at].type) for at in read}
         args = list(values.values())
         if len({dim for one in maps for dim in one.positions} - {None}) < len(kept):

@@ -9,8 +9,8 @@ from egraph_ir.ir.affine import AffineMap, Expr, Var, plain_variable, variables
 from egraph_ir.ir.attributes import Number
 from egraph_ir.ir.builder import Builder
 from egraph_ir.ir.nodes import Op, Value
-from egraph_ir.ir.parts import Mixed, Slice, static_shape
-from egraph_ir.ir.types import I64, INDEX, Shape, Tensor, Type, element_of, shape_of
+from egraph_ir.ir.parts import Mixed
+from egraph_ir.ir.types import I64, INDEX, Shape, Type, element_of, shape_of
 from egraph_ir.pricing.alternative import ELEMENTWISE, OP_NAMES, Alternative, Choice, Key, Kind, Mode
 from egraph_ir.pricing.views import source_map, without_unit_loops
 from egraph_ir.rebuild.emitter import Emitter
@@ -31,7 +31,8 @@ class Body:
         self.builder = Builder([], e.loc)
         self.loads: dict[Value, tuple[Value, AffineMap]] = {}  # each block argument's tensor and map
         self.accumulators: dict[int, Value] = {}
-        self._made: dict[object, Value | Op] = {}
+        self._made: dict[object, Op] = {}
+        self._args: dict[tuple[Value, AffineMap], Value] = {}
 
     @property
     def ops(self) -> list[Op]:
@@ -108,20 +109,17 @@ class Body:
         key = (name, *operands, *types, *attrs.items())
         if key not in self._made:
             self._made[key] = self.builder.op(name, operands, types, **attrs)  # type: ignore[arg-type]
-        op = self._made[key]
-        assert isinstance(op, Op)
-        return op
+        return self._made[key]
 
     def _load(self, tensor: Value, through: AffineMap, same: AffineMap) -> Value:
-        arg = self._made.setdefault((tensor, same), Value(element_of(tensor.type), loc=self.e.loc))
-        assert isinstance(arg, Value)
+        arg = self._args.setdefault((tensor, same), Value(element_of(tensor.type), loc=self.e.loc))
         if arg not in self.loads:
             self.loads[arg] = self._trimmed(tensor, through), through
         return arg
 
     def _trimmed(self, tensor: Value, through: AffineMap) -> Value:
         """linalg wants a dimension that one loop indexes to be just as long as that loop."""
-        e, shape, loops = self.e, shape_of(tensor.type), map(plain_variable, through.results)
+        shape, loops = shape_of(tensor.type), map(plain_variable, through.results)
         cut: dict[int, Mixed] = {
             dim: self.length(loop) if (size := self._partial[loop]) is None else size
             for dim, loop in enumerate(loops)
@@ -129,12 +127,7 @@ class Body:
         }
         if all(size == shape[dim] for dim, size in cut.items()):
             return tensor
-        sizes = [
-            e.size(tensor, dim) if (given := cut.get(dim, own)) is None else given
-            for dim, own in enumerate(shape)
-        ]
-        part, of = Slice([0] * len(sizes), sizes, [1] * len(sizes)), static_shape(sizes)
-        return e.sliced("tensor.extract_slice", [tensor], part, [Tensor(of, element_of(tensor.type))]).result
+        return self.e.cut(tensor, {dim: (0, size, 1) for dim, size in cut.items()})
 
     def _index(self, expr: Expr) -> Value:
         if isinstance(expr, int):

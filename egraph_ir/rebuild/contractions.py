@@ -16,7 +16,7 @@ from egraph_ir.ir.attributes import Array, Dense
 from egraph_ir.ir.builder import Builder
 from egraph_ir.ir.contractions import Indexing, composed, loops_of
 from egraph_ir.ir.nodes import Block, Op, Value
-from egraph_ir.ir.parts import Mixed, Slice, reduction_dims, static_shape
+from egraph_ir.ir.parts import Mixed, reduction_dims, static_shape
 from egraph_ir.ir.sums import as_sum
 from egraph_ir.ir.types import I64, Float, Int, Tensor, Type, element_of, shape_of
 from egraph_ir.rebuild.emitter import Emitter
@@ -77,10 +77,8 @@ def contraction(e: Emitter, of: Sized, how: Indexing, left: EClass, right: EClas
 
 
 def _product(e: Emitter, element: Type, count: int = 3) -> Block:
-    body, kind = (
-        Block([Value(element, loc=e.loc) for _ in range(count)]),
-        "f" if isinstance(element, Float) else "i",
-    )
+    body = Block([Value(element, loc=e.loc) for _ in range(count)])
+    kind = "f" if isinstance(element, Float) else "i"
     inner = Builder(body.ops, e.loc)
     term = inner.value(f"arith.mul{kind}", body.args[:2], element)
     inner.op("linalg.yield", [inner.value(f"arith.add{kind}", [body.args[-1], term], element)])
@@ -179,16 +177,18 @@ def _split(
 
     split = []
     for operand in operands:
-        shape, groups, ranges = shape_of(operand.value.type), list[tuple[Expr, ...]](), dict[int, range]()
+        shape, groups = shape_of(operand.value.type), list[tuple[Expr, ...]]()
+        ranges: dict[int, tuple[int, int, int]] = {}
         for dim, (index, length) in enumerate(zip(operand.indices, shape)):
             if isinstance(index, Var):
                 groups.append(tuple(map(Var, loops[index.position])))
             elif length and (found := _counted(substitute(index, values), new)) and found[1][-1] < length:
                 groups.append(found[0])
-                ranges |= {dim: found[1]} if len(found[1]) < length else {}
+                if len(taken := found[1]) < length:
+                    ranges[dim] = taken.start, len(taken), taken.step
             else:
                 groups.append((substitute(index, values),))
-        split.append(_Operand(_sliced(e, operand.value, ranges), groups))
+        split.append(_Operand(e.cut(operand.value, ranges) if ranges else operand.value, groups))
     return split, new, [part for loop in summed for part in loops[loop]]
 
 
@@ -203,18 +203,6 @@ def _counted(index: Expr, sizes: Sequence[int | None]) -> tuple[tuple[Expr, ...]
             return None
         step *= size
     return (tuple(reversed(digits)), range(offset, offset + step, stride)) if offset >= 0 < stride else None
-
-
-def _sliced(e: Emitter, value: Value, ranges: dict[int, range]) -> Value:
-    if not ranges:
-        return value
-    shape = [len(ranges[dim]) if dim in ranges else size for dim, size in enumerate(shape_of(value.type))]
-    taken = [ranges.get(dim, range(0)) for dim in range(len(shape))]
-    sizes = [e.size(value, dim) if size is None else size for dim, size in enumerate(shape)]
-    part = Slice([one.start for one in taken], sizes, [one.step for one in taken])
-    return e.sliced(
-        "tensor.extract_slice", [value], part, [Tensor(tuple(shape), element_of(value.type))]
-    ).result
 
 
 def _numbered(groups: Sequence[Sequence[object]]) -> list[list[int]]:
@@ -272,10 +260,8 @@ def _fitted(name: str, operands: list[_Operand], summed: list[int]) -> _Named | 
     values, free = [own.get(loop, 0) for loop in range(max(order) + 1)], (None,) * len(letters)
     maps, steps = [], []
     for indices, expected in zip(given, wanted):
-        results, loops = (
-            list(composed(indices, values, free)),
-            [[Var(letters.index(x)) for x in one] for one in expected],
-        )
+        results = list(composed(indices, values, free))
+        loops = [[Var(letters.index(x)) for x in one] for one in expected]
         maps.append(AffineMap(len(letters), tuple(results)))
         if name.endswith("matmul") and [[result] for result in results[-2:]] == loops[:-3:-1]:
             results[-2:] = results[:-3:-1]  # it takes transposed operands too

@@ -2,13 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from egraph_ir.ir.attributes import Dense, Number
 from egraph_ir.ir.builder import TermBuilder
 from egraph_ir.ir.nodes import Location, Op, Value
-from egraph_ir.ir.parts import Mixed, groups_of, is_lowerable_expansion
-from egraph_ir.ir.types import INDEX, Float, Int, Shape, Tensor, Type, Unranked, Vector, most_static, shape_of
+from egraph_ir.ir.parts import Mixed, Slice, groups_of, is_lowerable_expansion, static_shape
+from egraph_ir.ir.types import (
+    INDEX,
+    Float,
+    Int,
+    Shape,
+    Tensor,
+    Type,
+    Unranked,
+    Vector,
+    element_of,
+    most_static,
+    shape_of,
+)
 from egraph_ir.pricing.alternative import Choice, Mode
 from egraph_ir.pricing.sites import Sites
 from egraph_ir.rebuild.placement import Placement
@@ -24,9 +36,7 @@ class Emitter(TermBuilder):
         self.placement = Placement()
         self.copies: dict[Value, Value] = {}  # of the input's leaves
         self.affine_indices: set[Value] = set()  # the block arguments of the new affine loops
-        self.has_new_views = (
-            False  # reshapes or slices that no term stands for, so the rules have not seen them
-        )
+        self.has_new_views = False  # reshapes or slices that no term stands for, so no rule has seen them
 
     def finish(self, values: Sequence[Value]) -> list[Value]:
         same: dict[Value, Value] = {}
@@ -59,6 +69,16 @@ class Emitter(TermBuilder):
     def size(self, tensor: Value, dim: int) -> Value:
         return self.value("tensor.dim", [tensor, self.index(dim)], INDEX)
 
+    def cut(self, tensor: Value, ranges: Mapping[int, tuple[int, Mixed, int]]) -> Value:
+        """The slice with this offset, size and stride in some dimensions, and the whole of the others."""
+        entries = [
+            ranges.get(dim) or (0, self.size(tensor, dim) if own is None else own, 1)
+            for dim, own in enumerate(shape_of(tensor.type))
+        ]
+        part = Slice(*map(list, zip(*entries)))
+        of = Tensor(static_shape(part.sizes), element_of(tensor.type))
+        return self.sliced("tensor.extract_slice", [tensor], part, [of]).result
+
     def empty(self, of: Sized) -> Value:
         return self.value("tensor.empty", self.dynamic(*of), of.type)
 
@@ -82,10 +102,10 @@ class Emitter(TermBuilder):
 def _dynamic_expansion_source(value: Value, of: Type) -> Value | None:
     """For an expansion of a cast, the cast's source, if expanding that gives type `of` with no cast."""
     op = value.op
-    if op is None or op.name != "tensor.expand_shape" or op.tags or op.foreign is not None:
+    if op is None or not op.is_plain("tensor.expand_shape"):
         return None
     cast, shape = op.operands[0].op, shape_of(of)
-    if cast is None or cast.name != "tensor.cast" or cast.tags or cast.foreign is not None:
+    if cast is None or not cast.is_plain("tensor.cast"):
         return None
     source = cast.operands[0]
     is_dynamic = [any(shape[dim] is None for dim in group) for group in groups_of(op)]

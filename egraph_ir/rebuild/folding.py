@@ -13,13 +13,13 @@ from egraph_ir.check.interpreter.memory import TooLong
 from egraph_ir.ir.attributes import Constant, Dense, Number, Weights
 from egraph_ir.ir.data import attribute_of, storage_dtype
 from egraph_ir.ir.elements import Undefined, Unsupported
-from egraph_ir.ir.info import Effects
 from egraph_ir.ir.nodes import Block, Module, Op, Value, reachable, walk
-from egraph_ir.ir.table import has_own_effect, info
+from egraph_ir.ir.table import has_own_effect, reads_memory
 from egraph_ir.ir.types import Float, Int, Tensor, element_of, shape_of
 from egraph_ir.pricing.choose import ConstantProblem
 from egraph_ir.pricing.costs import memory
 from egraph_ir.pricing.sites import Sites
+from egraph_ir.rebuild.edits import blocks_of
 from egraph_ir.rebuild.prune import prune
 from egraph_ir.rebuild.values import ValueEmitter
 from egraph_ir.terms.budget import Limits
@@ -81,9 +81,8 @@ def fold_skeleton(function: Op, skeleton: Iterable[Op]) -> bool:
     """Fold the ops that have no terms but get only constants: loops, and kernels whose asserts hold."""
     closed: dict[Value, Op] = {}  # the values that depend only on constants
     candidates, changed = set(skeleton) - pinned_by_memory(function), False
-    for block in [
-        block for op in walk(function) if op.maps is None for region in op.regions for block in region
-    ]:
+    owners = [op for op in walk(function) if op.maps is None]
+    for block in (block for op in owners for block in blocks_of(op)):
         new: dict[Op, list[Op]] = {}
         for op in (op for op in block.ops if _is_closed(op, closed)):
             closed |= dict.fromkeys(op.results, op)
@@ -107,17 +106,11 @@ def _outer_operands(op: Op) -> list[Value]:
 def _is_closed(op: Op, closed: dict[Value, Op]) -> bool:
     if not op.results or op.name == "linalg.index" or not all(x in closed for x in op.operands):
         return False
-    is_plain = all(
-        not one.tags
-        and (not has_own_effect(one) or one.name == "cf.assert")
-        and (
-            info(one).effects is not Effects.READS
-            or one.name in ("linalg.index", "tensor.parallel_insert_slice")
-        )
-        and not one.name.startswith("memref.")
-        for one in walk(op)
-    )
-    return is_plain and all(x in closed for x in _outer_operands(op))
+    for one in walk(op):
+        has_effect = has_own_effect(one) and one.name != "cf.assert"
+        if one.tags or has_effect or reads_memory(one) or one.name.startswith("memref."):
+            return False
+    return all(x in closed for x in _outer_operands(op))
 
 
 def _folded(op: Op, closed: dict[Value, Op]) -> list[Op] | None:

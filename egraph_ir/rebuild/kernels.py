@@ -39,8 +39,7 @@ class Kernels:
         nest, placement = nest_of(alternative.node), self.e.placement
         if nest not in placement.known:
             placement.remember(nest, self._updates(alternative, patterns[:4] or self.reductions))
-        result: Value = placement.known[nest][alternative.node.result]
-        return result
+        return placement.known[nest][alternative.node.result]
 
     def _parallel(self, eclass: EClass, alternative: Alternative, patterns: list[Op]) -> Value:
         e, of = self.e, self.e.graph.types[eclass]
@@ -71,13 +70,10 @@ class Kernels:
         for op in (op for op in patterns if op.maps is not None and len(op.results) == 1):
             eclass = e.graph.class_of[e.sites.encoded.lifter.of[op.operands[-1]]]
             out: Value | None = e.placement.known.get((eclass, Mode.VALUE))
-            if (
-                out
-                and out.op
-                and (out.op.maps or out.op.name in ("tensor.insert", "tensor.insert_slice"))
-                and out.type == op.result.type
-                and (out, identity) in body.loads.values()
-            ):
+            is_write = (
+                out and out.op and (out.op.maps or out.op.name in ("tensor.insert", "tensor.insert_slice"))
+            )
+            if out and is_write and out.type == op.result.type and (out, identity) in body.loads.values():
                 return out
         return None
 
@@ -93,16 +89,10 @@ class Kernels:
             yielded[min(missing)] = body.part((bodies[min(missing)], Mode.INLINE), reordered)
         yielded = dict(sorted(yielded.items()))
         outs, maps = [e.of(inits[n]) for n in yielded], [loops.maps[n].after(reordered) for n in yielded]
-        usable = [
-            op
-            for op in patterns
-            if _is_named(op) and len(op.results) == len(inits) == len(outs) and not ordered
-        ]
-        op = next(
-            filter(None, (as_named(op, body, list(yielded.values()), outs, maps, sizes) for op in usable)),
-            None,
-        )
-        if op is None:
+        keeps_form = len(inits) == len(outs) and not ordered
+        usable = (op for op in patterns if keeps_form and _is_named(op) and len(op.results) == len(outs))
+        named = (as_named(op, body, list(yielded.values()), outs, maps, sizes) for op in usable)
+        if (op := next(filter(None, named), None)) is None:
             _bound_by_arguments(body, maps, sizes, patterns)
             op = _generic(body, yielded, outs, maps, sizes, [order.index(dim) for dim in loops.reductions])
             is_as_written = any(own.name == op.name and own.maps == op.maps for own in patterns)
@@ -122,9 +112,8 @@ def _bound_by_arguments(
 ) -> None:
     """Keep the function arguments that the input's op had as operands, if only they give a loop its size."""
     e, encoded = body.e, body.e.sites.encoded
-    for operand in (
-        x for op in patterns for x in op.operands if x in encoded.function.body.args and x in e.copies
-    ):
+    arguments = (x for op in patterns for x in op.operands if x in encoded.function.body.args)
+    for operand in (x for x in arguments if x in e.copies):
         maps = [*out_maps, *(through for _, through in body.loads.values())]
         unbounded = [dim for dim in range(len(sizes)) if all(dim not in one.positions for one in maps)]
         own = e.graph.types[e.graph.class_of[encoded.lifter.of[operand]]].sizes
@@ -164,9 +153,8 @@ def _moving(e: Emitter, body: Body, value: Value, out: Value, patterns: list[Op]
 def _generate(e: Emitter, body: Body, value: Value, like: Value) -> Value:
     block = Block([Value(INDEX, loc=e.loc) for _ in body.loops])
     indices = {op.result: block.args[op.attrs["dim"].bits] for op in body.ops if op.name == "linalg.index"}
-    block.ops = [op for op in body.ops if op.name != "linalg.index"] + [
-        Op("tensor.yield", [value], loc=e.loc)
-    ]
+    block.ops = [op for op in body.ops if op.name != "linalg.index"]
+    block.ops.append(Op("tensor.yield", [value], loc=e.loc))
     for op in block.ops:
         op.operands = [indices.get(operand, operand) for operand in op.operands]
     assert like.op is not None

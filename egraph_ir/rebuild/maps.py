@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from egraph_ir.ir.affine import AffineMap, Apply, Expr, Var, combine, substitute, variables
+from egraph_ir.ir.affine import Apply, Expr, Var, combine, renumbered, variables
 from egraph_ir.ir.builder import Builder
 from egraph_ir.ir.nodes import Value, reachable
 from egraph_ir.ir.types import INDEX
@@ -72,11 +72,9 @@ def affine_op(builder: Builder, name: str, results: Sequence[Expr], operands: Se
     """The op for these results. An operand is a dimension unless it multiplies or divides another."""
     symbols = sorted({position for result in results for position in _symbols(result)})
     order = sorted({n for result in results for n in variables(result)} - set(symbols)) + symbols
-    renamed: list[Expr] = [Var(order.index(n)) if n in order else 0 for n in range(len(operands))]
-    through = AffineMap(
-        len(order) - len(symbols), tuple(substitute(result, renamed) for result in results), len(symbols)
+    return builder.value(
+        name, [operands[n] for n in order], INDEX, map=renumbered(results, order, len(symbols))
     )
-    return builder.value(name, [operands[n] for n in order], INDEX, map=through)
 
 
 def _symbols(expr: Expr) -> Iterator[int]:

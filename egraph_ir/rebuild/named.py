@@ -75,17 +75,10 @@ def _is_outside(value: Value, body: Body) -> bool:
 
 
 def _map_for(pattern: Op, own: AffineMap, through: AffineMap) -> AffineMap | None:
-    if own == through:
-        return own
-    if pattern.name in _TRANSPOSING and None not in through.positions:
-        keeps_batch = pattern.name != "linalg.batch_matmul" or through.results[:1] == own.results[:1]
-        if (
-            keeps_batch
-            and len(own.results) == len(through.results)
-            and set(own.results) == set(through.results)
-        ):
-            return through
-    return None
+    may_transpose = pattern.name in _TRANSPOSING and None not in through.positions
+    keeps_batch = pattern.name != "linalg.batch_matmul" or through.results[:1] == own.results[:1]
+    is_permuted = len(own.results) == len(through.results) and set(own.results) == set(through.results)
+    return through if own == through or (may_transpose and keeps_batch and is_permuted) else None
 
 
 def _bind(pattern: Op, yielded: Sequence[Value]) -> dict[Value, Value] | None:

@@ -61,8 +61,7 @@ class Placement:
             depth = self._depth_for(op)
             self.append(op, depth)
             self.remember(key, op, depth)
-        placed: Op = self.known[key]
-        return placed
+        return self.known[key]
 
     def _depth_for(self, op: Op) -> int:
         if op.name in ("arith.constant", "ub.poison"):

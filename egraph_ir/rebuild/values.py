@@ -40,8 +40,7 @@ class ValueEmitter:
                 self.placement.remember(key, self.e.finish([self._emit(key, self.choice[key])])[0])
             else:
                 parts_seen.add(key)
-        value: Value = known[root]
-        return value
+        return known[root]
 
     def _emit(self, key: Key, alternative: Alternative) -> Value:
         if alternative.kind is Kind.KERNEL:

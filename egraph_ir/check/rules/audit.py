@@ -13,7 +13,7 @@ from egraph_ir.check.compare import agree
 from egraph_ir.check.rules.display import Display, spell_datum
 from egraph_ir.check.rules.meaning import Datum
 from egraph_ir.check.rules.samples import Batch
-from egraph_ir.check.rules.valuation import Graph, Node, Valuation, World, graph_of, has_value
+from egraph_ir.check.rules.valuation import Graph, Node, Trial, Valuation, graph_of, has_value
 from egraph_ir.check.smt.signatures import ARITIES, NSZ, ROUNDING
 from egraph_ir.ir.elements import Elements, Undefined
 from egraph_ir.ir.nodes import reachable
@@ -95,7 +95,7 @@ class Snapshot:
 
     @functools.cached_property
     def twins(self) -> set[int]:
-        """The classes in exact arithmetic and those above them. Here they are computed with rounding."""
+        """The classes that hold or use a twin. Its laws assume exact sums, so rounding errors are allowed."""
         found = {node.eclass for node in self.graph.nodes if node.head in ("Factor", "Contract", "Addition")}
         for node in self.graph.nodes:
             found.update([node.eclass] if found.intersection(node.children) else [])
@@ -118,10 +118,10 @@ def _are_equal(a: Any, b: Any, flags: int) -> bool:
     return bool(a == b)
 
 
-def first_fault(engine: Engine, batch: Batch, trials: Sequence[World], *, fast_math: bool) -> str | None:
+def first_fault(engine: Engine, batch: Batch, trials: Sequence[Trial], *, fast_math: bool) -> str | None:
     snapshot = Snapshot(engine)
-    for world in trials:
-        audit = _Audit(snapshot, batch, world)
+    for trial in trials:
+        audit = _Audit(snapshot, batch, trial)
         for fault in audit.faults(ROUNDING if fast_math else 0):
             return fault + audit.display.inputs()
     return None
@@ -130,12 +130,12 @@ def first_fault(engine: Engine, batch: Batch, trials: Sequence[World], *, fast_m
 class _Audit:
     """One snapshot in one trial."""
 
-    def __init__(self, snapshot: Snapshot, batch: Batch, world: World) -> None:
-        self.snapshot, self.world = snapshot, world
-        valuation = Valuation(snapshot.graph, batch.terms.named, world, batch.leaves[world.number])
+    def __init__(self, snapshot: Snapshot, batch: Batch, trial: Trial) -> None:
+        self.snapshot, self.trial = snapshot, trial
+        valuation = Valuation(snapshot.graph, batch.terms.named, trial, batch.leaves[trial.number])
         self.results = dict(zip(snapshot.graph.nodes, valuation.run()))
         self.values = valuation.values
-        self.needed = snapshot.below(snapshot.class_of[term] for term in batch.clean[world.number])
+        self.needed = snapshot.below(snapshot.class_of[term] for term in batch.clean[trial.number])
         self.display = Display(snapshot.graph, self.results)
 
     def faults(self, flags: int) -> Iterator[str]:
@@ -159,7 +159,7 @@ class _Audit:
 
     def unequal(self, node: Node, result: Any) -> Iterator[str]:
         say, is_twin = self.display, node.eclass in self.snapshot.twins
-        is_bounded = not (is_twin and self.world.wild)  # rounding errors have no bound on wild inputs
+        is_bounded = not (is_twin and self.trial.wild)  # rounding errors have no bound on wild inputs
         if is_bounded and not _are_equal(self.values[node.eclass], result, ROUNDING * is_twin):
             yield f"{say.valued(say.witness(node.eclass))}, but {say.valued(node)}"
         if getattr(result, "created", None) is None or node.eclass in self.snapshot.constants:
@@ -187,7 +187,7 @@ class _Audit:
     def no_refinement(self, old: int, new: int, flags: int) -> Iterator[str]:
         before, after, say = self.values[old], self.values[new], self.display
         if before.type == after.type:
-            if flags & ROUNDING and self.world.wild:  # rounding errors have no bound there
+            if flags & ROUNDING and self.trial.wild:  # rounding errors have no bound there
                 return
             poison = np.logical_and.reduce([one.poison for one in self.data(old, before.type).values()])
             if not (~poison & (after.poison | differences(before, after, flags))).any():

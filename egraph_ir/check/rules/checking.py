@@ -14,11 +14,11 @@ from egraph_ir.check.rules.instances import Program
 from egraph_ir.check.rules.prove import Proof, claims_values, prove
 from egraph_ir.check.rules.report import NEVER_FIRED, PROVED, REFUTED, TESTED, Report
 from egraph_ir.check.rules.runs import run_program
-from egraph_ir.check.rules.samples import Instance, sampled, worlds
+from egraph_ir.check.rules.samples import Instance, new_trials, sampled
 from egraph_ir.check.rules.seeds import seed
 from egraph_ir.check.rules.syntax import Library
 from egraph_ir.check.rules.testing import Tester, batches
-from egraph_ir.check.rules.valuation import EVALUATED, World
+from egraph_ir.check.rules.valuation import EVALUATED, Trial
 from egraph_ir.rules.library import SUPPORT, Command, built_in, selected
 from egraph_ir.terms.encode import encode
 from egraph_ir.terms.reuse import engine_for
@@ -72,8 +72,8 @@ def _report(rule: Command, library: Library, proof: Proof, fired: int, counterex
     return report(status, proof.widths, fired, rank=proof.rank)
 
 
-def seeds_for(rule: Command, library: Library, count: int, trials: Sequence[World] = ()) -> list[Instance]:
-    rng, trials = random.Random(rule.name), trials or worlds()
+def seeds_for(rule: Command, library: Library, count: int, trials: Sequence[Trial] = ()) -> list[Instance]:
+    rng, trials = random.Random(rule.name), trials or new_trials()
     found: list[Instance] = []
     for attempt in range(ATTEMPTS * count):
         try:

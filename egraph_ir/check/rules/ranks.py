@@ -40,6 +40,7 @@ from egraph_ir.terms.schema import heads
 
 EFFORT = 300_000  # Z3's own count of steps for one query
 MOST_CHOICES = 6_000  # of ranks, for one rule
+# The helper tables that stand for the rules which derive them. The others have a meaning, or are left out.
 _UNFOLDED = ("first-range", "facing", "spanned", "regroups", "recast", "no-length")
 _UNIONS = ("union", "in-bounds", "may-become")
 _SORTS = {

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from egraph_ir.check.rules.audit import first_fault
 from egraph_ir.check.rules.instances import Program, function_of
 from egraph_ir.check.rules.samples import TAME, Batch, Instance
-from egraph_ir.check.rules.valuation import World
+from egraph_ir.check.rules.valuation import Trial
 from egraph_ir.check.verify import verify
 from egraph_ir.ir.writer import InvalidOutput, materialize, write
 from egraph_ir.optimizer import Optimized, Optimizer
@@ -43,7 +43,7 @@ def _stopped(error: Exception) -> str:
     return f"egglog stops: {str(error).strip().splitlines()[-1]}"
 
 
-def run_terms(instances: Sequence[Instance], trials: Sequence[World], engine: CountingEngine) -> Run:
+def run_terms(instances: Sequence[Instance], trials: Sequence[Trial], engine: CountingEngine) -> Run:
     """Saturate and audit, first with exact floats and then with fast-math and the other modes."""
     batch, limits = Batch(instances), Limits(MOST_ROWS, MOST_ITERATIONS, float("inf"))
     engine.fired = Counter()

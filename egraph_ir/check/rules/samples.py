@@ -9,7 +9,7 @@ from typing import Any
 
 from egraph_ir.check.rules.draws import draw
 from egraph_ir.check.rules.meaning import Datum, constant
-from egraph_ir.check.rules.valuation import Valuation, World, graph_of, is_sound
+from egraph_ir.check.rules.valuation import Trial, Valuation, graph_of, is_sound
 from egraph_ir.check.smt.signatures import commutative_ops
 from egraph_ir.ir.elements import Unsupported
 from egraph_ir.ir.types import INDEX
@@ -23,9 +23,9 @@ BLIND_ATTEMPTS, GUIDED_ATTEMPTS = 60, 3  # to find a clean trial, without and wi
 Layout = dict[Term, int]  # the value of each index leaf and of each dynamic size
 
 
-def worlds() -> list[World]:
+def new_trials() -> list[Trial]:
     results: dict[tuple, Any] = {}
-    return [World(number, results, wild=number >= TAME) for number in range(TRIALS)]
+    return [Trial(number, results, wild=number >= TAME) for number in range(TRIALS)]
 
 
 @dataclass(eq=False)
@@ -38,7 +38,7 @@ class Instance:
 
 def sampled(
     terms: Terms,
-    trials: Sequence[World],
+    trials: Sequence[Trial],
     rng: random.Random,
     source: str = "",
     hints: Layout | None = None,
@@ -46,21 +46,21 @@ def sampled(
     """The terms with inputs, or None if none were found for which they are defined."""
     instance, sampler = Instance(terms, source), _Sampler(terms, rng)
     good: Layout = dict(hints or {})
-    for world in trials:
-        first = world.number == 0
-        if world.number >= CLEAN:
-            layout = sampler.changed(good, wild=True) if world.number > CLEAN else good
-            leaves, reached = sampler.attempt(dict(layout), world, world.wild)
+    for trial in trials:
+        first = trial.number == 0
+        if trial.number >= CLEAN:
+            layout = sampler.changed(good, wild=True) if trial.number > CLEAN else good
+            leaves, reached = sampler.attempt(dict(layout), trial, trial.wild)
         else:
-            start = good if first else sampler.changed(good, wild=world.wild)
+            start = good if first else sampler.changed(good, wild=trial.wild)
             attempts = BLIND_ATTEMPTS if first and hints is None else GUIDED_ATTEMPTS
-            layout, leaves, reached = sampler.search(start, world, attempts)
+            layout, leaves, reached = sampler.search(start, trial, attempts)
             if reached == len(terms.rows):
                 good = layout
             elif first:
                 return None
             else:
-                leaves, reached = sampler.attempt(good, world, False)
+                leaves, reached = sampler.attempt(good, trial, False)
         instance.leaves.append(leaves)
         instance.clean.append(reached == len(terms.rows))
     return instance
@@ -86,11 +86,11 @@ class _Sampler:
             layout |= {other: new for other in layout if other == key or (together and layout[other] == old)}
         return layout
 
-    def search(self, layout: Layout, world: World, attempts: int) -> tuple[Layout, dict[int, Datum], int]:
+    def search(self, layout: Layout, trial: Trial, attempts: int) -> tuple[Layout, dict[int, Datum], int]:
         """Change a layout, keeping each change that leaves as many of the terms defined."""
         best, furthest = layout, -1
         for _ in range(attempts):
-            leaves, reached = self.attempt(layout, world, world.wild, hasty=True)
+            leaves, reached = self.attempt(layout, trial, trial.wild, hasty=True)
             if reached == len(self.terms.rows):
                 break
             if reached >= furthest:
@@ -99,14 +99,14 @@ class _Sampler:
         return layout, leaves, reached
 
     def attempt(
-        self, layout: Layout, world: World, wild: bool, *, hasty: bool = False
+        self, layout: Layout, trial: Trial, wild: bool, *, hasty: bool = False
     ) -> tuple[dict[int, Datum], int]:
         """Draw the leaves, completing `layout`. Gives them, and the first term that is not sound."""
         leaves: dict[int, Datum] = {}
-        valuation, reached = Valuation(self.graph, self.terms.named, world, leaves), len(self.terms.rows)
+        valuation, reached = Valuation(self.graph, self.terms.named, trial, leaves), len(self.terms.rows)
         for node in self.graph.nodes:
             if node.head == "Leaf" and (leaf := self.leaf(node.eclass, valuation, layout, wild)):
-                leaves[node.args[0]] = world.shared(leaf)
+                leaves[node.args[0]] = trial.shared(leaf)
             if not is_sound(valuation.visit(node)):
                 reached = min(reached, node.eclass)
                 if hasty:
@@ -122,7 +122,7 @@ class _Sampler:
                 return
             if node.head == "Dim" and node.args[0] == term:
                 size = constant(INDEX, [layout.setdefault(part, self.usual)])
-                valuation.values[part] = valuation.world.shared(size)
+                valuation.values[part] = valuation.trial.shared(size)
             else:
                 for child in node.children:
                     visit(child)

@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from egraph_ir.check.rules.runs import CountingEngine, Run, run_terms
-from egraph_ir.check.rules.samples import Instance, worlds
+from egraph_ir.check.rules.samples import Instance, new_trials
 from egraph_ir.errors import Error
 from egraph_ir.rules.library import SUPPORT, Command
 
@@ -33,7 +33,7 @@ class Tester:
     def __init__(self, commands: Sequence[Command], suspicion: Callable[[Command], int]) -> None:
         self.commands, self.suspicion = tuple(commands), suspicion
         self.engine = CountingEngine(self.commands)
-        self.trials = worlds()
+        self.trials = new_trials()
         self.fired: Counter[str] = Counter()
         self.refuted: dict[Command, str] = {}
 

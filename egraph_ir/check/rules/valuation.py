@@ -72,7 +72,7 @@ def graph_of(terms: Terms) -> Graph:
     return Graph(Node.of(term, row.head, row[1:]) for term, row in enumerate(terms.rows))
 
 
-class World:
+class Trial:
     """What all terms share in one trial: the garbage in unset elements. Trials share `results`."""
 
     def __init__(self, number: int, results: dict[tuple, Any], *, wild: bool) -> None:
@@ -97,9 +97,9 @@ class Valuation:
     """The values of one graph's classes in one trial. A class with no value is missing from `values`."""
 
     def __init__(
-        self, graph: Graph, named: Mapping[str, Any], world: World, leaves: Mapping[int, Datum]
+        self, graph: Graph, named: Mapping[str, Any], trial: Trial, leaves: Mapping[int, Datum]
     ) -> None:
-        self.graph, self.named, self.world, self.leaves = graph, named, world, leaves
+        self.graph, self.named, self.trial, self.leaves = graph, named, trial, leaves
         self.values: dict[int, Any] = {}
 
     def run(self) -> list[Any]:
@@ -108,21 +108,21 @@ class Valuation:
     def visit(self, node: Node) -> Any:
         """The node's value, the `Undefined` that it raises itself, or None if nothing is known."""
         try:
-            key = (node.head, node.arguments(self.values.__getitem__), node.head in _BY_TRIAL and self.world)
+            key = (node.head, node.arguments(self.values.__getitem__), node.head in _BY_TRIAL and self.trial)
         except KeyError:
             return None
         if node.head == "Leaf":
             result: Any = self.leaves.get(node.args[0])
-        elif (result := self.world.results.get(key)) is None:
+        elif (result := self.trial.results.get(key)) is None:
             try:
-                result = self.world.shared(self.compute(node, key[1]))
+                result = self.trial.shared(self.compute(node, key[1]))
             except Undefined as fault:
                 result = fault.with_traceback(None)
             except (ValueError, IndexError):  # from a string or a number that a rule made up
                 result = Undefined("it is malformed")
             except Unsupported:
                 return None
-            self.world.results[key] = result
+            self.trial.results[key] = result
         if has_value(result):
             self.values.setdefault(node.eclass, result)
         return result
@@ -135,9 +135,9 @@ class Valuation:
             case "Tensor":
                 return meaning.tensor_type(self.element(args[0]), *args[1:])
             case "Empty" | "Poison":
-                return self.world.unset(*args)
+                return self.trial.unset(*args)
             case "Acc":
-                return self.world.arbitrary(*args)
+                return self.trial.arbitrary(*args)
             case "Reduce":
                 return self.reduce(node.args[-1], *args)
         if node.head not in MEANINGS:

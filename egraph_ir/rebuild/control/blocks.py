@@ -4,14 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Hashable
 
-from egraph_ir.ir.flow import Edge, edges
+from egraph_ir.ir.flow import JUMPS, Edge, edges
 from egraph_ir.ir.nodes import Block, Op, Value, walk
 from egraph_ir.ir.types import is_tensor
-from egraph_ir.rebuild.control.jumps import can_bufferize, is_plain_jump, set_edges
+from egraph_ir.rebuild.control.jumps import can_bufferize, set_edges
 from egraph_ir.rebuild.control.repeats import block_form
 from egraph_ir.rebuild.edits import Edits, blocks_of
 
-_BR = ("cf.br",)
 _HOLDS_BLOCKS = ("func.func", "scf.execute_region")
 
 
@@ -19,7 +18,7 @@ def merge(edits: Edits, owner: Op) -> bool:
     """Append each block to its only predecessor."""
     entries, merged = edits.entries, set()
     for block in blocks_of(owner):
-        while block not in merged and is_plain_jump(jump := block.terminator, _BR):
+        while block not in merged and (jump := block.terminator).is_plain("cf.br"):
             if len(entries[target := jump.successors[0]]) > 1:
                 break
             edits.replaced.update(zip(target.args, jump.operands))
@@ -47,7 +46,7 @@ def _handed_on(edge: Edge) -> list[Value]:
 
 def thread_jumps(edits: Edits, owner: Op) -> bool:
     """Later blocks come first, so one step passes a whole chain of blocks that only jump on."""
-    bare = {block for block in _self_contained(edits, owner) if is_plain_jump(block.ops[0], _BR)}
+    bare = {block for block in _self_contained(edits, owner) if block.ops[0].is_plain("cf.br")}
 
     def onward(edge: Edge) -> Edge:
         if edge.target not in bare or (target := edge.target.terminator.successors[0]) is edge.target:
@@ -56,7 +55,7 @@ def thread_jumps(edits: Edits, owner: Op) -> bool:
 
     changed = False
     for jump in (block.terminator for block in reversed(blocks_of(owner))):
-        if not is_plain_jump(jump) or (new := [onward(edge) for edge in edges(jump)]) == edges(jump):
+        if not jump.is_plain(*JUMPS) or (new := [onward(edge) for edge in edges(jump)]) == edges(jump):
             continue
         if all(edge == new[0] for edge in new):
             new = new[:1]
@@ -80,13 +79,13 @@ def share(edits: Edits, owner: Op) -> bool:
 
 
 def _can_redirect(jump: Op, old: Block, new: Block) -> bool:
-    return is_plain_jump(jump) and can_bufferize([new if one is old else one for one in jump.successors])
+    return jump.is_plain(*JUMPS) and can_bufferize([new if one is old else one for one in jump.successors])
 
 
 def return_early(owner: Op) -> bool:
     changed = False
     for block in reversed(blocks_of(owner)):
-        if not is_plain_jump(jump := block.terminator, _BR):
+        if not (jump := block.terminator).is_plain("cf.br"):
             continue
         end = jump.successors[0].ops[0]
         if end.name == "func.return" and not end.tags and not any(is_tensor(x.type) for x in end.operands):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from egraph_ir.ir.affine import AffineMap, Apply, Expr, Var, parse_map, substitute, variables
+from egraph_ir.ir.affine import AffineMap, Apply, Expr, Var, parse_map, renumbered, substitute, variables
 from egraph_ir.ir.attributes import Verbatim
 from egraph_ir.ir.flow import affine_bounds, affine_condition, loop_ranges
 from egraph_ir.ir.nodes import Op, Value
@@ -75,9 +75,7 @@ def _composed(old: AffineMap, operands: list[Value]) -> tuple[AffineMap, list[Va
         return old, operands
     used = {position for result in results for position in variables(result)}
     kept = sorted((key for key, position in found.items() if position in used), key=lambda key: key[1])
-    renamed: list[Expr] = [Var(kept.index(key)) if key in kept else 0 for key in found]
-    symbols = sum(is_symbol for _, is_symbol in kept)
-    new = AffineMap(len(kept) - symbols, tuple(substitute(result, renamed) for result in results), symbols)
+    new = renumbered(results, [found[key] for key in kept], sum(is_symbol for _, is_symbol in kept))
     return new, [value for value, _ in kept]
 
 

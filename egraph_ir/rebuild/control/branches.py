@@ -57,10 +57,6 @@ def _is_bare(branch: Op, n: int) -> bool:
     return len(_arm(branch, n).ops) == 1
 
 
-def _is_plain_if(op: Op) -> bool:
-    return op.name == "scf.if" and not op.tags and op.foreign is None
-
-
 def select(edits: Edits, branch: Op) -> bool:
     is_bare = len(branch.results) == 1 and _is_bare(branch, 0) and _is_bare(branch, 1)
     return is_bare and any(select_phi(edits, phi) for phi in phis(branch))
@@ -89,7 +85,7 @@ def merge_following(edits: Edits, first: Op) -> bool:
         return False
     _, block, position = edits.places[first]
     run = [first]
-    while _is_plain_if(op := block.ops[position + len(run)]) and op.operands == first.operands:
+    while (op := block.ops[position + len(run)]).is_plain("scf.if") and op.operands == first.operands:
         run.append(op)
     if len(run) == 1:
         return False
@@ -116,7 +112,7 @@ def _joined_arms(run: list[Op], n: int) -> Block:
 def merge_inner(edits: Edits, outer: Op) -> bool:
     """Join the conditions of two branches if nothing happens unless both hold."""
     inner, *rest = outer.body.ops
-    if not _is_plain_if(inner) or len(rest) != 1 or not (_is_bare(outer, 1) and _is_bare(inner, 1)):
+    if not inner.is_plain("scf.if") or len(rest) != 1 or not (_is_bare(outer, 1) and _is_bare(inner, 1)):
         return False
     taken, missed = (dict(zip(inner.results, _arm(inner, n).terminator.operands)) for n in (0, 1))
     yielded, condition = rest[0].operands, inner.operands[0]

@@ -5,15 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from egraph_ir.ir.attributes import Dense
-from egraph_ir.ir.flow import JUMPS, Edge, cases, edges
+from egraph_ir.ir.flow import Edge, cases, edges
 from egraph_ir.ir.nodes import Block, Op
 from egraph_ir.ir.parts import pass_values
 from egraph_ir.ir.types import Vector, is_tensor
 from egraph_ir.rebuild.edits import Edits
-
-
-def is_plain_jump(op: Op, names: tuple[str, ...] = JUMPS) -> bool:
-    return op.name in names and op.foreign is None and not op.tags
 
 
 def can_bufferize(targets: Sequence[Block]) -> bool:

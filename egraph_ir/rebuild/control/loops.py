@@ -97,9 +97,9 @@ def drop_outputs(edits: Edits, loop: Op) -> bool:
 
 def merge_nest(edits: Edits, outer: Op) -> bool:
     inner, *rest = outer.body.ops
-    if inner.name != "scf.parallel" or len(rest) != 1 or inner.tags or inner.results or outer.results:
+    if not inner.is_plain("scf.parallel") or len(rest) != 1 or inner.results or outer.results:
         return False
-    if inner.foreign is not None or not set(outer.body.args).isdisjoint(inner.operands):
+    if not set(outer.body.args).isdisjoint(inner.operands):
         return False
     set_ranges(outer, [first + second for first, second in zip(segments(outer)[:3], segments(inner))])
     outer.body.args, outer.body.ops = outer.body.args + inner.body.args, inner.body.ops
@@ -115,16 +115,14 @@ def assume_true(edits: Edits, phi: Phi) -> bool:
 def sink_branch(edits: Edits, loop: Op) -> bool:
     """Move a branch on an `scf.while`'s own condition, just before its test, to the start of its body."""
     *ops, test = loop.body.ops
-    if not ops or (branch := ops[-1]).name != "scf.if" or branch.tags or branch.foreign is not None:
+    if not ops or not (branch := ops[-1]).is_plain("scf.if"):
         return False
     (then,), otherwise = branch.regions
     if branch.operands[0] is not test.operands[0] or any(len(block.ops) > 1 for block in otherwise):
         return False
     body, local = loop.regions[1][0], {*loop.body.args, *(result for op in ops for result in op.results)}
     moved = [inner for op in then.ops for inner in walk(op)]
-    if any(
-        op.name.startswith("affine.") or (op.foreign is not None and len(op.foreign.regions)) for op in moved
-    ):
+    if any(op.name.startswith("affine.") or op.hides_regions for op in moved):
         return False  # what they read may not become a block argument
     for op in moved:  # an inner loop's branch may just have moved too
         op.operands = [edits.final(operand) for operand in op.operands]

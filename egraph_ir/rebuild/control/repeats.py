@@ -7,12 +7,9 @@ from collections.abc import Callable, Hashable
 
 from egraph_ir.ir.attributes import Handle
 from egraph_ir.ir.flow import in_dominance_order
-from egraph_ir.ir.info import Effects
 from egraph_ir.ir.nodes import Block, Op, Value, walk
-from egraph_ir.ir.table import has_own_effect, info
+from egraph_ir.ir.table import has_own_effect, reads_memory
 from egraph_ir.rebuild.edits import Edits, blocks_of
-
-_READ_NO_MEMORY = ("linalg.index", "tensor.parallel_insert_slice")
 
 
 def block_form(block: Block, outer: Callable[[Value], Value] = lambda value: value) -> Hashable:
@@ -64,11 +61,7 @@ def _is_repeatable(op: Op) -> bool:
     """Whether running the op again changes nothing and gives the same results."""
     if not op.results or not op.regions:
         return op.name == "cf.assert"
-    return not any(has_own_effect(inner) or _reads_memory(inner) for inner in walk(op))
-
-
-def _reads_memory(op: Op) -> bool:
-    return info(op).effects is Effects.READS and op.name not in _READ_NO_MEMORY
+    return not any(has_own_effect(inner) or reads_memory(inner) for inner in walk(op))
 
 
 def _reuse_below(edits: Edits, owner: Op, candidates: set[Op], earlier: dict[Hashable, Op]) -> None:
