@@ -40,15 +40,6 @@ class Input:
         return "<stdin>" if self.path == STANDARD else str(self.path)
 
 
-@dataclass(frozen=True)
-class Destination:
-    """At most one of these is given. With none, the result goes to standard output."""
-
-    file: Path | None = None
-    folder: Path | None = None
-    in_place: bool = False
-
-
 def find_inputs(paths: Iterable[Path], kind: Kind = MLIR, leave_out: Path | None = None) -> list[Input]:
     """The files named, and those below the folders named, except below the subfolder `leave_out`."""
     inputs = []
@@ -89,26 +80,27 @@ def regular_file(path: Path, copy: Path) -> Path:
     return copy
 
 
-def pair_with_outputs(inputs: Sequence[Input], to: Destination, kind: Kind) -> list[tuple[Input, Path]]:
+def pair_with_outputs(
+    inputs: Sequence[Input], kind: Kind, file: Path | None, folder: Path | None, *, in_place: bool = False
+) -> list[tuple[Input, Path]]:
+    """With no `file` or `folder`, and not in place, the result goes to standard output."""
     from_stdin = sum(one.path == STANDARD for one in inputs)
     if from_stdin > 1:
         raise UsageError("standard input is named twice")
-    if to.in_place:
+    if in_place:
         if models := [one.name for one in inputs if has_suffix(one.path, ONNX)]:
             raise UsageError(
                 f"{models[0]} cannot be replaced by its result, which is MLIR: use -o or --out-dir"
             )
         distinct = {os.path.realpath(one.path): one for one in inputs}
         return [(one, one.path) for one in distinct.values()]
-    if to.folder:
+    if folder:
         if from_stdin:
             raise UsageError("standard input has no name to give its output: use -o, not --out-dir")
-        return [
-            (one, to.folder / one.relative.parent / kind.output_name(one.relative.name)) for one in inputs
-        ]
+        return [(one, folder / one.relative.parent / kind.output_name(one.relative.name)) for one in inputs]
     if len(inputs) > 1:
         raise UsageError(f"{len(inputs)} inputs cannot share one output: use --out-dir")
-    return [(one, to.file or STANDARD) for one in inputs]
+    return [(one, file or STANDARD) for one in inputs]
 
 
 def refuse_clashes(outputs: Iterable[tuple[str, Path]], kept: Iterable[Path]) -> None:

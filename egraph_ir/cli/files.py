@@ -5,16 +5,7 @@ import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from egraph_ir.batch.inputs import (
-    MLIR,
-    STANDARD,
-    Destination,
-    Input,
-    Kind,
-    find_inputs,
-    pair_with_outputs,
-    refuse_clashes,
-)
+from egraph_ir.batch.inputs import MLIR, STANDARD, Input, Kind, find_inputs, pair_with_outputs, refuse_clashes
 from egraph_ir.batch.job import Task, UsageError
 from egraph_ir.batch.run import Settings, run_batch
 from egraph_ir.cli import flags, values
@@ -56,7 +47,7 @@ def run_on_files(task: Task, args: Namespace, kind: Kind = MLIR, trial: Task | N
     check = args.check or args.diff
     own_result = args.in_place or (check and not args.output and not args.out_dir)
     inputs = find_inputs(args.paths, kind, leave_out=args.out_dir)
-    work = pair_with_outputs(inputs, Destination(args.output, args.out_dir, own_result), kind)
+    work = pair_with_outputs(inputs, kind, args.output, args.out_dir, in_place=own_result)
     if not work:
         print(f"egraph-ir: warning: found no {' or '.join(kind.suffixes)} file", file=sys.stderr)
     _check_outputs(args, work, check=check)

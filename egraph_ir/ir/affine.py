@@ -65,9 +65,11 @@ def evaluate(expr: Expr, values: Sequence[Any]) -> Any:
     return values[expr.position] if isinstance(expr, Var) else expr
 
 
-def substitute(expr: Expr, values: Sequence[Expr]) -> Expr:
+def substitute(expr: Expr, values: Sequence[Any], apply: Callable[[str, Any, Any], Any] = combine) -> Any:
+    """The expression on these values, where `apply` computes each operator from its name and its sides."""
     if isinstance(expr, Apply):
-        return combine(expr.operator, substitute(expr.left, values), substitute(expr.right, values))
+        left, right = substitute(expr.left, values, apply), substitute(expr.right, values, apply)
+        return apply(expr.operator, left, right)
     return values[expr.position] if isinstance(expr, Var) else expr
 
 

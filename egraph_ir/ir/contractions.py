@@ -239,7 +239,7 @@ def transformed(product: Indexing, taps: int, outputs: int) -> Transformed:
 
     def extents(indices: Indices) -> tuple[int, ...]:
         last = [(size or 1) - 1 for size in sizes]
-        return tuple(1 + int(substitute(index, last)) for index in indices)  # type: ignore[arg-type]
+        return tuple(1 + int(substitute(index, last)) for index in indices)
 
     def transform(
         indices: Indices, at: int, read: Expr, left: Indices, inner: int

@@ -118,9 +118,7 @@ def _folded(op: Op, closed: dict[Value, Op]) -> list[Op] | None:
         return None
     needed = set(reachable([op], lambda one: (closed[x] for x in _outer_operands(one))))
     ops = [one for one in dict.fromkeys(closed.values()) if one in needed]
-    found = computed(
-        ops, op.results, sys.maxsize if not op.name.startswith(("scf.", "affine.")) else LOOP_STEPS
-    )
+    found = computed(ops, op.results, LOOP_STEPS if op.name.startswith(("scf.", "affine.")) else sys.maxsize)
     if len(found) < len(op.results) or any(map(_is_broadcast, found.values())):
         return None
     constants = [Op("arith.constant", attrs={"value": found[x]}, loc=op.loc) for x in op.results]

@@ -54,9 +54,8 @@ def emit_map(e: Emitter, root: Alternative) -> Value:
     found, name = results(root), root.node.op
     if isinstance(found[0], Var) and (only := value(found[0])).op in e.ops and len(found) == 1:
         return only
-    return affine_op(
-        e, name if name in ("affine.min", "affine.max") else "affine.apply", found, list(operands)
-    )
+    name = name if name in ("affine.min", "affine.max") else "affine.apply"
+    return affine_op(e, name, found, list(operands))
 
 
 def _is_dimension(e: Emitter, value: Value) -> bool:

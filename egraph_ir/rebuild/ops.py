@@ -43,9 +43,8 @@ def _elementwise(e: Emitter, spelled: str, flags: int, of: Sized, *operands: ECl
 
 def _choose(e: Emitter, of: Sized, condition: EClass, first: EClass, second: EClass) -> Value:
     a, b = e.of(first), e.of(second)
-    result = with_shape(
-        of.type, tuple(m if m == n else None for m, n in zip(shape_of(a.type), shape_of(b.type)))
-    )
+    shape = tuple(m if m == n else None for m, n in zip(shape_of(a.type), shape_of(b.type)))
+    result = with_shape(of.type, shape)
     return e.value("arith.select", [e.of(condition), e.cast(a, result), e.cast(b, result)], result)
 
 

@@ -14,11 +14,9 @@ from egraph_ir.terms.spelling import unescaped
 
 def emit_pure(e: Emitter, node: Node) -> Value:
     """The op's first result."""
-    given, origin = [e.of(x) for x in node.operands], e.sites.origins.get(node)
-    if origin := origin or e.sites.encoded.terms.named.get(node.attributes):
-        e.ops.append(op := origin.like(*signature(e, origin, given)))
-    else:
-        e.ops.append(op := _built(e, node, given))
+    given = [e.of(x) for x in node.operands]
+    origin = e.sites.origins.get(node) or e.sites.encoded.terms.named.get(node.attributes)
+    e.ops.append(op := origin.like(*signature(e, origin, given)) if origin else _built(e, node, given))
     return op.result
 
 

@@ -8,7 +8,7 @@ import signal
 import time
 from dataclasses import dataclass
 
-from egraph_ir.batch.inputs import MLIR, Destination, find_inputs, pair_with_outputs
+from egraph_ir.batch.inputs import MLIR, find_inputs, pair_with_outputs
 from egraph_ir.batch.job import Outcome
 from egraph_ir.batch.run import Settings, run_batch
 from egraph_ir.errors import Error
@@ -63,8 +63,7 @@ def make_inputs(root, *texts):
 
 def run(root, task=None, *, in_place=False, **settings):
     """Run on `root`/in into `root`/out, and give the exit status and the statistics."""
-    to = Destination(in_place=True) if in_place else Destination(folder=root / "out")
-    work = pair_with_outputs(find_inputs([root / "in"]), to, MLIR)
+    work = pair_with_outputs(find_inputs([root / "in"]), MLIR, None, root / "out", in_place=in_place)
     status = run_batch(task or Scripted(), work, Settings(stats=root / "stats", summary=True, **settings))
     return status, [json.loads(line) for line in (root / "stats").read_text().splitlines()]
 

@@ -32,12 +32,3 @@ class Loan:
         now = self.allocation.load(self.element, self.addresses)
         changed = (now.values != then) & ((now.values == now.values) | (then == then))
         return masked(then, self.tensor.mask | now.mask | changed) if changed.any() else self.tensor
-
-
-class Loans(dict[int, Loan]):
-    """By the identity of the tensor, which branches, loops and calls pass on."""
-
-    def lend(self, loan: Loan) -> Elements:
-        loan.tensor = Elements(*loan.tensor)  # an identity of its own
-        self[id(loan.tensor)] = loan
-        return loan.tensor

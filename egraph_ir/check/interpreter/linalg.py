@@ -113,7 +113,7 @@ def _materialize(machine: Machine, op: Op, source: Elements, destination: Datum)
     if not (loan and loan.writable):
         return _deliver(machine, Elements(*source), destination)
     loan.allocation.store(loan.element, loan.addresses, source)
-    return machine.loans.lend(replace(loan, tensor=source))
+    return machine.lend(replace(loan, tensor=source))
 
 
 @runs("linalg.softmax")

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from egraph_ir.check.interpreter.borrowing import Loans
+from egraph_ir.check.interpreter.borrowing import Loan
 from egraph_ir.check.interpreter.memory import (
     Allocation,
     Buffer,
@@ -122,7 +122,7 @@ class Machine:
     ) -> None:
         self.deadline = deadline
         self.program, self.limit, self.wrapping, self.noise = program, limit, wrapping, noise
-        self.loans = Loans()
+        self.loans: dict[int, Loan] = {}  # by the tensor's identity, which control flow and calls pass on
         self.remembered: dict[tuple[Any, ...], list[Elements]] = {}  # results, by their op and its operands
         self.unset_buffers: dict[int, tuple[Elements, list[Allocation]]] = {}  # by the tensor's identity
         self.steps = 0
@@ -205,7 +205,7 @@ class Machine:
             return handler(self, op, *operands)
         if info(op).access[:1] == (Access.VIEW,) and (loan := self.loans.get(id(operands[0]))):
             view, at = (handler(self, op, x, *operands[1:]) for x in (operands[0], Elements(loan.addresses)))
-            return self.loans.lend(replace(loan, tensor=view, addresses=at.values))
+            return self.lend(replace(loan, tensor=view, addresses=at.values))
         for operand in operands if op.name not in _LEAVE_ALONE else ():
             if loan := self.loans.get(id(operand)):
                 loan.allocation.lent |= loan.writable
@@ -213,6 +213,11 @@ class Machine:
         if id(results) in self.loans and op.name != "bufferization.materialize_in_destination":
             return Elements(*results)
         return results
+
+    def lend(self, loan: Loan) -> Elements:
+        loan.tensor = Elements(*loan.tensor)  # an identity of its own
+        self.loans[id(loan.tensor)] = loan
+        return loan.tensor
 
     def current_contents(self, datum: Datum) -> Datum:
         loan = self.loans.get(id(datum))

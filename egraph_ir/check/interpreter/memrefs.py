@@ -127,7 +127,7 @@ def _store(machine: Machine, op: Op, value: Elements, buffer: Buffer, *operands:
 def _to_tensor(machine: Machine, op: Op, buffer: Buffer) -> Elements:
     allocation, writable = buffer.allocation, "writable" in op.attrs
     allocation.lent |= writable
-    return machine.loans.lend(Loan(buffer.read(), allocation, buffer.element, buffer.addresses(), writable))
+    return machine.lend(Loan(buffer.read(), allocation, buffer.element, buffer.addresses(), writable))
 
 
 @runs("bufferization.to_buffer")

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from egraph_ir.check.interpreter.machine import Datum, Machine, defined, runs
-from egraph_ir.ir.affine import OPERATORS, AffineMap, Apply, Expr, Var
+from egraph_ir.ir.affine import OPERATORS, AffineMap, substitute
 from egraph_ir.ir.attributes import Verbatim
 from egraph_ir.ir.elements import Elements, Undefined, masked, rounded, wrapped
 from egraph_ir.ir.faults import require_shape
@@ -115,16 +115,9 @@ def _apply(machine: Machine, operator: str, left: Any, right: Any) -> Any:
     return INDEX.wrap(exact) if isinstance(exact, int) else wrapped(exact, INDEX).astype(object)
 
 
-def _value(machine: Machine, expr: Expr, values: Sequence[Any]) -> Any:
-    if isinstance(expr, Apply):
-        left, right = _value(machine, expr.left, values), _value(machine, expr.right, values)
-        return _apply(machine, expr.operator, left, right)
-    return values[expr.position] if isinstance(expr, Var) else expr
-
-
 def map_results(machine: Machine, of: AffineMap, operands: Sequence[Elements]) -> list[Elements]:
-    values = _exact(operands)
-    return [_index(_value(machine, result, values), operands) for result in of.results]
+    values, apply = _exact(operands), functools.partial(_apply, machine)
+    return [_index(substitute(result, values, apply), operands) for result in of.results]
 
 
 @runs("affine.apply", "affine.min", "affine.max")

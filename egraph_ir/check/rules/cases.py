@@ -35,14 +35,13 @@ class Case:
     def on(self, table: str, subject: Expr) -> list[Atom]:
         return [atom for atom in self.conditions if atom[0] == table and atom[1] == subject]
 
-    def queried(self) -> Iterator[Expr]:
-        """Every expression in the query."""
-        for whole in itertools.chain(self.conditions, *self.definitions.values()):
-            yield from subterms(whole)
+    def queried(self) -> list[Atom]:
+        """Every compound expression in the query."""
+        return calls_in(itertools.chain(self.conditions, *self.definitions.values()))
 
     def calls(self) -> list[Expr]:
         """Every compound expression in the query and the actions."""
-        return calls_in(itertools.chain(self.conditions, *self.definitions.values(), self.actions))
+        return self.queried() + calls_in(self.actions)
 
     def defining(self) -> set[Expr]:
         """Every expression in the definition of a variable."""

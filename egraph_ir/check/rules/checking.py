@@ -13,11 +13,10 @@ from egraph_ir.check.rules.cases import TooManyCases, Unfolder
 from egraph_ir.check.rules.instances import Program
 from egraph_ir.check.rules.prove import Proof, claims_values, prove
 from egraph_ir.check.rules.report import NEVER_FIRED, PROVED, REFUTED, TESTED, Report
-from egraph_ir.check.rules.runs import run_program
 from egraph_ir.check.rules.samples import Instance, new_trials, sampled
 from egraph_ir.check.rules.seeds import seed
 from egraph_ir.check.rules.syntax import Library
-from egraph_ir.check.rules.testing import Tester, batches
+from egraph_ir.check.rules.testing import Tester, batches, run_program
 from egraph_ir.check.rules.valuation import EVALUATED, Trial
 from egraph_ir.rules.library import SUPPORT, Command, built_in, selected
 from egraph_ir.terms.encode import encode

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -84,7 +85,10 @@ def prove(rule: Command, library: Library, most_typings: int) -> Proof:
     try:
         cases = [case for clause in clauses if claims(clause.actions) for case in unfolder.cases(clause)]
         tried = cases[:: 1 + len(cases) // (CASES_PER_TYPING * most_typings)]
-        typed = [typings for case in tried if (typings := _typings(case))]
+        typed = []
+        for case in tried:
+            with contextlib.suppress(Unprovable):
+                typed.append(Typings(case))
         found = list(map(_few, typed))
         if sum(map(len, found)) <= most_typings:
             found = [list(typings.among(INTS)) for typings in typed]
@@ -109,13 +113,6 @@ def _few(typings: Typings) -> list[Typing]:
     has_cast = any(call[0] == "Unary" for call in typings.case.calls())
     found = [] if has_cast else list(typings.among(FEW_INTS))
     return found or list(typings.among((*FEW_INTS, INDEX)))
-
-
-def _typings(case: Case) -> Typings | None:
-    try:
-        return Typings(case)
-    except Unprovable:
-        return None
 
 
 def _widest(typing: Typing) -> int:

@@ -83,7 +83,10 @@ class Match:
         elif head == "#holds":
             self.hypotheses.append(self.primitive(args[0]))
         elif head == "induction":
-            self.induction(args[0], *(self.wide(self.value(arg)) for arg in args[1:]))
+            numbers = (
+                self.theory.signed(x.value, x.type.width, x.type.width + 1) for x in map(self.value, args[1:])
+            )
+            self.induction(args[0], *numbers)
         elif head == "number" and str(question := self.primitive(args[0])).startswith("fold|"):
             self.bind(args[1], self.as_number(self.fold(question)))
         elif head in primitives.COMPARISONS:
@@ -146,9 +149,6 @@ class Match:
         if self.has_sums:
             body = self.number(scope)
             self.hypotheses += [body >= 0, any_of(negated(inside(body)), variable < upper)]
-
-    def wide(self, value: Symbolic) -> Formula:
-        return self.theory.signed(value.value, value.type.width, value.type.width + 1)
 
     def type(self, expr: Expr) -> Any:
         key = slot(expr)
