@@ -75,6 +75,9 @@ def notes(
     options: Options, commands: Iterable[Command], matched: Collection[str], name: str
 ) -> Iterator[str]:
     """What a run on the input `name` has to say of the user's rules."""
+    for given in options.rules:
+        if isinstance(given, RuleFile) and not given.data.strip():
+            yield f"{given.name}: warning: the rule file is empty"
     own = (one for one in commands if one.family == USER and one.name)
     missed = [one.name for one in own if one.engine_name not in matched]
     if missed:

@@ -20,6 +20,13 @@ def test_line_ends_do_not_change_a_rule_file(cli, ending):
     assert cli("rules", "--rules", "a.egg", files={"a.egg": RULES.replace("\n", ending)}).out == plain.out
 
 
+@pytest.mark.parametrize("name", ["r.egg", "r.mlir"])
+def test_an_empty_rule_file_gets_a_warning(cli, name):
+    done = cli("opt", "a.mlir", "--rules", name, files={"a.mlir": PROGRAM, name: ""})
+    assert done.status == 0
+    assert f"{name}: warning: the rule file is empty" in done.err
+
+
 def test_endings_may_be_in_capitals(cli):
     files = {"in/A.MLIR": PROGRAM, "R.EGG": RULES}
     assert cli("opt", "in", "--out-dir", "out", "--rules", "R.EGG", files=files).status == 0
