@@ -39,7 +39,7 @@ def pinned_by_memory(function: Op) -> set[Op]:
             writes[op] = {tensor for tensor in tensors if not _is_empty(tensor)}
             starts.update({tensor: [tensor] for tensor in tensors})
     ends = _ends(aliases, {one for one in starts if isinstance(one, AliasSet)})
-    changed = {one for written in (*writes.values(), *ends.values()) for one in written}
+    changed = set[Source]().union(*writes.values(), *ends.values())
     sources = _sources(aliases.ops, {one: starts[one] for one in changed})
     found = {tensor.op for tensors in exposed.values() for tensor in tensors if tensor.op}
     found.update(_later_users(aliases.ops, exposed))
@@ -53,7 +53,7 @@ def pinned_by_memory(function: Op) -> set[Op]:
 
 def _ends(aliases: Aliases, read: set[AliasSet]) -> dict[Op, set[AliasSet]]:
     """The buffers that may change once a terminator has run: the stack's, and any that a caller can write."""
-    function, ends = aliases.ops[0], {}
+    function, ends = aliases.ops[0], dict[Op, set[AliasSet]]()
     stack = {x.op: one for one in read for x in one.members if x.op and x.op.name == "memref.alloca"}
     for owner in aliases.ops if stack else [function]:
         if owner is function and function.attrs.get("sym_visibility") == "private":

@@ -35,7 +35,7 @@ FAULTS = {
     ),
     "leak": (Ownership, "free", lambda *_: None, "never freed"),
     "double free": (Ownership, "free", lambda *given: [free(*given), free(*given)], "freed twice"),
-    "weight overwritten": (arguments, "_may_write", lambda *_: True, "read-only"),
+    "weight overwritten": (arguments, "_read_only", lambda *_: frozenset(), "read-only"),
 }
 
 
