@@ -74,11 +74,14 @@ def _values(sites: Sites, eclass: EClass, node: Node, runs: float, is_tensor: bo
     if head == "Cast" and _sharpens_kernel(sites, node):
         kernels = list(kernel_alternatives.parallel_kernels(sites, eclass, node, runs))
         return [op_alternatives.one_op(sites, eclass, node, runs), *kernels]
-    if not is_tensor or head not in (*COMPUTING, *kernel_alternatives.SOURCES, "View"):
+    is_dense = is_tensor and not getattr(sites.graph.types[eclass].type, "encoding", "")
+    if not is_dense or head not in (*COMPUTING, *kernel_alternatives.SOURCES, "View"):
         return [op_alternatives.one_op(sites, eclass, node, runs)]
     # What the input wrote in linalg stays there, apart from a splat. A constant does not become a fill.
     in_linalg = any(op.regions for op in ops)
     is_constant = head == "Const" and not in_linalg and any(op.name == "arith.constant" for op in ops)
+    # Nor does a splat, if the function goes on to another compiler with no linalg op to write into it.
+    is_constant |= head in ("Const", "Splat") and not (in_linalg or sites.is_final or sites.uses_linalg)
     kernels = [] if is_constant else list(kernel_alternatives.parallel_kernels(sites, eclass, node, runs))
     has_op = head in ("Const", "Splat") or (head in ELEMENTWISE and not in_linalg and sites.uses_tensor_ops)
     single = [op_alternatives.one_op(sites, eclass, node, runs)] if has_op else []

@@ -58,6 +58,7 @@ class Sites:
         self.uses_tensor_ops = any(
             isinstance(op.result.type, Tensor) and info(op).elementwise for op in encoded.floating
         )
+        self.uses_linalg = any(op.name.startswith("linalg.") for op in (*encoded.floating, *encoded.roots))
         self._shapes: dict[tuple[EClass, ...], Sequence[int]] = {}
         self._useful: dict[EClass, list[Node]] = {}
         self.open = _open_classes(graph)

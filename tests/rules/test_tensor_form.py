@@ -121,3 +121,15 @@ def test_iree_computes_grouped_heads_rightly():
     inputs = [rng.normal(size=shape).astype(np.float32) for shape in ((6, 3, 4), (2, 5, 4))]
     found = runtime.load_vm_module(built, config).main(*inputs).to_host()
     assert np.allclose(found, run(program, *inputs)[0], atol=1e-5)
+
+
+def test_a_splat_becomes_a_fill_only_beside_linalg_ops():
+    text = """func.func @main(%x: f32, %y: tensor<8xf32>) -> (tensor<8xf32>, tensor<8xf32>) {
+      %0 = tensor.splat %x : tensor<2x4xf32>
+      %1 = tensor.collapse_shape %0 [[0, 1]] : tensor<2x4xf32> into tensor<8xf32>
+      %2 = OTHER
+      return %1, %2 : tensor<8xf32>, tensor<8xf32>
+    }"""
+    in_linalg = "linalg.exp ins(%y : tensor<8xf32>) outs(%y : tensor<8xf32>) -> tensor<8xf32>"
+    assert "linalg" not in egraph_ir.optimize(text.replace("OTHER", "math.exp %y : tensor<8xf32>")).text
+    assert "linalg.fill" in egraph_ir.optimize(text.replace("OTHER", in_linalg)).text
