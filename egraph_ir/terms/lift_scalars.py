@@ -10,9 +10,9 @@ from egraph_ir.ir.attributes import ComplexDense, Dense, Handle, Number
 from egraph_ir.ir.bindings import ir
 from egraph_ir.ir.dialects.affine import Map
 from egraph_ir.ir.literals import complex_elements, sparse_elements
-from egraph_ir.ir.nodes import Op
+from egraph_ir.ir.nodes import Op, Value
 from egraph_ir.ir.table import OPS, info
-from egraph_ir.ir.types import INDEX, Complex, Tensor, Type, Unranked, element_of, shape_of
+from egraph_ir.ir.types import INDEX, Complex, Tensor, Type, Unranked, element_of, is_tensor, shape_of
 from egraph_ir.terms.lifting import Lift, Lifter
 from egraph_ir.terms.spelling import AFFINE, spell_elements, spell_op
 from egraph_ir.terms.table import Term, Terms
@@ -24,6 +24,13 @@ _OPERATORS = {operator: name for name, (operator, _) in AFFINE.items()}
 def is_plain(of: Type) -> bool:
     """False for the tensors that no kernel can loop over: unranked, or with an encoding."""
     return not isinstance(of, Unranked) and not (isinstance(of, Tensor) and of.encoding)
+
+
+def _share_static_encoding(values: Sequence[Value]) -> bool:
+    """Whether the tensors have one encoding and static sizes, so that a constant can stand for each."""
+    types = [x.type for x in values if is_tensor(x.type)]
+    encodings = {of.encoding if isinstance(of, Tensor) and None not in of.shape else None for of in types}
+    return len(encodings) == 1 and None not in encodings
 
 
 def opaque(lifter: Lifter, op: Op) -> Sequence[Term]:
@@ -54,7 +61,7 @@ def constant(lifter: Lifter, op: Op) -> Sequence[Term]:
     value, of = op.attrs["value"], op.result.type
     if isinstance(value, ComplexDense):
         return [_complex_constant(lifter, op)]
-    if not isinstance(value, Number | Dense) or not is_plain(of):
+    if not isinstance(value, Number | Dense):
         (term,) = opaque(lifter, op)
         if ("fold-weights",) in lifter.terms.facts and is_plain(of) and not _is_elided(value):
             lifter.terms.fact("known", term)
@@ -104,7 +111,8 @@ def is_whole_select(op: Op) -> bool:
 
 def elementwise(lifter: Lifter, op: Op) -> Sequence[Term]:
     terms, types = lifter.terms, [result.type for result in op.results]
-    if not all(is_plain(value.type) for value in (*op.operands, *op.results)):
+    values = (*op.operands, *op.results)
+    if not all(is_plain(value.type) for value in values) and not _share_static_encoding(values):
         return opaque(lifter, op)
     if is_whole_select(op):
         condition, first, second = (lifter.of[operand] for operand in op.operands)

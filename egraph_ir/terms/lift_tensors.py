@@ -9,15 +9,17 @@ from egraph_ir.ir.attributes import ComplexDense, Number
 from egraph_ir.ir.info import LISTS, Access, Arg, Kind, OpInfo
 from egraph_ir.ir.literals import complex_elements
 from egraph_ir.ir.nodes import Block, Op, Value
-from egraph_ir.ir.parts import constant_of
+from egraph_ir.ir.parts import constant_of, segments
 from egraph_ir.ir.table import info, sized_like
-from egraph_ir.ir.types import Float, Int, Tensor, shape_of
+from egraph_ir.ir.types import Float, Int, MemRef, Tensor, shape_of
 from egraph_ir.terms.answers_data import flat_position
 from egraph_ir.terms.lift_scalars import constant, is_plain, opaque, opaque_terms
 from egraph_ir.terms.lifting import Lift, Lifter
 from egraph_ir.terms.schema import heads
 from egraph_ir.terms.spelling import spell_argument
 from egraph_ir.terms.table import Term
+
+_SIZE_OPERANDS = {"memref.alloc": 0, "memref.alloca": 0, "memref.subview": 2}  # which list of operands
 
 
 def _is_open(row: OpInfo, op: Op) -> bool:
@@ -127,7 +129,24 @@ def _complex_element(value: Value) -> tuple[tuple[int, int], Int | Float] | None
 
 def _rank(lifter: Lifter, op: Op) -> Sequence[Term]:
     of = op.operands[0].type
-    return [lifter.terms.index(len(of.shape))] if isinstance(of, Tensor) else opaque(lifter, op)
+    return [lifter.terms.index(len(of.shape))] if isinstance(of, Tensor | MemRef) else opaque(lifter, op)
+
+
+def _memref_size(lifter: Lifter, op: Op) -> Sequence[Term]:
+    """A memref's type has no terms, so a size is looked up: in the type, or where the memref was made."""
+    memref, dim = op.operands[0], lifter.terms.constant(lifter.of[op.operands[1]])
+    while dim is not None and 0 <= dim < len(shape := shape_of(memref.type)):
+        if (static := shape[dim]) is not None:
+            return [lifter.terms.index(static)]
+        maker = memref.op if memref.op and memref.op.foreign is None else None
+        if maker and maker.name in _SIZE_OPERANDS:
+            sizes = segments(maker)[_SIZE_OPERANDS[maker.name]]
+            is_paired = len(sizes) == shape.count(None)
+            return [lifter.of[sizes[shape[:dim].count(None)]]] if is_paired else opaque(lifter, op)
+        if not maker or maker.name != "memref.cast":
+            break
+        memref = maker.operands[0]
+    return opaque(lifter, op)
 
 
 def _gather(lifter: Lifter, op: Op) -> Sequence[Term]:
@@ -147,6 +166,8 @@ LIFTS: dict[str, Lift] = {
     "tensor.cast": _cast,
     "tensor.from_elements": _from_elements,
     "tensor.rank": _rank,
+    "memref.rank": _rank,
+    "memref.dim": _memref_size,
     "tensor.gather": _gather,
     "linalg.softmax": _softmax,
 }

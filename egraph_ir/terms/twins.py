@@ -103,6 +103,8 @@ class _Twins:
 
     def may_reassociate(self, term: Term) -> bool:
         element, flags = self.element(term), self.rows[term][2]
+        if getattr(self.rows[self.type_of(term)], "encoding", ""):  # no kernel can loop over it
+            return False
         if isinstance(element, Float):
             return element.width >= 16 and (self.is_fast or flags & _REASSOCIATES == _REASSOCIATES)
         return isinstance(element, Int) and self.has_sums and self.rows[self.type_of(term)][0] == "Tensor"

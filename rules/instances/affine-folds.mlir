@@ -124,3 +124,26 @@ func.func @division_by_zero(%x: index, %c: i1) -> index {
   }
   return %0 : index
 }
+
+func.func @mod_by_negative(%x: index, %c: i1) -> index {
+  %down = arith.constant -2 : index
+  %0 = scf.if %c -> index {
+    %1 = affine.apply affine_map<(d0)[s0] -> (d0 mod s0)>(%x)[%down]
+    scf.yield %1 : index
+  } else {
+    scf.yield %x : index
+  }
+  return %0 : index
+}
+
+func.func @join_three_digits_of_dynamic_sizes(%x: index, %a: index, %b: index) -> index {
+  %0:3 = affine.delinearize_index %x into (%a, %b) : index, index, index
+  %1 = affine.linearize_index [%0#0, %0#1, %0#2] by (%a, %b) : index
+  return %1 : index
+}
+
+func.func @digits_joined_by_other_sizes(%x: index, %a: index, %b: index) -> index {
+  %0:3 = affine.delinearize_index %x into (%a, %b) : index, index, index
+  %1 = affine.linearize_index [%0#0, %0#1, %0#2] by (%b, %b) : index
+  return %1 : index
+}

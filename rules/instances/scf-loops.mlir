@@ -294,3 +294,16 @@ func.func @negative_step(%c: i1, %x: index) -> index {
   }
   return %r : index
 }
+
+func.func @zero_step(%c: i1, %x: index) -> index {
+  %c0 = arith.constant 0 : index
+  %r = scf.if %c -> index {
+    %s = scf.for %i = %c0 to %x step %c0 iter_args(%a = %x) -> index {
+      scf.yield %i : index
+    }
+    scf.yield %s : index
+  } else {
+    scf.yield %x : index
+  }
+  return %r : index
+}

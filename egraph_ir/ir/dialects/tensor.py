@@ -42,7 +42,7 @@ class Empty(OpInfo):
         return of.unset()
 
 
-@define("tensor.splat", takes=(Arg.SCALAR, Arg.SIZES), term="Splat", allocates=True)
+@define("tensor.splat", takes=(Arg.SCALAR, Arg.SIZES), term="Splat", allocates=True, keeps_encoding=True)
 class Splat(OpInfo):
     def evaluate(self, of: Static, scalar: Elements, sizes: Many) -> Elements:
         return scalar.spread(of.shape)

@@ -54,12 +54,9 @@ module {
   func.func @joined_digits(%arg0: index, %arg1: index, %arg2: index) -> (index, index, index, index) {
     %c2 = arith.constant 2 : index
     %c1 = arith.constant 1 : index
-    %0:4 = affine.delinearize_index %arg0 into (2, %arg2, 3) : index, index, index, index
-    %1:3 = affine.delinearize_index %arg0 into (%arg2, 3) : index, index, index
-    %2 = affine.linearize_index [%1#0, %0#2, %0#3, %arg1] by (%arg2, 3, 4) : index
-    %3 = affine.linearize_index [%arg0, %arg1] by (4) : index
-    %4 = affine.linearize_index [%c2, %arg0] by (3) : index
-    return %2, %3, %4, %c1 : index, index, index, index
+    %0 = affine.linearize_index [%arg0, %arg1] by (4) : index
+    %1 = affine.linearize_index [%c2, %arg0] by (3) : index
+    return %0, %0, %1, %c1 : index, index, index, index
   }
   func.func @disjoint_digits(%arg0: index, %arg1: index) -> (index, index, index, index) {
     %0:2 = affine.delinearize_index %arg1 into (3) : index, index
@@ -84,5 +81,16 @@ module {
   }
   func.func @division_by_zero(%arg0: index, %arg1: i1) -> index {
     return %arg0 : index
+  }
+  func.func @mod_by_negative(%arg0: index, %arg1: i1) -> index {
+    return %arg0 : index
+  }
+  func.func @join_three_digits_of_dynamic_sizes(%arg0: index, %arg1: index, %arg2: index) -> index {
+    return %arg0 : index
+  }
+  func.func @digits_joined_by_other_sizes(%arg0: index, %arg1: index, %arg2: index) -> index {
+    %0:3 = affine.delinearize_index %arg0 into (%arg1, %arg2) : index, index, index
+    %1 = affine.linearize_index [%0#0, %0#1, %0#2] by (%arg2, %arg2) : index
+    return %1 : index
   }
 }

@@ -179,4 +179,7 @@ module {
   func.func @negative_step(%arg0: i1, %arg1: index) -> index {
     return %arg1 : index
   }
+  func.func @zero_step(%arg0: i1, %arg1: index) -> index {
+    return %arg1 : index
+  }
 }
