@@ -127,8 +127,7 @@ class Library:
         for command in commands:
             if not command.name:
                 self._declare(nested(command.text), is_helper=command.family != "terms")
-        rules = (command for command in commands if command.name)
-        self.clauses = {rule: [self._clause(*one) for one in queries_and_actions(rule)] for rule in rules}
+        self.clauses = {command: self._clauses(command) for command in commands if command.name}
         mentions: dict[str, list[Clause]] = defaultdict(list)
         for clause in itertools.chain(*self.clauses.values()):
             self._derive(*clause)
@@ -191,6 +190,9 @@ class Library:
         for action in actions:
             if action[0] in self.derivations:
                 self.derivations[action[0]].append(Clause(query, (action,)))
+
+    def _clauses(self, rule: Command) -> list[Clause]:
+        return [self._clause(*one) for one in queries_and_actions(rule)]
 
     def _clause(self, facts: list, actions: list) -> Clause:
         query: list[Atom] = []
