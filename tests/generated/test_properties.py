@@ -167,3 +167,43 @@ def test_a_slice_that_steps_along_a_unit_dimension_compiles():
       %r = tensor.extract_slice %x[0, 0, 0] [1, 1, 1] [2, 1, 1] : tensor<1x1x1xf64> to tensor<1xf64>
       return %r : tensor<1xf64> }"""
     assert check_native(source) == PASSED
+
+
+def test_a_sum_of_infinities_is_not_factored_for_ever():
+    source = """func.func @main(%v1: f32, %v2: f32) -> (f32, f32, f32, f32, f32, f32, f32, f32) {
+      %v3 = arith.mulf %v1, %v2 : f32
+      %v4 = arith.constant 4.0 : f32
+      %v5 = arith.mulf %v3, %v4 : f32
+      %v6 = arith.constant 1.0e4 : f32
+      %v7 = arith.divf %v5, %v6 : f32
+      %v8 = math.exp %v7 : f32
+      %v9 = arith.minnumf %v7, %v8 : f32
+      %v10 = arith.constant 0xFF800000 : f32
+      %v11 = arith.constant 3.0 : f32
+      %v12 = arith.subf %v10, %v11 : f32
+      %v13 = arith.constant 0.0 : f32
+      %v14 = arith.subf %v12, %v13 : f32
+      %v15 = arith.addf %v14, %v14 : f32
+      %v16 = arith.constant 0.0 : f32
+      %v17 = arith.mulf %v16, %v14 : f32
+      %v18 = arith.divf %v14, %v17 : f32
+      %v19 = arith.constant 1.0e4 : f32
+      %v20 = arith.divf %v18, %v19 : f32
+      %v21 = arith.constant 4.0 : f32
+      %v22 = arith.mulf %v20, %v21 : f32
+      %v23 = arith.constant 0.5 : f32
+      %v24 = math.powf %v20, %v23 : f32
+      %v25 = math.sqrt %v24 : f32
+      %v26 = arith.minimumf %v25, %v25 : f32
+      %v27 = arith.constant 0.0 : f32
+      %v28 = arith.constant 3.0 : f32
+      %v29 = arith.divf %v28, %v27 : f32
+      %v30 = arith.constant -1.0 : f32
+      %v31 = arith.mulf %v29, %v30 : f32
+      %v32 = arith.mulf %v31, %v31 : f32
+      %v33 = arith.divf %v32, %v29 : f32
+      %v34 = arith.mulf %v32, %v32 : f32
+      %v35 = arith.addf %v34, %v32 : f32
+      return %v9, %v15, %v22, %v26, %v33, %v35, %v17, %v8 : f32, f32, f32, f32, f32, f32, f32, f32
+    }"""
+    assert egraph_ir.optimize(source, fast_math=True, node_limit=5000).stop_reason == "saturated"
