@@ -35,6 +35,7 @@ class Op:
     __slots__ = (
         "attrs",
         "foreign",
+        "is_called",
         "loc",
         "maps",
         "name",
@@ -63,6 +64,7 @@ class Op:
         self.successors: list[Block] = []
         self.maps: Sequence[AffineMap] | None = None
         self.foreign: Any = None
+        self.is_called = False  # of a function: by another op of the module that was read
 
     @property
     def result(self) -> Value:
@@ -85,7 +87,7 @@ class Op:
         """A new op with this one's name, attributes, successors and location."""
         op = Op(self.name, operands, types, dict(self.attrs), regions, self.loc)
         op.tags, op.successors = self.tags, list(self.successors)
-        op.maps, op.foreign = self.maps, self.foreign
+        op.maps, op.foreign, op.is_called = self.maps, self.foreign, self.is_called
         return op
 
 

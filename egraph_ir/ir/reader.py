@@ -60,7 +60,10 @@ def read(source: Source, name: str | None = None, *, to_linalg: bool = False) ->
 def _module(parsed: Any, name: str) -> Module:
     reader = _Reader()
     op = reader.op(parsed.operation, {}, in_module=True)
-    return Module(op, Parsed(parsed, {plain: of for of, plain in reader.decoder.types.items()}), name)
+    module = Module(op, Parsed(parsed, {plain: of for of, plain in reader.decoder.types.items()}), name)
+    for function in module.functions():
+        function.is_called = function.attrs.get("sym_name") in reader.called
+    return module
 
 
 def nested_in(foreign: Op, source: Any) -> Op:
@@ -97,6 +100,7 @@ class _Reader:
     def __init__(self) -> None:
         self.decoder = Decoder()
         self.values: dict[Any, Value] = {}
+        self.called: set[str] = set()
 
     def value(self, value: Any) -> Value:
         if (known := self.values.get(value)) is None:
@@ -118,6 +122,8 @@ class _Reader:
             op.foreign, op.maps, op.attrs, op.tags = source, None, {}, {}
             op.operands = [self.value(user.operands[index]) for user, index in outer_uses(source)]
             return op
+        if name == "func.call":
+            self.called.add(op.attrs["callee"].name)
         op.operands = [self.value(operand) for operand in source.operands]
         op.regions = [self.region(region, in_module=name == "builtin.module") for region in source.regions]
         return op

@@ -56,7 +56,7 @@ def _ends(aliases: Aliases, read: set[AliasSet]) -> dict[Op, set[AliasSet]]:
     function, ends = aliases.ops[0], dict[Op, set[AliasSet]]()
     stack = {x.op: one for one in read for x in one.members if x.op and x.op.name == "memref.alloca"}
     for owner in aliases.ops if stack else [function]:
-        if owner is function and function.attrs.get("sym_visibility") == "private":
+        if owner is function and (function.is_called or function.attrs.get("sym_visibility") == "private"):
             lost = read
         else:
             lost = {stack[op] for op in walk(owner) if op in stack} if stack else set()

@@ -261,6 +261,9 @@ OUTLIVING = {
       {OVERWRITE}
       return %r : {T} }}""",
 }
+OUTLIVING["a write by the caller of a public function"] = OUTLIVING["a write by the caller"].replace(
+    "private ", ""
+)
 
 
 @pytest.mark.parametrize("what", OUTLIVING)
