@@ -51,6 +51,11 @@ def same_count(shape: Ints, data: str) -> bool:
     return math.prod(shape) == len(read_numbers(data))
 
 
+@answers
+def as_many(shape: Ints, other: Ints) -> bool:
+    return math.prod(shape) == math.prod(other)
+
+
 def _slice(shape: Ints, data: str, bounds: Ints) -> int | str | None:
     offsets, sizes, strides = (bounds[n::3] for n in range(3))
     points = ([o + i * s for o, i, s in zip(offsets, point, strides)] for point in _points(sizes))
