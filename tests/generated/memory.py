@@ -182,7 +182,7 @@ def _to_tensor(g, buffer, flags="restrict"):
 
 def _computed_from(g, buffer, flags="restrict"):
     tensor = _to_tensor(g, buffer, flags)
-    if g.chance(0.2):
+    if g.chance(0.2) and 0 not in tensor.sizes:  # MLIR refuses offset 0 into no elements
         tensor = extract_part(g, tensor, slice_of(g, tensor.sizes))
         g.scope.remove(tensor)
     if g.chance(0.15):
