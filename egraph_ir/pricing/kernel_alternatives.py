@@ -56,6 +56,8 @@ def _source(sites: Sites, node: Node, runs: float) -> Alternative:
 
 def _view(sites: Sites, node: Node, through: AffineMap, mode: Mode, runs: float) -> Alternative | None:
     needs = ((node.source, mode if reads_once(node) else Mode.ACCESS),)
+    if node.head == "View" and needs[0][1] is Mode.ACCESS and _transposes_weights(sites, node):
+        return None
     if node.head in ("View", "Cast"):
         return Alternative(Kind.PART, node, needs)
     # A reshape or a slice in a map hides which op the kernel was, so it must save more than that op.
@@ -71,6 +73,18 @@ def _view(sites: Sites, node: Node, through: AffineMap, mode: Mode, runs: float)
             return None
         operations.append(affine_operator("arith.muli", runs * work * sites.count(node.sized.sizes) / 8))
     return Alternative(Kind.PART, node, needs, tuple(operations))
+
+
+def _transposes_weights(sites: Sites, view: Node) -> bool:
+    """Another compiler transposes weights at compile time, and is slower if a contraction's map does it.
+
+    A view that a rule composed may hide a transpose. The input's own views still lead to the same constant.
+    """
+    if sites.is_final or sites.compares_loops or sites.graph.nodes[view.source][0].head != "Op":
+        return False
+    if not any(op.name == "arith.constant" for op in sites.ops.get(view.source, ())):
+        return False
+    return view not in sites.node_points or set(view.map.positions) == set(range(view.map.dims))
 
 
 def parallel_kernels(sites: Sites, eclass: EClass, node: Node, runs: float) -> Iterator[Alternative]:

@@ -133,3 +133,17 @@ def test_a_splat_becomes_a_fill_only_beside_linalg_ops():
     in_linalg = "linalg.exp ins(%y : tensor<8xf32>) outs(%y : tensor<8xf32>) -> tensor<8xf32>"
     assert "linalg" not in egraph_ir.optimize(text.replace("OTHER", "math.exp %y : tensor<8xf32>")).text
     assert "linalg.fill" in egraph_ir.optimize(text.replace("OTHER", in_linalg)).text
+
+
+def test_a_transpose_of_weights_is_left_for_the_other_compiler_to_fold():
+    weights = "tensor<16x12xf32>"
+    body = f"""%e = tensor.empty() : tensor<12x16xf32>
+      %t = linalg.transpose ins(%w : {weights}) outs(%e : tensor<12x16xf32>) permutation = [1, 0]
+      %r = linalg.matmul ins(%x, %t : tensor<4x12xf32>, tensor<12x16xf32>) outs(%y : tensor<4x16xf32>) -> tensor<4x16xf32>
+      return %r : tensor<4x16xf32> }}"""
+    head = "func.func @main(%x: tensor<4x12xf32>, %y: tensor<4x16xf32>{}) -> tensor<4x16xf32> {{"
+    rows = [[float(12 * row + column) for column in range(12)] for row in range(16)]
+    constant = f"{head.format('')} %w = arith.constant dense<{rows}> : {weights} {body}"
+    assert "linalg.transpose" in egraph_ir.optimize(constant).text
+    assert "linalg.transpose" not in egraph_ir.optimize(constant, bufferize=True).text
+    assert "linalg.transpose" not in egraph_ir.optimize(head.format(f", %w: {weights}") + body).text
