@@ -20,6 +20,7 @@ _ARITHMETIC, _LOADS, _ISSUED = 2, 1.6, 5  # instructions in one cycle
 _LATENCY = 4  # of an addition that waits for the one before it
 _TILE_START, _LOOP_START, _LANE_SUM = 3, 4, 6  # cycles
 _NEAR, _FAR, _MEMORY = 24, 10, 4.5  # bytes in one cycle: from the second cache, the third, and memory
+_FAR_MISS = 40  # cycles until a line that nothing prefetched has come from beyond the second cache
 _THIRD_CACHE = 6 << 20  # the bytes of it that one operand can count on
 _LINE, _PAGE, _WAYS = 64, 4096, 8  # of the first-level cache
 _SMALL_WINDOW = 32  # steps
@@ -115,7 +116,7 @@ def best_tile(nest: Nest, target: Target, hints: tuple[Hint, ...] = ()) -> tuple
     allowed = {(nest.homes[loop], vectors) for loop, vectors in hints}
     tiles = [
         tile
-        for vectors in (4, 3, 2, 6, 8, 1)
+        for vectors in (1, 2, 3, 4, 6, MOST_VECTORS)
         for vector, loop in enumerate(nest.loops)
         if (not hints or (vector, vectors) in allowed) and (nest.may_reorder or not loop.reduces)
         for tile in _tiles(nest, target, vector, vectors)
@@ -133,13 +134,18 @@ def hint_of(nest: Nest, tile: Tile) -> Hint:
     return Hint(nest.homes.index(tile.vector), tile.counts[tile.vector])
 
 
+def _work(nest: Nest, tile: Tile, counts: Sequence[int]) -> float:
+    """The arithmetic instructions in one step. Pairs halve them, and take a few to put together."""
+    return math.prod(counts) * nest.work * (0.6 if tile.is_paired else 1)
+
+
 def _least_cycles(nest: Nest, tile: Tile) -> float:
     """What the arithmetic and the loads of the whole tiles take, which is quick to find."""
     counts, times = tile.counts, 1.0
     for dim, loop in enumerate(nest.loops):
         times *= loop.size / tile.span(dim) if loop.source is not None else loop.size // tile.span(dim)
     loads = sum([_load_slots(nest, tile, counts, n) for n in nest.summed if nest.reductions])
-    return times * _pipelined(math.prod(counts) * nest.work * (0.6 if tile.is_paired else 1), loads)
+    return times * _pipelined(_work(nest, tile, counts), loads)
 
 
 def _tiles(nest: Nest, target: Target, vector: int, vectors: int) -> Iterator[Tile]:
@@ -287,14 +293,14 @@ def cycles(nest: Nest, tile: Tile, target: Target, most: float = math.inf) -> fl
     total = 0.0
     for times, counts in _shapes(nest, tile):
         points, sums = math.prod(counts), _sums(nest, tile, counts)
-        work = points * nest.work * (0.6 if tile.is_paired else 1)
+        work = _work(nest, tile, counts)
         ends = sum(_load_slots(nest, tile, counts, n) for n in once)
         if not nest.reductions:
             total += times * _pipelined(work, ends)
             continue
         chain = _LATENCY * points / sums * min(steps / 32, 1)  # a short sum runs beside the next tile's
         step = max(_pipelined(work, sum(_load_slots(nest, tile, counts, n) for n in summed)), chain)
-        step += sum(_misses(nest, tile, counts, n) for n in summed if n not in tile.packed)
+        step += sum(_misses(nest, tile, target, counts, n) for n in summed if n not in tile.packed)
         across = _LANE_SUM * sums / counts[tile.vector] if tile.vector in nest.reductions else 0
         starts = _LOOP_START / inner * (inner > 2 * BLOCK and inner < steps)
         total += times * (
@@ -312,7 +318,7 @@ def cycles(nest: Nest, tile: Tile, target: Target, most: float = math.inf) -> fl
     return max(total, waiting) + min(total, waiting) / 8
 
 
-def _misses(nest: Nest, tile: Tile, counts: Sequence[int], n: int) -> float:
+def _misses(nest: Nest, tile: Tile, target: Target, counts: Sequence[int], n: int) -> float:
     """The cycles that a step waits for lines which no prefetcher brings, or which evict one another."""
     steps, size = nest.steps[n], nest.accesses[n].size
     apart = {dim: abs(steps[dim] or _PAGE + 1) * size for dim in nest.dims[n]}
@@ -331,6 +337,8 @@ def _misses(nest: Nest, tile: Tile, counts: Sequence[int], n: int) -> float:
         )
         within = nest.count([inner for inner in nest.reductions if inner > dim])
         waits += lines * (2 if apart[dim] % (_PAGE // 4) == 0 else 1) / math.sqrt(within)
+        if apart[dim] >= _PAGE // 2 and nest.elements[n] * size > target.second_cache:
+            waits += _FAR_MISS / within
     return waits
 
 
