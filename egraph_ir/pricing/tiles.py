@@ -52,6 +52,9 @@ class Tile(NamedTuple):
     def span(self, dim: int) -> int:
         return self.counts[dim] * (self.lanes if dim == self.vector else 1)
 
+    def unrolled(self, dim: int, count: int) -> Tile:
+        return Tile(self.vector, self.lanes, (*self.counts[:dim], count, *self.counts[dim + 1 :]))
+
 
 class Hint(NamedTuple):
     """What extraction chooses of a tile: the op's loop that vectors run along, and how many lie abreast."""
@@ -161,7 +164,10 @@ def _tiles(nest: Nest, target: Target, vector: int, vectors: int) -> Iterator[Ti
 
 
 def _unrolled(nest: Nest, tile: Tile, target: Target) -> Iterator[Tile]:
-    """The tile, and the same with one more loop unrolled: for more sums at once, or for a transposition."""
+    """The tile, and the same with one more loop unrolled: for more sums at once, or for a transposition.
+
+    Where all of a short loop leaves registers free, a second loop fills them.
+    """
     yield tile
     vectors = tile.counts[tile.vector]
     most = (target.registers - vectors - 1) // vectors
@@ -172,7 +178,10 @@ def _unrolled(nest: Nest, tile: Tile, target: Target) -> Iterator[Tile]:
             counts |= {2, 4, max(MOST_VECTORS // vectors, 1), *range(max(most - 2, 2), most + 1)}
             counts |= {-(-loop.size // -(-loop.size // most))} if most > 1 else set()  # even shares
         for count in {min(count, loop.static or count) for count in counts} if dim != tile.vector else ():
-            yield Tile(tile.vector, tile.lanes, (*tile.counts[:dim], count, *tile.counts[dim + 1 :]))
+            yield (wider := tile.unrolled(dim, count))
+            if nest.reductions and not loop.reduces and 1 < count == loop.static and most >= 2 * count:
+                others = (one for one in nest.parallel if one not in (dim, tile.vector))
+                yield from (wider.unrolled(one, min(most // count, nest.loops[one].size)) for one in others)
 
 
 def _panels(nest: Nest, tile: Tile) -> list[int]:
@@ -323,11 +332,8 @@ def _misses(nest: Nest, tile: Tile, target: Target, counts: Sequence[int], n: in
     steps, size = nest.steps[n], nest.accesses[n].size
     apart = {dim: abs(steps[dim] or _PAGE + 1) * size for dim in nest.dims[n]}
     rows = [dim for dim in apart if counts[dim] > 1 and apart[dim] >= _LINE]
-    waits: float = (
-        _distinct(counts, rows)
-        if any(counts[dim] >= _WAYS and apart[dim] % (_PAGE // 2) == 0 for dim in rows)
-        else 0
-    )
+    share_a_set = any(counts[dim] * math.gcd(apart[dim], _PAGE) >= _WAYS * _PAGE for dim in rows)
+    waits: float = _distinct(counts, rows) if share_a_set else 0
     jumping = [
         dim for dim in nest.reductions if apart.get(dim, 0) >= 4 * _LINE and nest.loops[dim].size > 4 * _WAYS
     ]
