@@ -23,24 +23,26 @@ from egraph_ir.rebuild.emitter import Emitter
 from egraph_ir.terms.graph import EClass, Sized
 from egraph_ir.terms.spelling import spell_op
 
-# Each op's loops, with the summed ones last, and the indices of its operands and result.
+# An op's name, its loops with the summed ones last, and the indices of its operands and result.
 # An index of two letters is a window.
-_NAMES = {
-    "linalg.dot": ("k", "k", "k", ""),
-    "linalg.matvec": ("mk", "m k", "k", "m"),
-    "linalg.vecmat": ("nk", "k", "k n", "n"),
-    "linalg.matmul": ("mnk", "m k", "k n", "m n"),
-    "linalg.batch_matvec": ("bmk", "b m k", "b k", "b m"),
-    "linalg.batch_vecmat": ("bnk", "b k", "b k n", "b n"),
-    "linalg.batch_matmul": ("bmnk", "b m k", "b k n", "b m n"),
-    "linalg.conv_1d_ncw_fcw": ("bfwcq", "b c wq", "f c q", "b f w"),
-    "linalg.conv_1d_nwc_wcf": ("bwfqc", "b wq c", "q c f", "b w f"),
-    "linalg.conv_2d_nchw_fchw": ("bfhwcpq", "b c hp wq", "f c p q", "b f h w"),
-    "linalg.conv_2d_nhwc_hwcf": ("bhwfpqc", "b hp wq c", "p q c f", "b h w f"),
-    "linalg.conv_2d_nhwc_fhwc": ("bhwfpqc", "b hp wq c", "f p q c", "b h w f"),
-    "linalg.depthwise_conv_2d_nchw_chw": ("bhwcpq", "b c hp wq", "c p q", "b c h w"),
-    "linalg.depthwise_conv_2d_nhwc_hwc": ("bhwcpq", "b hp wq c", "p q c", "b h w c"),
-}
+_NAMES = (
+    ("linalg.dot", "k", "k", "k", ""),
+    ("linalg.matvec", "mk", "m k", "k", "m"),
+    ("linalg.vecmat", "nk", "k", "k n", "n"),
+    ("linalg.matmul", "mnk", "m k", "k n", "m n"),
+    ("linalg.batch_matvec", "bmk", "b m k", "b k", "b m"),
+    ("linalg.batch_vecmat", "bnk", "b k", "b k n", "b n"),
+    ("linalg.batch_matmul", "bmnk", "b m k", "b k n", "b m n"),
+    ("linalg.batch_matmul", "bmnk", "b m k", "k n", "b m n"),
+    ("linalg.batch_matmul", "bmnk", "m k", "b k n", "b m n"),
+    ("linalg.conv_1d_ncw_fcw", "bfwcq", "b c wq", "f c q", "b f w"),
+    ("linalg.conv_1d_nwc_wcf", "bwfqc", "b wq c", "q c f", "b w f"),
+    ("linalg.conv_2d_nchw_fchw", "bfhwcpq", "b c hp wq", "f c p q", "b f h w"),
+    ("linalg.conv_2d_nhwc_hwcf", "bhwfpqc", "b hp wq c", "p q c f", "b h w f"),
+    ("linalg.conv_2d_nhwc_fhwc", "bhwfpqc", "b hp wq c", "f p q c", "b h w f"),
+    ("linalg.depthwise_conv_2d_nchw_chw", "bhwcpq", "b c hp wq", "c p q", "b c h w"),
+    ("linalg.depthwise_conv_2d_nhwc_hwc", "bhwcpq", "b hp wq c", "p q c", "b h w c"),
+)
 
 
 class _Operand(NamedTuple):
@@ -231,7 +233,7 @@ def _reshaped(e: Emitter, operand: _Operand, sizes: Sequence[int | None]) -> Val
 def _named(operands: list[_Operand], summed: list[int]) -> _Named | None:
     left, right, out = operands
     orders = ([left, right, out], [right, left, out])
-    found = (_fitted(name, order, summed) for name in _NAMES for order in orders)
+    found = (_fitted(form, order, summed) for form in _NAMES for order in orders)
     return next(filter(None, found), None)
 
 
@@ -243,13 +245,13 @@ def _named_with_batch(operands: list[_Operand], summed: list[int], sizes: list[i
     first = loops_of(out.indices)[0]
     loop, out = (first, out) if sizes[first] == 1 else (len(sizes), out.batched(len(sizes)))
     orders = [[a.batched(loop), b, out] for a, b in ((left, right), (right, left))]
-    found = (_fitted(name, order, summed) for name in _NAMES if "conv" in name for order in orders)
+    found = (_fitted(form, order, summed) for form in _NAMES if "conv" in form[0] for order in orders)
     return next(filter(None, found), None)
 
 
-def _fitted(name: str, operands: list[_Operand], summed: list[int]) -> _Named | None:
+def _fitted(form: Sequence[str], operands: list[_Operand], summed: list[int]) -> _Named | None:
     """The named op, if it reads the operands as the loops do. The result and the sums tell its loops."""
-    letters, *spelled = _NAMES[name]
+    name, letters, *spelled = form
     wanted, given = [one.split() for one in spelled], [one.indices for one in operands]
     order = loops_of(given[-1]) + summed
     if list(map(len, wanted)) != list(map(len, given)) or len(order) != len(letters):
@@ -263,8 +265,9 @@ def _fitted(name: str, operands: list[_Operand], summed: list[int]) -> _Named | 
         results = list(composed(indices, values, free))
         loops = [[Var(letters.index(x)) for x in one] for one in expected]
         maps.append(AffineMap(len(letters), tuple(results)))
-        if name.endswith("matmul") and [[result] for result in results[-2:]] == loops[:-3:-1]:
-            results[-2:] = results[:-3:-1]  # it takes transposed operands too
+        may_transpose = name.endswith("matmul") and len(expected) == len(wanted[-1])  # but not broadcast too
+        if may_transpose and [[result] for result in results[-2:]] == loops[:-3:-1]:
+            results[-2:] = results[:-3:-1]
         for result, used in zip(results, loops):
             terms = as_sum(result, free)
             if terms.keys() != set(used) or min(terms.values()) < 1 or (len(used) == 1 and result != used[0]):

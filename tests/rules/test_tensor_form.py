@@ -147,3 +147,18 @@ def test_a_transpose_of_weights_is_left_for_the_other_compiler_to_fold():
     assert "linalg.transpose" in egraph_ir.optimize(constant).text
     assert "linalg.transpose" not in egraph_ir.optimize(constant, bufferize=True).text
     assert "linalg.transpose" not in egraph_ir.optimize(head.format(f", %w: {weights}") + body).text
+
+
+@pytest.mark.parametrize(
+    ("left", "right", "name"),
+    [
+        ("b, m, k", "k, n", "linalg.batch_matmul"),
+        ("m, k", "b, n, k", "linalg.batch_matmul"),
+        ("b, m, k", "n, k", "linalg.generic"),  # MLIR lets no operand be both broadcast and transposed
+    ],
+)
+def test_one_matrix_for_a_whole_batch_is_named(left, right, name):
+    sizes = {"b": 2, "m": 3, "n": 5, "k": 4}
+    a, t, c = (tensor(*map(sizes.get, one.split(", "))) for one in (left, right, "b, m, n"))
+    (op,) = products(function(c, product(("bmnk", left, right, "b, m, n"), a, t, c), a=a, t=t, c=c))
+    assert op.name == name
