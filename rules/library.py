@@ -60,7 +60,7 @@ class Command:
         """The name in egglog's reports. A rule in MLIR has its full name, and may share the other."""
         return self.full_name if f':name "{USER}/' in self.text else self.name
 
-    @property
+    @functools.cached_property
     def keyword(self) -> str:
         return self.text[1:].split(None, 1)[0].rstrip(")")
 

@@ -15,6 +15,7 @@ from typing import Any
 
 from egraph_ir.batch.job import Job, Outcome, Status
 from egraph_ir.errors import Error, Mismatch
+from egraph_ir.ir.isolation import load_lean_bindings
 from egraph_ir.options import ONNX, CostFile, Options, has_suffix
 
 MARKER = b"// -----"
@@ -31,10 +32,9 @@ class Optimize:
     debuginfo: bool = False
 
     def run(self, job: Job) -> Outcome:
-        from egraph_ir.ir.bindings import skip_op_classes
+        load_lean_bindings()
         from egraph_ir.ir.parse import BYTECODE
 
-        skip_op_classes()
         if has_suffix(job.source, ONNX):
             # Its weights may lie in other files, whose changes the record of outputs would miss.
             converted = self._run_one(job.source, job, bytecode=self.bytecode)

@@ -20,7 +20,9 @@ def serve(channel: socket.socket) -> None:
     warm = 0
     gc.disable()  # the first job imports, which leaves no garbage, and it may be the only one
     while requests.peek(1):
-        if warm:
+        if warm and not gc.isenabled():
+            gc.collect()
+            gc.freeze()  # the modules and the rules, which each later collection would go through
             gc.enable()
         task, job, isolation.is_needed, budget.has_died = pickle.load(requests)
         outcome, healthy = _attempt(task, job)

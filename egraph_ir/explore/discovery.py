@@ -73,10 +73,10 @@ class _ChangingEngine(ReusedEngine):
 
     def __init__(self, commands: Sequence[Command]) -> None:
         super().__init__(commands)
-        self._fixed = self._rules
+        self._library = self._rules
 
     def add_only(self, rules: Iterable[Command]) -> None:
-        self._rules = [*self._fixed, *((0, (rule.text,)) for rule in rules)]
+        self._rules = self._library | {(rule.text,): frozenset() for rule in rules}
 
 
 class _Search:

@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from typing import Any
 
 from iree.compiler import ir
-from iree.compiler._mlir_libs import _mlir
 from iree.compiler._mlir_libs._mlirDialectsLinalg import get_indexing_maps
 
 __all__ = [
@@ -20,19 +19,10 @@ __all__ = [
     "place",
     "position",
     "run_passes",
-    "skip_op_classes",
     "to_llvm_ir",
 ]
 
 UNNAMED = "-"  # the file name that the parser gives to text from memory
-
-
-def skip_op_classes() -> None:
-    """Keep the bindings from importing a Python class for each op of a dialect, which takes 0.1 s.
-
-    Nothing here needs them. The setting is the whole process's, so it is not for one that calls the API.
-    """
-    _mlir.globals.dialect_search_modules = []
 
 
 def place(loc: Any, name: str) -> str:

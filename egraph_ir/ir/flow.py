@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from egraph_ir.ir.affine import AffineMap, parse_map
-from egraph_ir.ir.nodes import Block, Op, Region, Value
+from egraph_ir.ir.nodes import Block, Op, Region, Value, reachable_in_order
 from egraph_ir.ir.parts import Mixed, forall_ranges, passed_values, segments, switch_cases
 
 LOOPS = ("scf.for", "scf.forall", "scf.parallel", "scf.while", "affine.for")
@@ -94,14 +94,26 @@ def cases(jump: Op) -> dict[int | None, Edge] | None:
 def dominator_tree(region: Region) -> dict[Block, list[Block]]:
     """For each block, the blocks that it immediately dominates, in the region's order."""
     tree: dict[Block, list[Block]] = {block: [] for block in region}
-    if len(region) > 1:
-        import networkx as nx
-
-        graph = nx.DiGraph([(block, target) for block in region for target in block.terminator.successors])
-        parents = nx.immediate_dominators(graph, region[0])
-        for block in region[1:]:
-            tree[parents[block]].append(block)
+    parents = _immediate_dominators(reachable_in_order(region)) if len(region) > 1 else {}
+    for block in region[1:]:
+        tree[parents[block]].append(block)
     return tree
+
+
+def _immediate_dominators(order: Region) -> dict[Block, Block]:
+    """By Cooper, Harvey and Kennedy's iteration. Importing networkx would take longer than most functions."""
+    number = {block: n for n, block in enumerate(order)}
+    jumps = sorted((number[to], n) for n, block in enumerate(order) for to in block.terminator.successors)
+    parents, has_changed = {0: 0}, True
+    while has_changed:
+        has_changed = False
+        for target, source in (jump for jump in jumps if jump[1] in parents):
+            common = parents.get(target, source)
+            while common != source:
+                common, source = parents[max(common, source)], min(common, source)
+            has_changed |= parents.get(target) != common
+            parents[target] = common
+    return {order[n]: order[parent] for n, parent in parents.items()}
 
 
 def in_dominance_order(region: Region) -> Iterator[tuple[Block, bool]]:

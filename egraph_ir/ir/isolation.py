@@ -7,6 +7,7 @@ itself is never forked: it may be large, and have threads.
 from __future__ import annotations
 
 import atexit
+import functools
 import importlib
 import os
 import pickle
@@ -27,6 +28,21 @@ LARGEST_GROWTH = 256 << 20
 _RETIRED = 3  # an exit status
 
 is_needed = True  # false in a process whose death is provided for
+
+
+@functools.cache
+def load_lean_bindings() -> None:
+    """MLIR's bindings, less NumPy and a Python class for each op, which would each take 0.1 s to import.
+
+    Nothing here needs them. The setting is the whole process's, so it is not for one that calls the API.
+    """
+    is_hidden = sys.modules.setdefault("numpy", None) is None  # type: ignore[arg-type]
+    try:
+        importlib.import_module("iree.compiler.ir")
+    finally:
+        if is_hidden:
+            del sys.modules["numpy"]
+    sys.modules["iree.compiler._mlir_libs._mlir"].globals.dialect_search_modules = []
 
 
 class Crash(Exception):
@@ -97,6 +113,7 @@ atexit.register(_server.stop)
 
 
 def serve() -> None:
+    load_lean_bindings()
     importlib.import_module("egraph_ir.ir.parse")  # once, and not in each child
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     replies = os.fdopen(os.dup(0), "wb")

@@ -3,7 +3,6 @@
 No rule reads them, and MLIR would hold each of them up to five times over on the way.
 """
 
-import hashlib
 import math
 import re
 from dataclasses import dataclass
@@ -45,6 +44,8 @@ def lighten(text: bytes) -> Lightened:
     weights: dict[bytes, memoryview] = {}
 
     def set_aside(digits: memoryview, span: tuple[int, int], stand_in: bytes) -> None:
+        import hashlib
+
         nonlocal done
         key = hashlib.sha256(digits).hexdigest().upper().encode()
         weights[key] = digits

@@ -63,21 +63,20 @@ class Engine:
         self.declare(commands)
 
     def declare(self, commands: Sequence[Command]) -> None:
-        # One long program takes quadratic time to parse, so each form is its own.
         for command in commands:
             try:
                 self.run(command.text)
             except self.failure as error:
                 raise Error(str(error).strip().splitlines()[-1], command.place) from None
-        for text in loading_tables():
-            self.run(text)
-        for text in type_rules():
-            self.run(text)
-        for head in heads().values():
-            self.run(f"{loading_rule(head)[:-1]} :ruleset load)")
+        loading = (f"{loading_rule(head)[:-1]} :ruleset load)" for head in heads().values())
+        self.include("\n".join((*loading_tables(), *type_rules(), *loading)))
 
     def run(self, text: str) -> list[Any]:
         return list(self.graph.run_program(*self.graph.parse_program(text)))
+
+    def include(self, text: str) -> None:
+        """Run a long program. Its syntax tree would take quadratic time to pass through Python."""
+        self._from_file(_bindings().Include, [text])
 
     @contextlib.contextmanager
     def holding(self, terms: Terms) -> Iterator[None]:
@@ -95,7 +94,12 @@ class Engine:
         self.make_terms()
 
     def make_terms(self) -> None:
-        self.sizes = dict(self.run("(run load 1) (print-size)")[1].sizes)
+        self._iterate("load")
+
+    def _iterate(self, ruleset: str) -> Any:
+        outcome, sizes = self.run(f"(run {ruleset} 1) (print-size)")
+        self.sizes = dict(sizes.sizes)
+        return outcome.report
 
     @property
     def nodes(self) -> int:
@@ -109,15 +113,12 @@ class Engine:
 
     def step(self, ruleset: str = "") -> tuple[bool, int, Any]:
         """Run one iteration and answer its questions. Gives: changed anything, rows, egglog's report."""
-        outcome, sizes = self.run(f"(run {ruleset} 1) (print-size)")
-        self.sizes, report = dict(sizes.sizes), outcome.report
+        report = self._iterate(ruleset)
         twins = sum(self.sizes[name] - self._stale.get(name, 0) for name in TWINS)
         if twins > self.terms.most_twins and self.sizes.get("searching"):
             self.run("(delete (searching))")
-        named, asked = (
-            self.terms.named,
-            [(name, row) for name in requests() for row in self._new_rows(ASK + name)],
-        )
+        named, open_ = self.terms.named, (name for name in requests() if self.sizes.get(ASK + name))
+        asked = [(name, row) for name in open_ for row in self._new_rows(ASK + name)]
         rows = [row for name, question in asked for row in rows_for(name, question, named)]
         self._add_rows(
             rows + [row for one in self._new_rows("ask") for row in version_1.rows_for(one, named)]
@@ -185,21 +186,27 @@ class Engine:
     def _ruleset(self, groups: Iterable[Rules]) -> str:
         """The name of a ruleset with just these groups of rules."""
         if (key := tuple(groups)) not in self._rulesets:
+            texts = []
             for rules in (rules for rules in key if rules not in self._rulesets):
                 name = self._rulesets[rules] = f"set-{len(self._rulesets)}"
-                self.run(f"(ruleset {name})" + "".join(f"{text[:-1]} :ruleset {name})" for text in rules))
+                texts += [f"(ruleset {name})", *(f"{text[:-1]} :ruleset {name})" for text in rules)]
+            if texts:
+                self.include("\n".join(texts))
             name = self._rulesets[key] = f"set-{len(self._rulesets)}"
             self.run(f"(unstable-combined-ruleset {name} {' '.join(map(self._rulesets.__getitem__, key))})")
         return self._rulesets[key]
 
     def _run_once(self, groups: Iterable[Rules]) -> None:
-        self.sizes = dict(self.run(f"(run {self._ruleset(groups)} 1) (print-size)")[1].sizes)
+        self._iterate(self._ruleset(groups))
 
     def _input(self, table: str, lines: Iterable[str]) -> None:
-        with tempfile.NamedTemporaryFile("w", suffix=".tsv", encoding="utf-8") as file:
-            file.writelines(lines)
+        self._from_file(lambda span, path: _bindings().Input(span, table, path), lines)
+
+    def _from_file(self, command: Callable[[Any, str], Any], lines: Iterable[str]) -> None:
+        with tempfile.NamedTemporaryFile("w", encoding="utf-8") as file:
+            file.write("".join(lines))
             file.flush()
-            self.graph.run_program(_bindings().Input(_bindings().PanicSpan(), table, file.name))
+            self.graph.run_program(command(_bindings().PanicSpan(), file.name))
 
 
 def _growth(before: int, after: int) -> float:

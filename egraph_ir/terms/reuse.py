@@ -3,19 +3,20 @@
 egglog plans every rule in every iteration, and a push copies them all. On a small function either takes far
 longer than the matching. So a rule is declared and run only once each table in its query has a row, and
 tables are emptied between functions. Each name slows every later declaration, so a relation is declared
-only once something names it.
+only once something names it. One that only lists facts, such as which ops commute, then keeps its rows.
 """
 
 from __future__ import annotations
 
 import contextlib
+import itertools
 import re
 import threading
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, TypeVar
 
-from egraph_ir.rules.library import USER, Command, form_end
+from egraph_ir.rules.library import USER, Command, form_end, tokens
 from egraph_ir.terms.engine import Engine, Rules, loading_rule, loading_tables, type_rules
 from egraph_ir.terms.schema import heads
 from egraph_ir.terms.table import Terms
@@ -24,7 +25,7 @@ _DECLARATIONS = ("datatype", "datatype*", "sort", "constructor", "relation", "fu
 _STRING_OR_COMMENT = re.compile(r'"(?:[^"\\]|\\.)*"|;[^\n]*')
 _BEFORE_QUERY = re.compile(r"(?:\A\((?:rule|rewrite)|:when)\s*(?=\()")
 _HEAD = re.compile(r"\(\s*([^\s()]+)")
-_FACTS_PER_RULE = 8  # egglog checks the actions of one rule in quadratic time
+_LITERAL_FACT = re.compile(r'\(\S+( "[\w.-]+( [\w.-]+)*"| -?\d+)+\)')
 _MOST_ENGINES = 4  # of one thread
 _MOST_STALE, _MOST_LOADED, _MOST_STEPS = 20_000, 100_000, 1_500  # after these the engine starts afresh
 
@@ -48,11 +49,11 @@ class SharedEngine(Engine):
 Shared = TypeVar("Shared", bound=SharedEngine)
 
 
-class _Engines(dict[tuple[type, tuple[Command, ...]], Any]):
+class _Engines(list[tuple[type, tuple[Command, ...], Any]]):
     """One thread's, the latest used last. egglog panics if any other thread uses an e-graph, or frees it."""
 
     def __del__(self) -> None:
-        for engine in self.values():
+        for *_, engine in self:
             engine.graph = None
 
 
@@ -61,12 +62,12 @@ _thread = threading.local()
 
 def shared_engine(kind: type[Shared], commands: tuple[Command, ...]) -> Shared:
     engines = _thread.__dict__.setdefault("engines", _Engines())
-    engine: Shared | None = engines.pop((kind, commands), None)
+    same = (engines.pop(n)[-1] for n, one in enumerate(engines) if one[:2] == (kind, commands))
+    engine: Shared | None = next(same, None)  # hashing the commands would take longer
     if engine is None or not engine.is_idle:
         engine = kind(commands)
-    engines[kind, commands] = engine
-    if len(engines) > _MOST_ENGINES:
-        del engines[next(iter(engines))]
+    engines.append((kind, commands, engine))
+    del engines[:-_MOST_ENGINES]
     return engine
 
 
@@ -81,39 +82,54 @@ class ReusedEngine(SharedEngine):
         declarations = [command for command in commands if command.keyword in _DECLARATIONS]
         self._declarations = [one.text for one in declarations if one.keyword != "relation"]
         self._relations = {one.text.split()[1]: one.text for one in declarations if one.keyword == "relation"}
-        self._deletions: dict[str, Rules] = {}  # for each table, the rule that empties it
+        self._fixed: dict[str, list[str]] = {}  # the lines of each table that is the same for every function
         self._start_afresh()
-        facts = [one.text for one in commands if not one.name and one.keyword not in _DECLARATIONS]
-        self._start = tuple(
-            f"(rule ((started)) ({' '.join(facts[n : n + _FACTS_PER_RULE])}))"
-            for n in range(0, len(facts), _FACTS_PER_RULE)
-        )
-        tables = [*self.graph.freeze().functions, *self._relations]
-        self._bits = {name: 1 << n for n, name in enumerate(tables)}
-        groups: dict[int, Rules] = defaultdict(tuple)  # by the tables that their queries need
-        for text in (*(command.text for command in commands if command.name), *type_rules()):
-            groups[self._mask(_queried(text))] += (text,)
-        self._rules = list(groups.items())
+        tables = frozenset((*self.graph.freeze().functions, *self._relations))
+        texts = (*(command.text for command in commands if command.name), *type_rules())
+        rules = [(text, *(tables & named for named in _heads(text))) for text in texts]
+        facts = [one for one in commands if not one.name and one.keyword not in _DECLARATIONS]
+        fixed = self._relations.keys() & {one.keyword for one in facts}
+        fixed -= {*heads(), *(one.keyword for one in facts if not _LITERAL_FACT.fullmatch(one.text))}
+        for _, queried, written in rules:  # a rule that needs nothing else would match only once
+            fixed -= written | queried if queried <= fixed else written
+        for one in (one for one in facts if one.keyword in fixed):
+            fields = (field.strip('"') for field in tokens(one.text)[2:-1])
+            self._fixed.setdefault(one.keyword, []).append("\t".join(fields) + "\n")
+        stated = " ".join(one.text for one in facts if one.keyword not in fixed)
+        self._start = (f"(rule ((started)) ({stated}))",)
+        groups: dict[frozenset[str], Rules] = defaultdict(tuple)  # by the tables that their queries need
+        for text, queried, _ in rules:
+            groups[queried - fixed] += (text,)
+        self._rules = {rules: needed for needed, rules in groups.items()}
 
     def _start_afresh(self) -> None:
         """egglog keeps a report of every iteration, even past a pop, so only a new e-graph frees it all."""
         self.graph, self._undeclared = type(self.graph)(), dict(self._relations)
-        for text in (*self._declarations, *loading_tables(), "(relation started ())"):
-            self.run(text)
-        self._rulesets = {}
-        self._stale = {}
+        self._rulesets, self._stale = {}, {}
+        self._emptied: set[str] = set()  # the tables that a rule of the ruleset `empty` deletes from
         self._loaded = self._steps = 0
+        super().include(
+            "\n".join((*self._declarations, *loading_tables(), "(relation started ()) (ruleset empty)"))
+        )
 
     def run(self, text: str) -> list[Any]:
-        for name in sorted(self._undeclared.keys() & _HEAD.findall(text)):
-            super().run(self._undeclared.pop(name))
+        self._declare_relations(text)
         return super().run(text)
 
-    def _mask(self, names: Iterable[str]) -> int:
-        return sum(self._bits.get(name, 0) for name in set(names))
+    def include(self, text: str) -> None:
+        self._declare_relations(text)
+        super().include(text)
+
+    def _declare_relations(self, text: str) -> None:
+        if names := sorted(self._undeclared.keys() & _HEAD.findall(text)):
+            super().include("\n".join(map(self._undeclared.pop, names)))
+        for name in (name for name in names if name in self._fixed):
+            self._input(name, self._fixed[name])
+            self._stale[name] = self.sizes[name] = len(set(self._fixed[name]))
 
     def _filled(self) -> list[str]:
-        return [name for name, size in self.sizes.items() if size > self._stale.get(name, 0)]
+        stale = self._stale.get
+        return [name for name, size in self.sizes.items() if size and size > stale(name, 0)]
 
     @contextlib.contextmanager
     def _holding(self, terms: Terms) -> Iterator[None]:
@@ -131,17 +147,15 @@ class ReusedEngine(SharedEngine):
                 self._start_afresh()
 
     def _empty(self) -> None:
-        self._run_once(map(self._deleting, self._filled()))
-        self._stale = self.sizes  # no rule can match a subsumed row to delete it. Its classes are gone
+        if new := [name for name in self._filled() if name not in self._emptied]:
+            tables = self.graph.freeze().functions
+            rows = [f"({x} {' '.join(f'x{n}' for n in range(len(tables[x].input_sorts)))})" for x in new]
+            self.include("".join(f"(rule ((= found {row})) ((delete {row})) :ruleset empty)" for row in rows))
+            self._emptied.update(new)
+        self._iterate("empty")
+        self._stale = dict(self.sizes)  # no rule can match a subsumed row, whose classes are gone
         if sum(self._stale.values()) >= _MOST_STALE:
             self._start_afresh()
-
-    def _deleting(self, table: str) -> Rules:
-        if table not in self._deletions:
-            for name, frozen in self.graph.freeze().functions.items():
-                row = f"({name} {' '.join(f'x{n}' for n in range(len(frozen.input_sorts)))})"
-                self._deletions[name] = (f"(rule ((= found {row})) ((delete {row})))",)
-        return self._deletions[table]
 
     def make_terms(self) -> None:
         present = {row[0] for row in (*self.terms.rows, *self.terms.facts)}
@@ -152,12 +166,14 @@ class ReusedEngine(SharedEngine):
 
     def step(self, ruleset: str = "") -> tuple[bool, int, Any]:
         self._steps += 1
-        empty = ~self._mask(self._filled())
-        return super().step(self._ruleset(rules for mask, rules in self._rules if not mask & empty))
+        filled = frozenset(self._filled()).issuperset
+        return super().step(self._ruleset(itertools.compress(self._rules, map(filled, self._rules.values()))))
 
 
-def _queried(rule: str) -> list[str]:
-    """The heads of the calls in a rule's query."""
-    rule = _STRING_OR_COMMENT.sub(" ", rule)
-    starts = [found.end() for found in _BEFORE_QUERY.finditer(rule)]
-    return [head for start in starts for head in _HEAD.findall(rule, start, form_end(rule, start))]
+def _heads(rule: str) -> tuple[set[str], set[str]]:
+    """The heads of the calls in a rule's query, and of those in its actions."""
+    rule, queried, written, end = _STRING_OR_COMMENT.sub(" ", rule), set(), set(), 0
+    for found in _BEFORE_QUERY.finditer(rule):
+        written.update(_HEAD.findall(rule, end, found.end()))
+        queried.update(_HEAD.findall(rule, found.end(), end := form_end(rule, found.end())))
+    return queried, written.union(_HEAD.findall(rule, end))
