@@ -104,7 +104,10 @@ class Engine:
     @property
     def nodes(self) -> int:
         """The terms for values. This is the figure that `--node-limit` bounds and that a result reports."""
-        return sum(self.sizes[name] - self._stale.get(name, 0) for name in _value_heads())
+        return self._count(_value_heads())
+
+    def _count(self, tables: Iterable[str]) -> int:
+        return sum(self.sizes[name] - self._stale.get(name, 0) for name in self.sizes.keys() & tables)
 
     @property
     def rows(self) -> int:
@@ -114,8 +117,7 @@ class Engine:
     def step(self, ruleset: str = "") -> tuple[bool, int, Any]:
         """Run one iteration and answer its questions. Gives: changed anything, rows, egglog's report."""
         report = self._iterate(ruleset)
-        twins = sum(self.sizes[name] - self._stale.get(name, 0) for name in TWINS)
-        if twins > self.terms.most_twins and self.sizes.get("searching"):
+        if self.sizes.get("searching") and self._count(TWINS) > self.terms.most_twins:
             self.run("(delete (searching))")
         named, open_ = self.terms.named, (name for name in requests() if self.sizes.get(ASK + name))
         asked = [(name, row) for name in open_ for row in self._new_rows(ASK + name)]

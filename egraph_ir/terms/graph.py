@@ -95,9 +95,10 @@ def read_back(engine: Engine) -> EGraph:
 def literal_readers(engine: Engine, tables: Any) -> dict[str, Callable[[Any], Any]]:
     """For each sort of literal, the function from egglog's value to Python's."""
     text = engine.graph.value_to_string
+    rows = {sort: tables[name].rows if name in tables else () for sort, name in opaque_sorts().items()}
     return {"i64": engine.graph.value_to_i64, "String": text} | {
-        sort: {row.output: read_opaque(sort, text(row.inputs[0])) for row in tables[name].rows}.__getitem__
-        for sort, name in opaque_sorts().items()
+        sort: {row.output: read_opaque(sort, text(row.inputs[0])) for row in rows[sort]}.__getitem__
+        for sort in rows
     }
 
 

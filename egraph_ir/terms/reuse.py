@@ -2,7 +2,7 @@
 
 egglog plans every rule in every iteration, and a push copies them all. On a small function either takes far
 longer than the matching. So a rule is declared and run only once each table in its query has a row, and
-tables are emptied between functions. Each name slows every later declaration, so a relation is declared
+tables are emptied between functions. Each name slows every later declaration, so a table is declared
 only once something names it. One that only lists facts, such as which ops commute, then keeps its rows.
 """
 
@@ -13,12 +13,12 @@ import itertools
 import re
 import threading
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, KeysView, Sequence
 from typing import Any, TypeVar
 
 from egraph_ir.rules.library import USER, Command, form_end, tokens
 from egraph_ir.terms.engine import Engine, Rules, loading_rule, loading_tables, type_rules
-from egraph_ir.terms.schema import heads
+from egraph_ir.terms.schema import heads, nested, unnested
 from egraph_ir.terms.table import Terms
 
 _DECLARATIONS = ("datatype", "datatype*", "sort", "constructor", "relation", "function")
@@ -79,18 +79,17 @@ def engine_for(commands: tuple[Command, ...]) -> Engine:
 
 class ReusedEngine(SharedEngine):
     def declare(self, commands: Sequence[Command]) -> None:
-        declarations = [command for command in commands if command.keyword in _DECLARATIONS]
-        self._declarations = [one.text for one in declarations if one.keyword != "relation"]
-        self._relations = {one.text.split()[1]: one.text for one in declarations if one.keyword == "relation"}
+        forms = [form for one in commands if one.keyword in _DECLARATIONS for form in _table_by_table(one)]
+        self._sorts = [text for name, text in forms if not name]
+        self._tables = {name: text for name, text in forms if name}
         self._fixed: dict[str, list[str]] = {}  # the lines of each table that is the same for every function
         self._start_afresh()
-        tables = frozenset((*self.graph.freeze().functions, *self._relations))
         texts = (*(command.text for command in commands if command.name), *type_rules())
-        rules = [(text, *(tables & named for named in _heads(text))) for text in texts]
+        rules = {text: _heads(text, self._tables.keys()) for text in texts}
         facts = [one for one in commands if not one.name and one.keyword not in _DECLARATIONS]
-        fixed = self._relations.keys() & {one.keyword for one in facts}
+        fixed = {one.keyword for one in facts if self._tables.get(one.keyword, "").startswith("(relation")}
         fixed -= {*heads(), *(one.keyword for one in facts if not _LITERAL_FACT.fullmatch(one.text))}
-        for _, queried, written in rules:  # a rule that needs nothing else would match only once
+        for queried, written in rules.values():  # a rule that needs nothing else would match only once
             fixed -= written | queried if queried <= fixed else written
         for one in (one for one in facts if one.keyword in fixed):
             fields = (field.strip('"') for field in tokens(one.text)[2:-1])
@@ -98,31 +97,29 @@ class ReusedEngine(SharedEngine):
         stated = " ".join(one.text for one in facts if one.keyword not in fixed)
         self._start = (f"(rule ((started)) ({stated}))",)
         groups: dict[frozenset[str], Rules] = defaultdict(tuple)  # by the tables that their queries need
-        for text, queried, _ in rules:
-            groups[queried - fixed] += (text,)
+        for text, (queried, _) in rules.items():
+            groups[frozenset(queried - fixed)] += (text,)
         self._rules = {rules: needed for needed, rules in groups.items()}
 
     def _start_afresh(self) -> None:
         """egglog keeps a report of every iteration, even past a pop, so only a new e-graph frees it all."""
-        self.graph, self._undeclared = type(self.graph)(), dict(self._relations)
+        self.graph, self._undeclared = type(self.graph)(), dict(self._tables)
         self._rulesets, self._stale = {}, {}
         self._emptied: set[str] = set()  # the tables that a rule of the ruleset `empty` deletes from
         self._loaded = self._steps = 0
-        super().include(
-            "\n".join((*self._declarations, *loading_tables(), "(relation started ()) (ruleset empty)"))
-        )
+        super().include("\n".join((*self._sorts, *loading_tables(), "(relation started ()) (ruleset empty)")))
 
     def run(self, text: str) -> list[Any]:
-        self._declare_relations(text)
+        self._declare_tables(text)
         return super().run(text)
 
     def include(self, text: str) -> None:
-        self._declare_relations(text)
+        self._declare_tables(text)
         super().include(text)
 
-    def _declare_relations(self, text: str) -> None:
+    def _declare_tables(self, text: str) -> None:
         if names := sorted(self._undeclared.keys() & _HEAD.findall(text)):
-            super().include("\n".join(map(self._undeclared.pop, names)))
+            self.include("\n".join(map(self._undeclared.pop, names)))
         for name in (name for name in names if name in self._fixed):
             self._input(name, self._fixed[name])
             self._stale[name] = self.sizes[name] = len(set(self._fixed[name]))
@@ -170,10 +167,25 @@ class ReusedEngine(SharedEngine):
         return super().step(self._ruleset(itertools.compress(self._rules, map(filled, self._rules.values()))))
 
 
-def _heads(rule: str) -> tuple[set[str], set[str]]:
-    """The heads of the calls in a rule's query, and of those in its actions."""
-    rule, queried, written, end = _STRING_OR_COMMENT.sub(" ", rule), set(), set(), 0
+def _table_by_table(declaration: Command) -> Iterator[tuple[str, str]]:
+    """Each table's name and declaration. What declares a sort has no name."""
+    if declaration.keyword in ("constructor", "relation", "function"):
+        yield declaration.text.split()[1], declaration.text
+    elif declaration.keyword == "sort":
+        yield "", declaration.text
+    else:
+        keyword, *rest = nested(declaration.text)
+        for sort, *variants in rest if keyword == "datatype*" else [rest]:
+            yield "", f"(sort {sort})"
+            for name, *args in variants:
+                end = next((n for n, arg in enumerate(args) if arg[0] == ":"), len(args))  # as in `:cost 2`
+                yield name, unnested(["constructor", name, args[:end], sort, *args[end:]])
+
+
+def _heads(rule: str, tables: KeysView[str]) -> tuple[set[str], set[str]]:
+    """The tables in a rule's query, and those in its actions."""
+    rule, queried, written, end = _STRING_OR_COMMENT.sub(" ", rule), [], [], 0
     for found in _BEFORE_QUERY.finditer(rule):
-        written.update(_HEAD.findall(rule, end, found.end()))
-        queried.update(_HEAD.findall(rule, found.end(), end := form_end(rule, found.end())))
-    return queried, written.union(_HEAD.findall(rule, end))
+        written += _HEAD.findall(rule, end, found.end())
+        queried += _HEAD.findall(rule, found.end(), end := form_end(rule, found.end()))
+    return tables & queried, tables & (written + _HEAD.findall(rule, end))
