@@ -164,12 +164,17 @@ def _tidy(result: Result, given: Module, optimized: Mapping[Op, Optimized], opti
         for old, one in tidied.items()
         if set(callees(one.function)) <= set(callees(old)) and _tensor_ops(one.function) <= _tensor_ops(old)
     }
-    if kept and not _fault(result.module, kept):
+    declared = {op: op.like([], [], [[]]) for op in result.module.functions() if _is_private_kernel(op)}
+    if kept and not _fault(result.module.with_functions(declared), kept):  # the kernels are most of the ops
         result.module = with_results(result.module, kept)
     for one in tidied.values():
         if result.stop_reason == "saturated":
             result.stop_reason = one.stop_reason
             result.warnings += limit_warnings(given.name, one.stop_reason)
+
+
+def _is_private_kernel(function: Op) -> bool:
+    return KERNEL in function.tags and function.attrs.get("sym_visibility") == "private"
 
 
 def _tensor_ops(function: Op) -> set[str]:

@@ -28,12 +28,26 @@ def is_total(op: Op) -> bool:
     return op.name not in ("memref.load", "memref.dim", "cf.assert")
 
 
+def goes_lane_by_lane(op: Op, *, fast_math: bool) -> bool:
+    """Whether an elementwise op is repeated for each lane, as a call of the C library is."""
+    return not _is_vector_op(op) and not _approximates(op, fast_math=fast_math)
+
+
+def _is_vector_op(op: Op) -> bool:
+    return op.name in _ON_VECTORS or (op.name.startswith("arith.") and is_total(op))
+
+
+def _approximates(op: Op, *, fast_math: bool) -> bool:
+    of = element_of(op.result.type) if op.name in (*APPROXIMATIONS, "math.fpowi") else None
+    return isinstance(of, Float) and of.width <= 32 and (fast_math or has_flag(op, "afn"))
+
+
 def compute(code: Code, op: Op, given: Sequence[Value], valid: int, *, fast_math: bool) -> list[Value]:
     """The results of a body's op on these operands, of which the first `valid` lanes matter."""
     width = max(map(width_of, given), default=0)
     of, attrs = element_of(op.result.type) if op.results else None, dict(op.attrs)
     is_narrow = isinstance(of, Float) and of.width < 32
-    if (fast_math or has_flag(op, "afn")) and (of == F32 or is_narrow):
+    if _approximates(op, fast_math=fast_math):
         if op.name in APPROXIMATIONS and width:
             wide = code.pure("arith.extf", given, shaped(F32, width)) if is_narrow else given[0]
             return [_narrowed(code, APPROXIMATIONS[op.name](code, wide), op.result.type)]
@@ -41,8 +55,7 @@ def compute(code: Code, op: Op, given: Sequence[Value], valid: int, *, fast_math
             return [power(code, given[0], code.known(given[1]) or 0)]
     if not width:
         return _op(code, op, given, 0, attrs)
-    is_vector_op = op.name in _ON_VECTORS or (op.name.startswith("arith.") and is_total(op))
-    if not is_vector_op:
+    if not _is_vector_op(op):
         lanes = [_op(code, op, [code.lane(x, n) for x in given], 0, attrs) for n in range(valid)]
         return [code.joined([*column, *column[:1] * (width - valid)]) for column in zip(*lanes)]
     given = [code.spread(x, width) for x in given]

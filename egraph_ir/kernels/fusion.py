@@ -17,12 +17,13 @@ from egraph_ir.ir.nodes import Block, Op, Value, clone, walk
 from egraph_ir.ir.sums import as_sum, simplified
 from egraph_ir.ir.table import info, is_removable
 from egraph_ir.ir.types import INDEX, Float, Int, Tensor, element_of, shape_of
+from egraph_ir.kernels.arithmetic import goes_lane_by_lane
 from egraph_ir.kernels.body import END, START, marker, obstacle, summed_loops
 from egraph_ir.pricing.tiles import HINT
 from egraph_ir.rebuild.prune import prune
 
 
-def fused(function: Op) -> Op:
+def fused(function: Op, *, fast_math: bool) -> Op:
     function = clone(function, {})
     users: dict[Value, list[Op]] = defaultdict(list)
     for op in walk(function):
@@ -31,7 +32,7 @@ def fused(function: Op) -> Op:
     for block in [
         block for op in walk(function) if op.maps is None for region in op.regions for block in region
     ]:
-        _fuse_block(block, users)
+        _fuse_block(block, users, fast_math)
     prune(function)
     return function
 
@@ -40,7 +41,7 @@ def is_fused(op: Op) -> bool:
     return op.maps is not None and any(START in inner.tags for inner in op.body.ops)
 
 
-def _fuse_block(block: Block, users: dict[Value, list[Op]]) -> None:
+def _fuse_block(block: Block, users: dict[Value, list[Op]], fast_math: bool) -> None:
     # A tensor may stand for a memref, so no read moves past an op that could write one.
     epochs, epoch = dict[Op, int](), 0
     for op in block.ops:
@@ -50,7 +51,10 @@ def _fuse_block(block: Block, users: dict[Value, list[Op]]) -> None:
         if not _is_plain(op) or not summed_loops(op) or len(op.results) != 1 or not _writes_all(op):
             continue
         follower, position, through = _follower(op, users)
-        if follower in new or epochs.get(follower) != epochs[op]:
+        # An op for each lane of a whole tile is long to compile, and a call spills the tile anyway.
+        computing = (inner for inner in follower.body.ops if info(inner).elementwise)
+        is_long = any(goes_lane_by_lane(inner, fast_math=fast_math) for inner in computing)
+        if is_long or follower in new or epochs.get(follower) != epochs[op]:
             follower, position, through = op, -1, parts.structured(op).out_maps[0]
         first = op.operands[-1].op
         starts = first is not None and (

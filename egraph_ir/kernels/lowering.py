@@ -35,7 +35,7 @@ def with_kernels(
         for function in module.functions()
         if function.regions and function.regions[0] and KERNEL not in function.tags
     }
-    for functions in ({old: fused(new) for old, new in plain.items()}, plain):
+    for functions in ({old: fused(new, fast_math=fast_math) for old, new in plain.items()}, plain):
         lowered = bufferize(module.with_functions(functions))
         outlined = outline(lowered.module, module, target, fast_math=fast_math)
         if outlined.is_whole:

@@ -70,6 +70,13 @@ class Nest:
         """For each access, the loops that it moves with."""
         return [[dim for dim, step in enumerate(steps) if step != 0] for steps in self.steps]
 
+    @functools.cached_property
+    def by_steps(self) -> Nest:
+        """The nest with only what tiling depends on, so that nests which walk alike are equal."""
+        indices = tuple(map(Var, range(len(self.loops))))
+        walks = (one._replace(indices=indices, strides=tuple(x)) for one, x in zip(self.accesses, self.steps))
+        return replace(self, accesses=tuple(walks), homes=())
+
     def count(self, dims: Sequence[int]) -> int:
         return math.prod(self.loops[dim].size for dim in dims)
 

@@ -23,6 +23,9 @@ _NEAR, _FAR, _MEMORY = 24, 10, 4.5  # bytes in one cycle: from the second cache,
 _FAR_MISS = 40  # cycles until a line that nothing prefetched has come from beyond the second cache
 _THIRD_CACHE = 6 << 20  # the bytes of it that one operand can count on
 _LINE, _PAGE, _WAYS = 64, 4096, 8  # of the first-level cache
+_LENGTH = (
+    4e-5  # the share that a tile must gain for each instruction of its code, which takes time to compile
+)
 _SMALL_WINDOW = 32  # steps
 _LEAST_REUSE = 3  # passes over a panel that repay packing it at run time
 
@@ -113,23 +116,29 @@ def is_light(nest: Nest, tile: Tile) -> bool:
     return is_small and len(_shared(nest, tile)) < 2
 
 
-@functools.lru_cache(maxsize=1 << 14)
 def best_tile(nest: Nest, target: Target, hints: tuple[Hint, ...] = ()) -> tuple[float, Tile] | None:
     """The cycles of the cheapest tile that follows one of the hints, if there are any, and that tile."""
-    allowed = {(nest.homes[loop], vectors) for loop, vectors in hints}
-    tiles = [
-        tile
-        for vectors in (1, 2, 3, 4, 6, MOST_VECTORS)
+    hinted = {(nest.homes[loop], vectors) for loop, vectors in hints}
+    allowed = tuple(
+        (vector, vectors)
         for vector, loop in enumerate(nest.loops)
-        if (not hints or (vector, vectors) in allowed) and (nest.may_reorder or not loop.reduces)
-        for tile in _tiles(nest, target, vector, vectors)
-    ]
-    best = None
-    for least, tile in sorted((_least_cycles(nest, tile), tile) for tile in tiles):
-        if best and least > best[0]:
+        for vectors in (1, 2, 3, 4, 6, MOST_VECTORS)
+        if (not hints or (vector, vectors) in hinted) and (nest.may_reorder or not loop.reduces)
+        if vectors <= min(loop.static or vectors, MOST_VECTORS if nest.reductions else 2)
+    )
+    return _best_tile(nest.by_steps, target, allowed)
+
+
+@functools.lru_cache(maxsize=1 << 14)
+def _best_tile(nest: Nest, target: Target, allowed: tuple[tuple[int, int], ...]) -> tuple[float, Tile] | None:
+    tiles = [tile for vector, vectors in allowed for tile in _tiles(nest, target, vector, vectors)]
+    arrival, best = sum(_arrival(nest, target, n) for n in range(len(nest.accesses))), None
+    for least, plain in sorted((_least_cycles(nest, tile), tile) for tile in tiles):
+        if best and _overlapped(least, arrival) > best[0]:
             break
-        priced = cycles(nest, tile, target, best[0] if best else math.inf), tile
-        best = min(best or priced, priced)
+        for tile in _with_panels(nest, plain, target):
+            priced = cycles(nest, tile, target, best[0] if best else math.inf), tile
+            best = min(best or priced, priced)
     return best
 
 
@@ -143,8 +152,9 @@ def _work(nest: Nest, tile: Tile, counts: Sequence[int]) -> float:
 
 
 def _least_cycles(nest: Nest, tile: Tile) -> float:
-    """What the arithmetic and the loads of the whole tiles take, which is quick to find."""
+    """What the arithmetic and the loads of the whole tiles take at least, which is quick to find."""
     counts, times = tile.counts, 1.0
+    tile = Tile(tile.vector, tile.lanes, counts, tuple(_packable(nest, tile)), is_paired=nest.may_pair)
     for dim, loop in enumerate(nest.loops):
         times *= loop.size / tile.span(dim) if loop.source is not None else loop.size // tile.span(dim)
     loads = sum([_load_slots(nest, tile, counts, n) for n in nest.summed if nest.reductions])
@@ -154,13 +164,12 @@ def _least_cycles(nest: Nest, tile: Tile) -> float:
 def _tiles(nest: Nest, target: Target, vector: int, vectors: int) -> Iterator[Tile]:
     size = nest.loops[vector].static or 1 << 16
     lanes = min(max(target.vector_bytes // nest.lane_size, 1), 1 << (size - 1).bit_length())
-    most = min(-(-size // lanes), MOST_VECTORS if nest.reductions else 2)
     counts = tuple(vectors if dim == vector else 1 for dim in range(len(nest.loops)))
-    for tile in _unrolled(nest, Tile(vector, lanes, counts), target) if vectors <= most else ():
+    for tile in _unrolled(nest, Tile(vector, lanes, counts), target) if (vectors - 1) * lanes < size else ():
         # Once the accumulators hide the latency of an add, more help only if they share two operands.
         is_useful = len(_shared(nest, tile)) > 1 or _sums(nest, tile, tile.counts) <= _ARITHMETIC * _LATENCY
         if not nest.reductions or (is_useful and _registers(nest, tile) <= target.registers):
-            yield from _with_panels(nest, tile, target)
+            yield tile
 
 
 def _unrolled(nest: Nest, tile: Tile, target: Target) -> Iterator[Tile]:
@@ -193,6 +202,12 @@ def _panels(nest: Nest, tile: Tile) -> list[int]:
     ]
 
 
+def _packable(nest: Nest, tile: Tile) -> list[int]:
+    """The panels that no other loop of the tile moves in."""
+    dense = (n for n in _panels(nest, tile) if nest.accesses[n].is_dense)
+    return [n for n in dense if _distinct(tile.counts, nest.dims[n]) == tile.counts[tile.vector]]
+
+
 def _passes(nest: Nest, tile: Tile, n: int) -> int:
     """How many tiles make the same access."""
     others = (dim for dim in nest.parallel if dim not in nest.dims[n])
@@ -202,12 +217,7 @@ def _passes(nest: Nest, tile: Tile, n: int) -> int:
 def _with_panels(nest: Nest, tile: Tile, target: Target) -> Iterator[Tile]:
     """The tile with its constants packed, in either order of the loops, and with every panel packed."""
     passes = {n: _passes(nest, tile, n) for n in _panels(nest, tile)}
-    packable = [
-        n
-        for n in passes
-        if nest.accesses[n].is_dense
-        and all(tile.counts[dim] == 1 for dim in nest.dims[n] if dim != tile.vector)
-    ]
+    packable = _packable(nest, tile)
     early = tuple(n for n in packable if is_packed_early(nest, n))
     every = tuple(n for n in packable if n in early or passes[n] >= _LEAST_REUSE)
     is_reused = any(count > 1 for count in passes.values())
@@ -299,16 +309,18 @@ def cycles(nest: Nest, tile: Tile, target: Target, most: float = math.inf) -> fl
     once = [n for n in range(len(nest.accesses)) if n not in summed]
     steps = math.prod(-(-nest.loops[dim].size // tile.span(dim)) for dim in nest.reductions)
     inner = -(-nest.loops[nest.reductions[-1]].size // tile.span(nest.reductions[-1])) if steps > 1 else 1
-    total = 0.0
+    total = instructions = 0.0
     for times, counts in _shapes(nest, tile):
         points, sums = math.prod(counts), _sums(nest, tile, counts)
         work = _work(nest, tile, counts)
         ends = sum(_load_slots(nest, tile, counts, n) for n in once)
+        loads = sum(_load_slots(nest, tile, counts, n) for n in summed)
+        instructions += work + loads + ends
         if not nest.reductions:
             total += times * _pipelined(work, ends)
             continue
         chain = _LATENCY * points / sums * min(steps / 32, 1)  # a short sum runs beside the next tile's
-        step = max(_pipelined(work, sum(_load_slots(nest, tile, counts, n) for n in summed)), chain)
+        step = max(_pipelined(work, loads), chain)
         step += sum(_misses(nest, tile, target, counts, n) for n in summed if n not in tile.packed)
         across = _LANE_SUM * sums / counts[tile.vector] if tile.vector in nest.reductions else 0
         starts = _LOOP_START / inner * (inner > 2 * BLOCK and inner < steps)
@@ -324,7 +336,11 @@ def cycles(nest: Nest, tile: Tile, target: Target, most: float = math.inf) -> fl
     if total > most:
         return math.inf
     waiting = sum(_traffic(nest, tile, target, n) for n in range(len(nest.accesses)))
-    return max(total, waiting) + min(total, waiting) / 8
+    return _overlapped(total, waiting) * (1 + instructions * _LENGTH)
+
+
+def _overlapped(working: float, waiting: float) -> float:
+    return max(working, waiting) + min(working, waiting) / 8
 
 
 def _misses(nest: Nest, tile: Tile, target: Target, counts: Sequence[int], n: int) -> float:
@@ -354,11 +370,16 @@ def _pipelined(work: float, loads: float) -> float:
     return max(work / _ARITHMETIC, loads / _LOADS, issued) + issued / 16
 
 
+def _arrival(nest: Nest, target: Target, n: int) -> float:
+    whole = nest.elements[n] * nest.accesses[n].size
+    is_far = whole > target.second_cache / 2 or nest.accesses[n].is_constant
+    return whole / (_MEMORY if whole > _THIRD_CACHE else _FAR if is_far else _NEAR)
+
+
 def _traffic(nest: Nest, tile: Tile, target: Target, n: int) -> float:
     """The cycles that an operand takes to arrive: once, and again for each pass that finds it evicted."""
     whole, dims = nest.elements[n] * nest.accesses[n].size, nest.dims[n]
-    is_far = whole > target.second_cache / 2 or nest.accesses[n].is_constant
-    first = whole / (_MEMORY if whole > _THIRD_CACHE else _FAR if is_far else _NEAR)
+    first = _arrival(nest, target, n)
     if not nest.is_summed(n):
         return first
     order = loop_order(nest, tile)

@@ -9,8 +9,12 @@ from support import needs_mlir, run, stock
 
 import egraph_ir
 from egraph_ir.cli import main
+from egraph_ir.ir.affine import Var
 from egraph_ir.kernels.approximations import APPROXIMATIONS
 from egraph_ir.native.model import load
+from egraph_ir.pricing.nests import Access, Extent, Nest
+from egraph_ir.pricing.tiles import best_tile
+from egraph_ir.targets import target_named
 
 TARGETS = ["x86-64-v3", "x86-64-v4", "aarch64"]
 DTYPES = {
@@ -165,6 +169,29 @@ def test_the_fill_and_the_next_op_are_in_the_tile():
     text = egraph_ir.optimize(PROGRAMS["convolution"], target="x86-64-v3").text
     assert text.count("call @") == 1
     assert re.findall(r"memref.alloc\(\)(.*?):", text) == [" {alignment = 64 "]
+
+
+def test_calls_of_the_c_library_stay_out_of_the_tile():
+    source = reduction("matmul", "41x23xf32", "23x37xf32", "41x37xf32", then="%y = math.tanh %x : f32")
+    exact, fast = (
+        egraph_ir.optimize(source, target="x86-64-v4", fast_math=flag).text for flag in (False, True)
+    )
+    assert (exact.count("call @"), fast.count("call @")) == (2, 1)
+    assert exact.count("math.tanh") < 64
+
+
+def test_a_short_loop_and_a_second_one_fill_the_registers():
+    source = reduction("conv_2d_nchw_fchw", "1x64x9x9xf32", "32x64x3x3xf32", "1x32x7x7xf32", weights=True)
+    assert ":28 = scf.for" in egraph_ir.optimize(source, target="x86-64-v4").text
+    compare(source, "x86-64-v4", fast_math=False)
+
+
+def test_large_weights_are_not_read_in_jumps():
+    loops = (Extent(128), Extent(768), Extent(3072, reduces=True))
+    m, n, k = map(Var, range(3))
+    rows, out = Access((m, k), (3072, 1), 4), Access((m, n), (768, 1), 4, is_written=True)
+    nest = Nest(loops, (rows, Access((k, n), (768, 1), 4, is_constant=True), out), (0, 1, 2), 4, True)
+    assert best_tile(nest, target_named("x86-64-v4"))[1].packed == (1,)
 
 
 def test_a_weight_is_stored_once_and_packed():
