@@ -365,9 +365,9 @@ def _misses(nest: Nest, tile: Tile, target: Target, counts: Sequence[int], n: in
 
 
 def _pipelined(work: float, loads: float) -> float:
-    """The cycles of one pass through a loop's body. Of two that are as quick, the shorter is better."""
+    """The cycles of one pass through a loop's body. No instruction is free, even where a port is."""
     issued = (work + loads + 2) / _ISSUED
-    return max(work / _ARITHMETIC, loads / _LOADS, issued) + issued / 16
+    return max(work / _ARITHMETIC, loads / _LOADS, issued) + issued / 3
 
 
 def _arrival(nest: Nest, target: Target, n: int) -> float:
@@ -388,4 +388,7 @@ def _traffic(nest: Nest, tile: Tile, target: Target, n: int) -> float:
     kept = (nest.count(dims) * nest.accesses[n].size if n in tile.packed else whole) * between
     if kept <= target.first_cache / 2:
         return first
-    return first + (_passes(nest, tile, n) - 1) * whole / (_FAR if kept > target.second_cache else _NEAR)
+    near = _NEAR * (2 if n in tile.packed else 1)  # a panel is read in order, which prefetchers follow
+    stays = kept <= target.second_cache * 2 / 3  # the other operands pass through it too
+    rate = near if stays else _MEMORY if kept > _THIRD_CACHE else _FAR
+    return first + (_passes(nest, tile, n) - 1) * whole / rate
