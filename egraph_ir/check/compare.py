@@ -65,7 +65,7 @@ def difference(
     for name, old, new, of in pairs:
         if old.shape != new.shape:
             return f"{name} has shape {list(new.shape)}, not {list(old.shape)}"
-        wrong = ~old.mask & (new.mask | ~agree(old, new, element_of(of), exact, narrowed))
+        wrong = ~old.mask & (new.mask | ~agree(old, new, element_of(of), exact, epsilon_of(F32, *narrowed)))
         if wrong.any():
             at = tuple(map(int, np.unravel_index(np.argmax(wrong), wrong.shape)))
             is_now, was = (_shown(to_array(side.at(*at), of)) for side in (new, old))
@@ -89,7 +89,8 @@ def steady(
     def kept(old: Elements, new: Elements, of: Type) -> Elements:
         if old.shape != new.shape:
             raise Undefined("a size depends on rounding")
-        return masked(old.values, old.mask | new.mask | ~agree(old, new, element_of(of), False, narrowed))
+        is_near = agree(old, new, element_of(of), False, epsilon_of(F32, *narrowed))
+        return masked(old.values, old.mask | new.mask | ~is_near)
 
     for seed in range(NOISY_RUNS):
         noisy = rerun(np.random.default_rng(seed))
@@ -108,9 +109,12 @@ def narrowed_types(*roots: Op) -> list[Type]:
     return [element_of(op.result.type) for root in roots for op in walk(root) if op.name == "arith.truncf"]
 
 
-def agree(old: Elements, new: Elements, of: Type, exact: bool, narrowed: Sequence[Type] = ()) -> np.ndarray:
+def agree(old: Elements, new: Elements, of: Type, exact: bool, least_epsilon: float) -> np.ndarray:
+    """Unless they must be `exact`, floats may differ in the lower half of their bits."""
     if isinstance(of, Complex):
-        return np.asarray(agree(old.moved(parts_of), new.moved(parts_of), of.part, exact, narrowed).all(0))
+        return np.asarray(
+            agree(old.moved(parts_of), new.moved(parts_of), of.part, exact, least_epsilon).all(0)
+        )
     if not isinstance(of, Float):
         return np.asarray(old.values == new.values)
     with np.errstate(all="ignore"):
@@ -119,5 +123,9 @@ def agree(old: Elements, new: Elements, of: Type, exact: bool, narrowed: Sequenc
             return np.asarray((a == b) & (np.signbit(a) == np.signbit(b)) | np.isnan(a) & np.isnan(b))
         # Cancellation leaves errors in proportion to the terms, for which the largest element stands.
         scale = np.max(np.abs(a), where=np.isfinite(a) & ~old.mask, initial=1.0)
-        epsilon = max(float(ml_dtypes.finfo(dtype_of(one)).eps) for one in (of, F32, *narrowed))
+        epsilon = max(epsilon_of(of), least_epsilon)
         return np.asarray(~np.isfinite(a) | (np.abs(a - b) <= scale * epsilon**0.5))
+
+
+def epsilon_of(*types: Type) -> float:
+    return max(float(ml_dtypes.finfo(dtype_of(of)).eps) for of in types)

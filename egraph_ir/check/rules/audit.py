@@ -20,7 +20,7 @@ from egraph_ir.ir.nodes import reachable
 from egraph_ir.ir.types import Int, Type, element_of
 from egraph_ir.terms.engine import Engine
 from egraph_ir.terms.graph import literal_readers
-from egraph_ir.terms.schema import SORTS, heads
+from egraph_ir.terms.schema import SORTS, TWINS, heads
 
 # For each function from a value to a number: what it says of every element, in words and as a test.
 FACTS = {
@@ -96,7 +96,7 @@ class Snapshot:
     @functools.cached_property
     def twins(self) -> set[int]:
         """The classes that hold or use a twin. Its laws assume exact sums, so rounding errors are allowed."""
-        found = {node.eclass for node in self.graph.nodes if node.head in ("Factor", "Contract", "Addition")}
+        found = {node.eclass for node in self.graph.nodes if node.head in ("Factor", *TWINS)}
         for node in self.graph.nodes:
             found.update([node.eclass] if found.intersection(node.children) else [])
         return found
@@ -107,7 +107,7 @@ def differences(old: Datum, new: Datum, flags: int = 0) -> np.ndarray:
     a, b = (
         Elements(np.asarray(x.values + 0) if flags & NSZ else x.values) for x in (old, new)
     )  # -0 + 0 is 0
-    return ~agree(a, b, element_of(old.type), exact=not flags & ROUNDING)
+    return ~agree(a, b, element_of(old.type), exact=not flags & ROUNDING, least_epsilon=1e-7)
 
 
 def _are_equal(a: Any, b: Any, flags: int) -> bool:
