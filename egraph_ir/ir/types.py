@@ -109,21 +109,25 @@ F32, F64 = Float("f32", 32), Float("f64", 64)
 COMPLEX = {f"complex<{part}>": Complex(f"complex<{part}>", part) for part in (F32, F64)}
 
 
+@functools.cache
 def is_tensor(of: Type) -> bool:
     """True for ranked and unranked tensors."""
     return isinstance(of, Tensor) or (isinstance(of, Unranked) and of.kind == "tensor")
 
 
+@functools.cache
 def is_memref(of: Type) -> bool:
     """True for ranked and unranked memrefs."""
     return isinstance(of, MemRef) or (isinstance(of, Unranked) and of.kind == "memref")
 
 
+@functools.cache
 def element_of(of: Type) -> Type:
     """The element type of a shaped type; any other type is its own."""
     return of.element if isinstance(of, _SHAPED) else of
 
 
+@functools.cache
 def shape_of(of: Type) -> Shape:
     """The shape of a ranked type; any other type has rank 0."""
     return of.shape if isinstance(of, _RANKED) else ()

@@ -5,17 +5,19 @@ Equal programs get equal estimates, so making a size static or a bound constant 
 
 from __future__ import annotations
 
+import functools
 import math
 import operator
 from collections.abc import Callable, Iterable, Sequence
+from typing import Any
 
 from egraph_ir.ir import parts
-from egraph_ir.ir.affine import evaluate
+from egraph_ir.ir.affine import AffineMap, evaluate
 from egraph_ir.ir.flow import loop_ranges, phis
 from egraph_ir.ir.info import Arg, Sizing
 from egraph_ir.ir.nodes import Block, Op, Value
 from egraph_ir.ir.table import info, sized_like
-from egraph_ir.ir.types import Tensor, element_bytes, element_of, shape_of
+from egraph_ir.ir.types import Tensor, Type, element_bytes, element_of, shape_of
 
 GUESS = 64  # for a size or an index that only the caller knows
 TRIPS = 8  # for a loop whose bounds say nothing
@@ -36,12 +38,17 @@ _AFFINE: dict[str, Callable[..., int]] = {"affine.apply": min, "affine.min": min
 _NUMBERS = {*_ARITHMETIC, *_AFFINE, "arith.constant", "tensor.dim"}  # the ops whose results are followed
 
 
+@functools.lru_cache(maxsize=4096)
+def _static_loops(maps: tuple[AffineMap, ...], *types: Type) -> tuple[Any, ...]:
+    return tuple(Sizing().combined("=", sizes) for sizes in parts.loop_extents(maps, map(shape_of, types)))
+
+
 class Profile(Sizing):
     def __init__(self, function: Op) -> None:
         self.numbers: dict[Value, int] = {}
         self.runs: dict[Block, float] = {}
         self._shapes: dict[Value, Sequence[int]] = {}
-        self._loop_sizes: dict[Op, list[int]] = {}
+        self._loop_sizes: dict[Op, Sequence[int]] = {}
         self._regions(function, 1)
 
     def mixed(self, value: parts.Mixed) -> int:
@@ -49,7 +56,7 @@ class Profile(Sizing):
 
     def shape(self, value: Value) -> Sequence[int]:
         if None not in (own := shape_of(value.type)):
-            return list(own)  # type: ignore[arg-type]
+            return own  # type: ignore[return-value]
         if len(guessed := self._shapes.get(value, ())) != len(own):
             guessed = [GUESS] * len(own)
         return [min(max(guess, 1), _LONGEST) if size is None else size for size, guess in zip(own, guessed)]
@@ -64,11 +71,16 @@ class Profile(Sizing):
         """How often the body of a structured op runs."""
         return math.prod(self.loop_sizes(op))
 
-    def loop_sizes(self, op: Op) -> list[int]:
+    def loop_sizes(self, op: Op) -> Sequence[int]:
         if op not in self._loop_sizes:
-            shapes = [shape_of(x.type) for x in op.operands] + [self.shape(x) for x in op.operands]
-            extents = parts.loop_extents([*parts.structured(op).maps] * 2, shapes)  # static sizes first
-            self._loop_sizes[op] = [self.combined("=", [*sizes, 1]) for sizes in extents]
+            maps = tuple(op.maps or ())
+            sizes = _static_loops(maps, *[x.type for x in op.operands])
+            if None in sizes:
+                guesses = parts.loop_extents(maps, map(self.shape, op.operands))
+                sizes = tuple(
+                    self.combined("=", [size, *guessed, 1]) for size, guessed in zip(sizes, guesses)
+                )
+            self._loop_sizes[op] = sizes
         return self._loop_sizes[op]
 
     def _regions(self, op: Op, runs: float) -> None:

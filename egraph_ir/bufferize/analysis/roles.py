@@ -44,6 +44,7 @@ def cached(question: Callable[..., Answer]) -> Callable[..., Answer]:
     return remembering
 
 
+@functools.cache
 def is_dense(of: Type) -> bool:
     """Whether `of` is a tensor that a memref can hold."""
     if type(of) is Tensor:
