@@ -71,11 +71,19 @@ class Nest:
         return [[dim for dim, step in enumerate(steps) if step != 0] for steps in self.steps]
 
     @functools.cached_property
-    def by_steps(self) -> Nest:
-        """The nest with only what tiling depends on, so that nests which walk alike are equal."""
+    def by_steps(self) -> tuple[list[int], Nest]:
+        """The nest with only what tiling depends on, so that nests which walk alike are equal.
+
+        What it reads is sorted, so the numbers say where each access came from.
+        """
         indices = tuple(map(Var, range(len(self.loops))))
-        walks = (one._replace(indices=indices, strides=tuple(x)) for one, x in zip(self.accesses, self.steps))
-        return replace(self, accesses=tuple(walks), homes=())
+        walks = [one._replace(indices=indices, strides=tuple(x)) for one, x in zip(self.accesses, self.steps)]
+        numbers = sorted(range(len(walks)), key=lambda n: [] if walks[n].is_written else self.dims[n])
+        return numbers, replace(self, accesses=tuple(walks[n] for n in numbers), homes=())
+
+    @functools.cached_property
+    def points(self) -> int:
+        return self.count(range(len(self.loops)))
 
     def count(self, dims: Sequence[int]) -> int:
         return math.prod(self.loops[dim].size for dim in dims)

@@ -126,19 +126,25 @@ def best_tile(nest: Nest, target: Target, hints: tuple[Hint, ...] = ()) -> tuple
         if (not hints or (vector, vectors) in hinted) and (nest.may_reorder or not loop.reduces)
         if vectors <= min(loop.static or vectors, MOST_VECTORS if nest.reductions else 2)
     )
-    return _best_tile(nest.by_steps, target, allowed)
+    numbers, alike = nest.by_steps
+    if found := _best_tile(alike, target, allowed):
+        return found[0], found[1]._replace(packed=tuple(sorted(numbers[n] for n in found[1].packed)))
+    return None
 
 
 @functools.lru_cache(maxsize=1 << 14)
 def _best_tile(nest: Nest, target: Target, allowed: tuple[tuple[int, int], ...]) -> tuple[float, Tile] | None:
     tiles = [tile for vector, vectors in allowed for tile in _tiles(nest, target, vector, vectors)]
     arrival, best = sum(_arrival(nest, target, n) for n in range(len(nest.accesses))), None
-    for least, plain in sorted((_least_cycles(nest, tile), tile) for tile in tiles):
-        if best and _overlapped(least, arrival) > best[0]:
+    for least, plain in sorted((_least_cycles(nest, tile, arrival), tile) for tile in tiles):
+        if best and least > best[0]:
             break
-        for tile in _with_panels(nest, plain, target):
-            priced = cycles(nest, tile, target, best[0] if best else math.inf), tile
-            best = min(best or priced, priced)
+        for orders in _with_panels(nest, plain, target):
+            working, length = _working(nest, orders[0], target, best[0] if best else math.inf)
+            if not best or _overlapped(working, arrival) * length <= best[0]:
+                waiting, tile = min((_waiting(nest, tile, target), tile) for tile in orders)
+                priced = _overlapped(working, waiting) * length, tile
+                best = min(best or priced, priced)
     return best
 
 
@@ -146,19 +152,28 @@ def hint_of(nest: Nest, tile: Tile) -> Hint:
     return Hint(nest.homes.index(tile.vector), tile.counts[tile.vector])
 
 
-def _work(nest: Nest, tile: Tile, counts: Sequence[int]) -> float:
-    """The arithmetic instructions in one step. Pairs halve them, and take a few to put together."""
-    return math.prod(counts) * nest.work * (0.6 if tile.is_paired else 1)
+def _instructions(nest: Nest, tile: Tile, counts: Sequence[int]) -> tuple[float, float, float]:
+    """The arithmetic and the loads of one step, and the accesses made once for all steps.
+
+    Pairs halve the arithmetic, and take a few instructions to put together.
+    """
+    slots = [0.0, 0.0]
+    for n in range(len(nest.accesses)):
+        slots[n in nest.summed] += _load_slots(nest, tile, counts, n)
+    return math.prod(counts) * nest.work * (0.6 if tile.is_paired else 1), slots[True], slots[False]
 
 
-def _least_cycles(nest: Nest, tile: Tile) -> float:
-    """What the arithmetic and the loads of the whole tiles take at least, which is quick to find."""
-    counts, times = tile.counts, 1.0
+def _steps(nest: Nest, tile: Tile) -> int:
+    return math.prod([-(-nest.loops[dim].size // tile.span(dim)) for dim in nest.reductions]) or 1
+
+
+def _least_cycles(nest: Nest, tile: Tile, arrival: float) -> float:
+    """A bound that is quick to find: as if every panel were packed, and no tile ragged or waiting."""
+    counts, points = tile.counts, math.prod(tile.counts) * tile.lanes
     tile = Tile(tile.vector, tile.lanes, counts, tuple(_packable(nest, tile)), is_paired=nest.may_pair)
-    for dim, loop in enumerate(nest.loops):
-        times *= loop.size / tile.span(dim) if loop.source is not None else loop.size // tile.span(dim)
-    loads = sum([_load_slots(nest, tile, counts, n) for n in nest.summed if nest.reductions])
-    return times * _pipelined(_work(nest, tile, counts), loads)
+    work, loads, ends = _instructions(nest, tile, counts)
+    step = _pipelined(work, loads) + ends / _LOADS / _steps(nest, tile) if loads else _pipelined(work, ends)
+    return _overlapped(nest.points / points * step, arrival) * (1 + (work + loads + ends) * _LENGTH)
 
 
 def _tiles(nest: Nest, target: Target, vector: int, vectors: int) -> Iterator[Tile]:
@@ -214,16 +229,16 @@ def _passes(nest: Nest, tile: Tile, n: int) -> int:
     return math.prod(-(-nest.loops[dim].size // tile.span(dim)) for dim in others)
 
 
-def _with_panels(nest: Nest, tile: Tile, target: Target) -> Iterator[Tile]:
-    """The tile with its constants packed, in either order of the loops, and with every panel packed."""
+def _with_panels(nest: Nest, tile: Tile, target: Target) -> Iterator[list[Tile]]:
+    """The tile with every panel packed, and with just its constants packed, in either order of the loops."""
     passes = {n: _passes(nest, tile, n) for n in _panels(nest, tile)}
     packable = _packable(nest, tile)
     early = tuple(n for n in packable if is_packed_early(nest, n))
     every = tuple(n for n in packable if n in early or passes[n] >= _LEAST_REUSE)
     is_reused = any(count > 1 for count in passes.values())
-    for packed, holds in dict.fromkeys([(early, False), (early, is_reused), (every, is_reused)]):
+    for packed, orders in {every: {is_reused}, early: {False, is_reused}}.items():
         is_paired = target.multiplies_pairs and _may_pair(nest, tile, packed)
-        yield Tile(tile.vector, tile.lanes, tile.counts, packed, holds, is_paired)
+        yield [Tile(tile.vector, tile.lanes, tile.counts, packed, holds, is_paired) for holds in orders]
 
 
 def _may_pair(nest: Nest, tile: Tile, packed: Sequence[int]) -> bool:
@@ -303,40 +318,43 @@ def _shapes(nest: Nest, tile: Tile) -> Iterator[tuple[float, list[int]]]:
         yield math.prod(times for times, _ in picked), [count for _, count in picked]
 
 
-def cycles(nest: Nest, tile: Tile, target: Target, most: float = math.inf) -> float:
-    """Infinite as soon as it is known to be over `most`."""
-    summed = nest.summed
-    once = [n for n in range(len(nest.accesses)) if n not in summed]
-    steps = math.prod(-(-nest.loops[dim].size // tile.span(dim)) for dim in nest.reductions)
+def cycles(nest: Nest, tile: Tile, target: Target) -> float:
+    working, length = _working(nest, tile, target, math.inf)
+    return _overlapped(working, _waiting(nest, tile, target)) * length
+
+
+def _working(nest: Nest, tile: Tile, target: Target, most: float) -> tuple[float, float]:
+    """The cycles of the instructions, counted until they pass `most`, and the factor for their number."""
+    steps = _steps(nest, tile)
     inner = -(-nest.loops[nest.reductions[-1]].size // tile.span(nest.reductions[-1])) if steps > 1 else 1
+    starts = _LOOP_START / inner * (inner > 2 * BLOCK and inner < steps)
     total = instructions = 0.0
     for times, counts in _shapes(nest, tile):
-        points, sums = math.prod(counts), _sums(nest, tile, counts)
-        work = _work(nest, tile, counts)
-        ends = sum(_load_slots(nest, tile, counts, n) for n in once)
-        loads = sum(_load_slots(nest, tile, counts, n) for n in summed)
+        work, loads, ends = _instructions(nest, tile, counts)
         instructions += work + loads + ends
         if not nest.reductions:
             total += times * _pipelined(work, ends)
             continue
-        chain = _LATENCY * points / sums * min(steps / 32, 1)  # a short sum runs beside the next tile's
+        sums = _sums(nest, tile, counts)
+        chain = _LATENCY * math.prod(counts) / sums * min(steps / 32, 1)  # a short sum runs beside the next
         step = max(_pipelined(work, loads), chain)
-        step += sum(_misses(nest, tile, target, counts, n) for n in summed if n not in tile.packed)
+        step += sum([_misses(nest, tile, target, counts, n) for n in nest.summed if n not in tile.packed])
         across = _LANE_SUM * sums / counts[tile.vector] if tile.vector in nest.reductions else 0
-        starts = _LOOP_START / inner * (inner > 2 * BLOCK and inner < steps)
         total += times * (
-            step + starts + (_TILE_START + across + ends / _LOADS + sums / _ARITHMETIC) / max(steps, 1)
+            step + starts + (_TILE_START + across + ends / _LOADS + sums / _ARITHMETIC) / steps
         )
         if total > most:
-            return math.inf
+            return total, 1
     for n in (n for n in tile.packed if not is_packed_early(nest, n)):
         copy = packing_tile(nest, tile, n)
         vectors = nest.count(nest.dims[n]) / tile.lanes
         total += vectors * (2 + _load_slots(nest, copy, copy.counts, n) / math.prod(copy.counts) / _LOADS)
-    if total > most:
-        return math.inf
-    waiting = sum(_traffic(nest, tile, target, n) for n in range(len(nest.accesses)))
-    return _overlapped(total, waiting) * (1 + instructions * _LENGTH)
+    return total, 1 + instructions * _LENGTH
+
+
+def _waiting(nest: Nest, tile: Tile, target: Target) -> float:
+    order = loop_order(nest, tile)
+    return sum([_traffic(nest, tile, target, order, n) for n in range(len(nest.accesses))])
 
 
 def _overlapped(working: float, waiting: float) -> float:
@@ -376,13 +394,12 @@ def _arrival(nest: Nest, target: Target, n: int) -> float:
     return whole / (_MEMORY if whole > _THIRD_CACHE else _FAR if is_far else _NEAR)
 
 
-def _traffic(nest: Nest, tile: Tile, target: Target, n: int) -> float:
+def _traffic(nest: Nest, tile: Tile, target: Target, order: Sequence[int], n: int) -> float:
     """The cycles that an operand takes to arrive: once, and again for each pass that finds it evicted."""
     whole, dims = nest.elements[n] * nest.accesses[n].size, nest.dims[n]
     first = _arrival(nest, target, n)
     if not nest.is_summed(n):
         return first
-    order = loop_order(nest, tile)
     outermost = next((at for at, dim in enumerate(order) if dim not in dims), len(order))
     between = math.prod(tile.span(dim) / nest.loops[dim].size for dim in order[:outermost])
     kept = (nest.count(dims) * nest.accesses[n].size if n in tile.packed else whole) * between
