@@ -54,7 +54,7 @@ class Result(Displayed):
 
 
 @contextlib.contextmanager
-def _without_collection() -> Iterator[None]:
+def without_collection() -> Iterator[None]:
     """The stages make many objects and drop few, so looking for cycles would take a third of the time."""
     was_enabled = gc.isenabled()
     gc.disable()
@@ -65,7 +65,7 @@ def _without_collection() -> Iterator[None]:
             gc.enable()
 
 
-@_without_collection()
+@without_collection()
 def run(source: Source | Module, options: Options, name: str | None = None) -> Result:
     timed = Stopwatch()
     with timed("read"):

@@ -3,11 +3,13 @@
 They parse, verify and print. Passes run only at the two ends: to reach linalg, and to reach LLVM.
 """
 
+import contextlib
 import re
 from collections.abc import Iterator
 from typing import Any
 
 from iree.compiler import ir
+from iree.compiler._mlir_libs import _mlir
 from iree.compiler._mlir_libs._mlirDialectsLinalg import get_indexing_maps
 
 __all__ = [
@@ -20,9 +22,23 @@ __all__ = [
     "position",
     "run_passes",
     "to_llvm_ir",
+    "without_op_classes",
 ]
 
 UNNAMED = "-"  # the file name that the parser gives to text from memory
+
+
+@contextlib.contextmanager
+def without_op_classes() -> Iterator[None]:
+    """The bindings import a Python class for each op that they meet, which takes 0.1 s. We use none."""
+    if not (searched := _mlir.globals.dialect_search_modules):
+        yield
+        return
+    _mlir.globals.dialect_search_modules = []
+    try:
+        yield
+    finally:
+        _mlir.globals.dialect_search_modules = searched
 
 
 def place(loc: Any, name: str) -> str:

@@ -10,7 +10,7 @@ from typing import Any
 from egraph_ir.errors import Error
 from egraph_ir.ir import frontends
 from egraph_ir.ir.attributes import UNIT, Handle
-from egraph_ir.ir.bindings import get_indexing_maps, ir, outer_uses
+from egraph_ir.ir.bindings import get_indexing_maps, ir, outer_uses, without_op_classes
 from egraph_ir.ir.decode import Decoder
 from egraph_ir.ir.info import OpInfo
 from egraph_ir.ir.limits import allow_deep_recursion
@@ -38,6 +38,7 @@ class Parsed:
     others: list[Any] = field(default_factory=list)  # modules from which it has taken ops
 
 
+@without_op_classes()
 def read(source: Source, name: str | None = None, *, to_linalg: bool = False) -> Module:
     """Read MLIR text, bytecode, or a file of MLIR or ONNX. `name` stands for it in messages and locations."""
     if not isinstance(source, Source):

@@ -7,7 +7,7 @@ import io
 from typing import Any, BinaryIO
 
 from egraph_ir.ir.attributes import DYNAMIC, Array, ComplexDense, Handle, Symbol, Weights, spelled
-from egraph_ir.ir.bindings import ir, nested_ops, outer_uses, place, position
+from egraph_ir.ir.bindings import ir, nested_ops, outer_uses, place, position, without_op_classes
 from egraph_ir.ir.nodes import Block, Location, Module, Op, Region, Value, walk
 from egraph_ir.ir.parts import SEGMENTS, passed_values
 from egraph_ir.ir.reader import I32_ARRAYS, read
@@ -56,6 +56,7 @@ def write_bytecode_to(file: BinaryIO | str, module: Module) -> None:
     materialize(module, locations=True).write_bytecode(file)
 
 
+@without_op_classes()
 def materialize(module: Module, *, locations: bool = False) -> Any:
     """The module as a verified MLIR op. `locations` puts the input's file name into its positions."""
     with module.source.module.context, ir.Location.unknown():

@@ -22,6 +22,7 @@ from egraph_ir.options import Options
 _PATIENCE = 2.0  # seconds before progress is shown
 
 
+@pipeline.without_collection()
 def compile_program(source: Source, options: Options, function: str | None, name: str | None = None) -> Model:
     options = dataclasses.replace(options, target="host", results="owned")
     with _progress() as starting:

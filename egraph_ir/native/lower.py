@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from typing import Any
 
 from egraph_ir.errors import Error
-from egraph_ir.ir.bindings import all_ops, ir, place, run_passes, to_llvm_ir
+from egraph_ir.ir.bindings import all_ops, ir, place, run_passes, to_llvm_ir, without_op_classes
 from egraph_ir.ir.decode import Decoder
 from egraph_ir.ir.writer import materialize
 from egraph_ir.native import helpers
 from egraph_ir.native.symbols import Reached
+from egraph_ir.targets import KERNEL
 
 CHECK = "egraph_ir.check"  # takes a condition, and the number of the fault if it is false
 _DIALECTS = {
@@ -48,8 +49,10 @@ class Lowered:
     text: str
     symbols: dict[str, str]  # LLVM's name for each function and global
     faults: list[Error]  # by number; a call that ends well gives 0
+    is_scheduled: bool  # each loop is a kernel's
 
 
+@without_op_classes()
 def lower(reached: Reached) -> Lowered:
     top, name = materialize(reached.module), reached.module.name
     with top.context, ir.Location.unknown():
@@ -68,7 +71,14 @@ def lower(reached: Reached) -> Lowered:
         if left:
             op = next((op for op in left if not op.name.startswith("builtin.")), left[0])
             raise Error(f"'{op.name}' cannot be compiled", place(op.location, name))
-        return Lowered(to_llvm_ir(top), rewriter.symbols, rewriter.faults)
+        return Lowered(to_llvm_ir(top), rewriter.symbols, rewriter.faults, _is_scheduled(reached))
+
+
+def _is_scheduled(reached: Reached) -> bool:
+    others = [op for op in reached.functions.values() if op.regions[0] and KERNEL not in op.tags]
+    if len(others) != 1 or len(others[0].regions[0]) > 1:
+        return False
+    return not any(op.regions or op.name in helpers.BODIES for op in others[0].body.ops)
 
 
 class _Rewriter:

@@ -81,6 +81,7 @@ class Library:
         inputs: Sequence[int | None],
         results: Sequence[int | None],
         addresses: Mapping[str, int],
+        is_scheduled: bool,
     ) -> None:
         """`inputs` and `results` have each memref's rank, and None for any other value."""
         machine, context = _target_machine(), llvm.create_context()
@@ -92,7 +93,7 @@ class Library:
                 defined.name = _RENAMED[defined.name]
             elif not defined.is_declaration and defined.name != ENTRY:
                 defined.linkage = "internal"
-        _optimize(module, machine)
+        _optimize(module, machine, is_scheduled)
         builder = llvm.JITLibraryBuilder().add_object_img(machine.emit_object(module))
         builder.add_object_img(_runtime()).add_current_process()
         module.close()
@@ -119,12 +120,21 @@ class Library:
             self._code.close()
 
 
-def _optimize(module: Any, machine: Any) -> None:
-    """Kernels come unrolled and in vectors, so doing either again would only double the time to compile."""
+def _optimize(module: Any, machine: Any, is_scheduled: bool) -> None:
+    """Kernels come unrolled and in vectors, so doing either again would only double the time to compile.
+
+    A program with no other loop runs as fast after a few passes, which take a seventh of the time.
+    """
     tuning = llvm.create_pipeline_tuning_options(speed_level=3)
     tuning.loop_unrolling = tuning.slp_vectorization = False
     builder = llvm.create_pass_builder(machine, tuning)
-    builder.getModulePassManager().run(module, builder)
+    passes = llvm.create_new_module_pass_manager() if is_scheduled else builder.getModulePassManager()
+    if is_scheduled:
+        passes.add_always_inliner_pass()
+        passes.add_instruction_combine_pass()
+        passes.add_simplify_cfg_pass()
+        passes.add_loop_rotate_pass()
+    passes.run(module, builder)
 
 
 def _entry(function: Any, inputs: Sequence[int | None], results: Sequence[int | None]) -> str:

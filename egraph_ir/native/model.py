@@ -53,7 +53,9 @@ class Model:
             for ports in (self._inputs, self._results)
         ]
         addresses = {lowered.symbols[name]: address(array) for name, array in reached.globals.items()}
-        self._library = Library(lowered.text, lowered.symbols[self.name], ranks[0], ranks[1], addresses)
+        self._library = Library(
+            lowered.text, lowered.symbols[self.name], ranks[0], ranks[1], addresses, lowered.is_scheduled
+        )
         self._first_result = sum(port.words for port in self._inputs)
         words = self._first_result + sum(port.words for port in self._results)
         self._frame, self._layout = (ctypes.c_int64 * words)(), struct.Struct(f"{words}q")
