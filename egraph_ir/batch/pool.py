@@ -23,6 +23,7 @@ from egraph_ir.errors import Error
 
 _TICK = 0.5  # seconds between looks at the clock
 _MEMORY, _MEMORY_PER_BYTE = 4 << 30, 32  # what a worker may hold: this, and that for each byte of its input
+_GROWTH = 2 << 30  # bytes that a job can take in a second, so a brief one needs no look at its memory
 MEMORY_VARIABLE = "EGRAPH_IR_WORKER_MIB"
 _CRASHES = (signal.SIGSEGV, signal.SIGBUS, signal.SIGABRT, signal.SIGILL, signal.SIGFPE, signal.SIGTRAP)
 _ONE_THREAD = {"RAYON_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
@@ -149,7 +150,8 @@ class _Worker:
         """Why the worker must be stopped, if it must."""
         if self.spent > self.allowance:
             return f"ran out of time: its worker was stopped after {self.allowance:.0f} s; see --time-limit"
-        if self.spent >= _TICK and _resident(self.process.pid) > (most := _memory_allowance(self.job)):
+        most = _memory_allowance(self.job)
+        if self.spent >= max(_TICK, most / _GROWTH) and _resident(self.process.pid) > most:
             return f"ran out of memory: its worker was stopped at {most >> 20} MiB; see {MEMORY_VARIABLE}"
         return None
 

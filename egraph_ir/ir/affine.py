@@ -124,6 +124,10 @@ class AffineMap(Interned):
     def is_identity(self) -> bool:
         return self.positions == list(range(self.dims))
 
+    @functools.cached_property
+    def is_permutation(self) -> bool:
+        return len(self.results) == self.dims and set(self.positions) == set(range(self.dims))
+
     @functools.lru_cache(maxsize=4096)  # noqa: B019
     def after(self, first: AffineMap) -> AffineMap:
         """The map that applies `first` and then this one."""

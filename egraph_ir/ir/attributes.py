@@ -6,6 +6,7 @@ integers and a dictionary is a `dict`. The classes here cover the rest.
 
 from __future__ import annotations
 
+import math
 import struct
 from dataclasses import dataclass, field
 from typing import Any
@@ -148,6 +149,18 @@ def float_bits(value: float, of: Float) -> int:
     else:
         packed = float_dtype(of).type(value).tobytes()
     return Int(of.width).wrap(int.from_bytes(packed, "little"))
+
+
+def converted(number: Number, of: Type) -> Number | None:
+    """A finite float in another type, rounded to the nearest, if Python knows both and it stays finite."""
+    if not (isinstance(of, Float) and {of.name, str(number.type)} <= _STRUCT_CODES.keys()):
+        return None
+    packed = number.bits.to_bytes(number.type.width // 8, "little", signed=True)
+    (value,) = struct.unpack(_STRUCT_CODES[str(number.type)], packed)
+    try:
+        return Number(float_bits(value, of), of) if math.isfinite(value) else None
+    except OverflowError:
+        return None
 
 
 def _dense(parts: list[str], of: Tensor | Vector) -> str:

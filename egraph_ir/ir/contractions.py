@@ -59,6 +59,11 @@ def loops_of(*lists: Iterable[Expr]) -> list[int]:
 
 
 def composed(indices: Indices, values: Sequence[Expr], sizes: Sizes) -> Indices:
+    return _composed(tuple(indices), tuple(values), tuple(sizes))
+
+
+@functools.lru_cache(maxsize=4096)
+def _composed(indices: Indices, values: Indices, sizes: Sizes) -> Indices:
     return tuple(simplified(substitute(index, values), sizes) for index in indices)
 
 

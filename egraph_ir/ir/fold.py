@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from egraph_ir.ir.attributes import Number
+from egraph_ir.ir.attributes import Number, converted
 from egraph_ir.ir.types import F64, Float, Int
 
 _WIDE_FRACTIONS = {"f80": 63, "f128": 112}  # bits, of the floats that NumPy lacks
@@ -27,6 +27,9 @@ def fold(
     if name == "arith.extf" and str(result_types[0]) in _WIDE_FRACTIONS:
         double = fold(name, {}, operands, [F64])
         return double and _widened(double[0].bits, result_types[0])
+    # PyTorch narrows each epsilon, and nothing else in a model may need NumPy, which is slow to import.
+    if name in ("arith.truncf", "arith.extf") and (number := converted(operands[0], result_types[0])):
+        return [number]
     return _evaluated(name, attrs, operands, result_types)
 
 

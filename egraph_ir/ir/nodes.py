@@ -57,7 +57,7 @@ class Op:
     ) -> None:
         self.name, self.loc = name, loc
         self.operands = list(operands)
-        self.results = [Value(of, self) for of in types]
+        self.results = [Value(of, self) for of in types] if types else []
         self.attrs = attrs or {}
         self.tags: dict[str, Any] = {}
         self.regions = list(regions)
@@ -165,10 +165,12 @@ def reachable(starts: Iterable[T], following: Callable[[T], Iterable[T]]) -> lis
 
 def clone(op: Op, values: dict[Value, Value]) -> Op:
     """A deep copy that reads `values[v]` where the original reads `v`. Its values are added to `values`."""
-    operands = [values.get(operand, operand) for operand in op.operands]
-    regions = [clone_region(region, values) for region in op.regions]
-    copy = op.like(operands, [result.type for result in op.results], regions)
-    values.update(zip(op.results, copy.results))
+    copy = op.like(map(values.get, op.operands, op.operands), ())  # type: ignore[arg-type]
+    for region in op.regions:
+        copy.regions.append(clone_region(region, values))
+    for result in op.results:
+        values[result] = new = Value(result.type, copy)
+        copy.results.append(new)
     return copy
 
 

@@ -126,7 +126,8 @@ class _Reader:
         if name == "func.call":
             self.called.add(op.attrs["callee"].name)
         op.operands = [self.value(operand) for operand in source.operands]
-        op.regions = [self.region(region, in_module=name == "builtin.module") for region in source.regions]
+        if regions := source.regions:  # by index, since each iterator ends with a slow exception in C++
+            op.regions = [self.region(regions[n], in_module=name == "builtin.module") for n in range(len(regions))]
         return op
 
     def attributes(self, source: Any, op: Op, row: OpInfo) -> bool:
@@ -150,7 +151,8 @@ class _Reader:
         return not (own and not op.attrs and op.name.startswith("index."))
 
     def region(self, source: Any, *, in_module: bool) -> Region:
-        blocks = {block: Block() for block in source.blocks}
+        given = source.blocks  # a linked list, so only a short one is read by index
+        blocks = {given[0]: Block()} if len(given) == 1 else {block: Block() for block in given}
         for block, plain in blocks.items():
             for arg in block.arguments:
                 plain.args.append(value := self.value(arg))

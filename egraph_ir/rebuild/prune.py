@@ -20,8 +20,9 @@ def prune(function: Op) -> bool:
     dead = [phi for phi in all_phis if phi not in live_phis and phi.owner in live_ops]
     drop_phis(dead)
     for op in live_ops:
-        for block in (block for region in op.regions for block in region):
-            block.ops = [inner for inner in block.ops if inner in live_ops]
+        for region in op.regions:
+            for block in region:
+                block.ops = [inner for inner in block.ops if inner in live_ops]
     return bool(dead)
 
 
@@ -31,21 +32,23 @@ def _liveness(ops: list[Op], all_phis: list[Phi]) -> tuple[set[Op], set[Phi]]:
     passed = {source for phi in all_phis for source in phi.sources}
     live_ops: set[Op] = set()
     live_phis: set[Phi] = set()
-    waiting: list[Op | Value] = [op for op in ops if has_own_effect(op)]
-    while waiting:
-        item = waiting.pop()
-        if isinstance(item, Value):
-            waiting += [item.op] if item.op else []
-            if (phi := phi_of.get(item)) and phi not in live_phis:
+    waiting = list(filter(has_own_effect, ops))
+    used: list[Value] = []
+    while waiting or used:
+        while used:
+            if (value := used.pop()).op:
+                waiting.append(value.op)
+            if (phi := phi_of.get(value)) and phi not in live_phis:
                 live_phis.add(phi)
-                waiting += phi.incoming
-        elif item not in live_ops:
-            live_ops.add(item)
-            waiting += [parents[item]] if item in parents else []
-            waiting += [operand for n, operand in enumerate(item.operands) if (item, n) not in passed]
-            keeps_all = item.name == "scf.forall.in_parallel" or has_implied_body(item)
-            for block in (block for region in item.regions for block in region):
-                waiting += block.ops if keeps_all else block.ops[-1:]
+                used += phi.incoming
+        if waiting and (op := waiting.pop()) not in live_ops:
+            live_ops.add(op)
+            waiting.append(parents.get(op, op))
+            used += [x for n, x in enumerate(op.operands) if (op, n) not in passed] if passed else op.operands
+            for region in op.regions:
+                keeps_all = op.name == "scf.forall.in_parallel" or has_implied_body(op)
+                for block in region:
+                    waiting += block.ops if keeps_all else block.ops[-1:]
     return live_ops, live_phis
 
 

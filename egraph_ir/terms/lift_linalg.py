@@ -26,9 +26,7 @@ def structured(lifter: Lifter, op: Op) -> Sequence[Term] | None:
     sizes, reductions = [lifter.combined("=", one) for one in extents], parts.reduction_dims(op)
     yielded = nest.body.terminator.operands
     computed = {value for value in yielded if value.op in nest.body.ops}
-    permutes = all(
-        sorted(one.positions, key=str) == sorted(range(nest.rank), key=str) for one in nest.out_maps
-    )
+    permutes = all(one.is_permutation for one in nest.out_maps)
     # Results that are computed together stay together, or each would repeat what they share.
     if reductions or not permutes or (len(computed) > 1 and nest.rank):
         return _updates(lifter, op, nest, sizes, reductions)
