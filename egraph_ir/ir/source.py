@@ -15,7 +15,7 @@ from egraph_ir.ir.parse import BYTECODE
 from egraph_ir.options import ONNX, has_suffix
 
 Source = str | bytes | Path
-_BLOCK = 1 << 20  # text is decoded in blocks, so that its weights are in memory only once
+_BLOCK = 1 << 16  # text is decoded in blocks that stay in the cache, so its weights are in memory only once
 
 
 def load(source: Source, name: str) -> bytes:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import ChainMap
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -19,7 +18,7 @@ T = TypeVar("T")
 _NO_UNROLLING = {"loop_annotation": Verbatim("#llvm.loop_annotation<unroll = <disable = true>>")}
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True, unsafe_hash=True)  # never changed, but a frozen one takes twice as long to make
 class Index:
     """A constant plus multiples of values. Indices that differ by a constant share their other ops."""
 
@@ -33,13 +32,19 @@ class Index:
         return value if isinstance(value, Index) else Index(value)
 
     def __add__(self, other: Index | Value | int) -> Index:
-        other, terms = Index.of(other), dict(self.terms)
+        if isinstance(other, int):
+            return Index(self.constant + other, self.terms) if other else self
+        if not (other := Index.of(other)).terms or not self.terms:
+            return Index(self.constant + other.constant, self.terms or other.terms)
+        terms = dict(self.terms)
         for value, times in other.terms:
             terms[value] = terms.get(value, 0) + times
         return Index(self.constant + other.constant, tuple(term for term in terms.items() if term[1]))
 
     def __mul__(self, factor: int) -> Index:
-        return Index(self.constant * factor, tuple((x, times * factor) for x, times in self.terms if factor))
+        if factor == 1:
+            return self
+        return Index(self.constant * factor, tuple([(x, by * factor) for x, by in self.terms if factor]))
 
     def __sub__(self, other: Index | Value | int) -> Index:
         return self + Index.of(other) * -1
@@ -57,14 +62,14 @@ def shaped(element: Type, width: int) -> Type:
 class Code(Builder):
     def __init__(self, loc: Location) -> None:
         super().__init__([], loc)
-        self.constants: dict[Number | Dense, Op] = {}  # for the start of the function
-        self._made: ChainMap[Hashable, Any] = ChainMap()
+        self.constants: dict[Hashable, Op] = {}  # for the start of the function
+        self._made: dict[Hashable, Any] = {}
 
     @contextmanager
     def scope(self, ops: list[Op] | None = None) -> Iterator[None]:
         """What is made inside is not used again outside, so a load there may follow a store."""
         outer = self.ops, self._made
-        self.ops, self._made = self.ops if ops is None else ops, self._made.new_child()
+        self.ops, self._made = self.ops if ops is None else ops, dict(self._made)
         yield
         self.ops, self._made = outer
 
@@ -82,11 +87,11 @@ class Code(Builder):
     def bits(self, bits: int | Sequence[int], of: Type) -> Value:
         """The constant with this bit pattern, in each lane or for all."""
         listed = (bits,) if isinstance(bits, int) else tuple(bits)
-        assert isinstance(of, Int | Float | Vector)
-        value = Dense(listed, of) if isinstance(of, Vector) else Number(listed[0], of)
-        if value not in self.constants:
-            self.constants[value] = Op("arith.constant", [], [of], {"value": value}, loc=self.loc)
-        return self.constants[value].result
+        if (listed, of) not in self.constants:
+            assert isinstance(of, Int | Float | Vector)
+            value = Dense(listed, of) if isinstance(of, Vector) else Number(listed[0], of)
+            self.constants[listed, of] = Op("arith.constant", [], [of], {"value": value}, loc=self.loc)
+        return self.constants[listed, of].result
 
     def number(self, number: float, of: Type) -> Value:
         element = element_of(of)

@@ -38,7 +38,7 @@ def packed_constant(nest: Nest, tile: Tile, n: int, elements: np.ndarray, offset
     addresses = sum(
         (evaluate(index, values) * stride for index, stride in zip(access.indices, access.strides)), offset
     )
-    panels = elements[np.broadcast_to(addresses, shape)]
+    panels = elements.take(np.broadcast_to(addresses, shape))
     return (panels.reshape(-1, 2, width).swapaxes(1, 2) if tile.is_paired else panels).ravel()
 
 
