@@ -1,19 +1,19 @@
 """The engine of batch runs, which spends nothing on the rules that a function cannot reach.
 
 egglog plans every rule in every iteration, and a push copies them all. On a small function either takes far
-longer than the matching. So a rule is declared and run only once each table in its query has a row, and
-tables are emptied between functions. Each name slows every later declaration, so a table is declared
-only once something names it. One that only lists facts, such as which ops commute, then keeps its rows.
+longer than the matching. So a rule is declared and run only once each table in its query has a row and each
+op in it a term, and tables are emptied between functions. Each name slows every later declaration, so a table
+is declared only once something names it. One that only lists facts, such as which ops commute, then keeps its
+rows.
 """
 
 from __future__ import annotations
 
 import contextlib
-import itertools
 import re
 import threading
 from collections import defaultdict
-from collections.abc import Iterator, KeysView, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, TypeVar
 
 from egraph_ir.rules.library import USER, Command, form_end, tokens
@@ -22,12 +22,19 @@ from egraph_ir.terms.schema import heads, nested, unnested
 from egraph_ir.terms.table import Terms
 
 _DECLARATIONS = ("datatype", "datatype*", "sort", "constructor", "relation", "function")
-_STRING_OR_COMMENT = re.compile(r'"(?:[^"\\]|\\.)*"|;[^\n]*')
+_STRING_OR_COMMENT = re.compile(r'("(?:[^"\\]|\\.)*")|;[^\n]*')
 _BEFORE_QUERY = re.compile(r"(?:\A\((?:rule|rewrite)|:when)\s*(?=\()")
 _HEAD = re.compile(r"\(\s*([^\s()]+)")
+_ARITIES = {"Unary": 1, "Binary": 2, "Ternary": 3}
+_NOTING_OPS = [f"(rule (({head} op _ _{' _' * count})) ((has-op op)))" for head, count in _ARITIES.items()]
+_OP = re.compile(rf'\((?:{"|".join(_ARITIES)})\s+("[^"]*"|(?!_\s)[^\s()"]+)')
+_ATOM = re.compile(r"\(([^\s()]+)([^()]*)\)")
 _LITERAL_FACT = re.compile(r'\(\S+( "[\w.-]+( [\w.-]+)*"| -?\d+)+\)')
+_OWN_TABLES = "(relation started ()) (relation has-op (String)) (ruleset empty)"
 _MOST_ENGINES = 4  # of one thread
 _MOST_STALE, _MOST_LOADED, _MOST_STEPS = 20_000, 100_000, 1_500  # after these the engine starts afresh
+
+Ops = frozenset[frozenset[str]]  # a rule needs a term for one op of each set
 
 
 class SharedEngine(Engine):
@@ -82,24 +89,23 @@ class ReusedEngine(SharedEngine):
         forms = [form for one in commands if one.keyword in _DECLARATIONS for form in _table_by_table(one)]
         self._sorts = [text for name, text in forms if not name]
         self._tables = {name: text for name, text in forms if name}
-        self._fixed: dict[str, list[str]] = {}  # the lines of each table that is the same for every function
+        self._fixed: dict[str, list[list[str]]] = {}  # the rows of each table that is the same for all
         self._start_afresh()
-        texts = (*(command.text for command in commands if command.name), *type_rules())
-        rules = {text: _heads(text, self._tables.keys()) for text in texts}
+        texts = (*(command.text for command in commands if command.name), *type_rules(), *_NOTING_OPS)
+        rules = {text: [self._tables.keys() & _HEAD.findall(x) for x in _parts(text)] for text in texts}
         facts = [one for one in commands if not one.name and one.keyword not in _DECLARATIONS]
         fixed = {one.keyword for one in facts if self._tables.get(one.keyword, "").startswith("(relation")}
         fixed -= {*heads(), *(one.keyword for one in facts if not _LITERAL_FACT.fullmatch(one.text))}
         for queried, written in rules.values():  # a rule that needs nothing else would match only once
             fixed -= written | queried if queried <= fixed else written
         for one in (one for one in facts if one.keyword in fixed):
-            fields = (field.strip('"') for field in tokens(one.text)[2:-1])
-            self._fixed.setdefault(one.keyword, []).append("\t".join(fields) + "\n")
+            self._fixed.setdefault(one.keyword, []).append(tokens(one.text)[2:-1])
         stated = " ".join(one.text for one in facts if one.keyword not in fixed)
         self._start = (f"(rule ((started)) ({stated}))",)
         groups: dict[frozenset[str], Rules] = defaultdict(tuple)  # by the tables that their queries need
         for text, (queried, _) in rules.items():
             groups[frozenset(queried - fixed)] += (text,)
-        self._rules = {rules: needed for needed, rules in groups.items()}
+        self._rules, self._by_ops = groups, dict[frozenset[str], dict[Ops, Rules]]()
 
     def _start_afresh(self) -> None:
         """egglog keeps a report of every iteration, even past a pop, so only a new e-graph frees it all."""
@@ -107,7 +113,7 @@ class ReusedEngine(SharedEngine):
         self._rulesets, self._stale = {}, {}
         self._emptied: set[str] = set()  # the tables that a rule of the ruleset `empty` deletes from
         self._loaded = self._steps = 0
-        super().include("\n".join((*self._sorts, *loading_tables(), "(relation started ()) (ruleset empty)")))
+        super().include("\n".join((*self._sorts, *loading_tables(), _OWN_TABLES)))
 
     def run(self, text: str) -> list[Any]:
         self._declare_tables(text)
@@ -121,8 +127,9 @@ class ReusedEngine(SharedEngine):
         if names := sorted(self._undeclared.keys() & _HEAD.findall(text)):
             self.include("\n".join(map(self._undeclared.pop, names)))
         for name in (name for name in names if name in self._fixed):
-            self._input(name, self._fixed[name])
-            self._stale[name] = self.sizes[name] = len(set(self._fixed[name]))
+            lines = ["\t".join(row).replace('"', "") + "\n" for row in self._fixed[name]]
+            self._input(name, lines)
+            self._stale[name] = self.sizes[name] = len(set(lines))
 
     def _filled(self) -> list[str]:
         stale = self._stale.get
@@ -156,6 +163,7 @@ class ReusedEngine(SharedEngine):
 
     def make_terms(self) -> None:
         present = {row[0] for row in (*self.terms.rows, *self.terms.facts)}
+        self._ops = {f'"{row.op}"' for row in self.terms.rows if row.head in _ARITIES}
         self.run("(started)")
         self._run_once(
             [self._start, *((loading_rule(head),) for head in heads().values() if head.name in present)]
@@ -163,8 +171,25 @@ class ReusedEngine(SharedEngine):
 
     def step(self, ruleset: str = "") -> tuple[bool, int, Any]:
         self._steps += 1
-        filled = frozenset(self._filled()).issuperset
-        return super().step(self._ruleset(itertools.compress(self._rules, map(filled, self._rules.values()))))
+        filled = frozenset(self._filled())
+        self._ops.update(tokens(row)[2] for row in self._new_rows("has-op"))
+        groups = (self._split(tables) for tables in filter(filled.issuperset, self._rules))
+        lacks = self._ops.isdisjoint
+        ready = (rules for group in groups for ops, rules in group.items() if not any(map(lacks, ops)))
+        return super().step(self._ruleset(ready))
+
+    def _split(self, tables: frozenset[str]) -> dict[Ops, Rules]:
+        """The rules that need these tables, by the ops that they name or take from a table of facts."""
+        if tables not in self._by_ops:
+            groups = self._by_ops[tables] = defaultdict(tuple)
+            for rule in self._rules[tables]:
+                named = set(_OP.findall(query := _parts(rule)[0]))
+                ops = {frozenset([name]) for name in named if name[0] == '"'}
+                for table, args in _ATOM.findall(query):
+                    columns = zip(tokens(args), zip(*self._fixed[table])) if table in self._fixed else ()
+                    ops.update(frozenset(column) for arg, column in columns if arg in named)
+                groups[frozenset(ops)] += (rule,)
+        return self._by_ops[tables]
 
 
 def _table_by_table(declaration: Command) -> Iterator[tuple[str, str]]:
@@ -182,10 +207,10 @@ def _table_by_table(declaration: Command) -> Iterator[tuple[str, str]]:
                 yield name, unnested(["constructor", name, args[:end], sort, *args[end:]])
 
 
-def _heads(rule: str, tables: KeysView[str]) -> tuple[set[str], set[str]]:
-    """The tables in a rule's query, and those in its actions."""
-    rule, queried, written, end = _STRING_OR_COMMENT.sub(" ", rule), [], [], 0
+def _parts(rule: str) -> tuple[str, str]:
+    """A rule's query, and its actions."""
+    rule, query, actions, end = _STRING_OR_COMMENT.sub(r"\1", rule) if ";" in rule else rule, "", "", 0
     for found in _BEFORE_QUERY.finditer(rule):
-        written += _HEAD.findall(rule, end, found.end())
-        queried += _HEAD.findall(rule, found.end(), end := form_end(rule, found.end()))
-    return tables & queried, tables & (written + _HEAD.findall(rule, end))
+        actions += rule[end : found.end()]
+        query += rule[found.end() : (end := form_end(rule, found.end()))]
+    return query, actions + rule[end:]
