@@ -155,8 +155,8 @@ def _tidy(result: Result, given: Module, optimized: Mapping[Op, Optimized], opti
         [op for op in one.functions() if KERNEL not in op.tags] for one in (given, result.module)
     )
     for old, new in zip(before, after):
-        is_lowered = optimizer.options.target or _tensor_ops(old)
-        if old in optimized and is_lowered and sum(1 for _ in walk(new)) < LARGE:
+        is_small = old in optimized and sum(1 for _ in walk(new)) < LARGE
+        if is_small and (optimizer.options.target or _tensor_ops(old)):
             tidied[new] = optimizer.optimize(new, cost)
     # A callee or a tensor op that a rule brought in now would miss bufferization.
     kept = {

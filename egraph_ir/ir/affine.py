@@ -88,6 +88,7 @@ def operator_count(expr: Expr, inner: Sequence[int] = ()) -> int:
     return inner[expr.position] if inner and isinstance(expr, Var) else 0
 
 
+@functools.lru_cache(maxsize=4096)
 def plain_variable(expr: Expr) -> int | None:
     """The variable that an expression only passes on, as `(d0 + 1) - 1` does, which MLIR simplifies."""
     if not isinstance(expr, Apply):

@@ -66,8 +66,10 @@ def _bracket_fault(text: bytes) -> tuple[str, int] | None:
         token = found[1]
         if token == b"\0":
             return "a NUL byte: this is a binary file, or UTF-16 with no byte order mark", found.start(1)
-        depth = max(depth + _DEPTH.get(token, 0), 0)
-        braces = max(braces + (token == b"{") - (token == b"}"), 0)
+        if (step := _DEPTH.get(token, 0)) < 0:
+            depth, braces = depth and depth - 1, braces and braces - (token == b"}")
+            continue
+        depth, braces = depth + step, braces + (token == b"{")
         if braces > DEEPEST_REGION + 2:  # two to spare, for the attributes of the innermost op
             return _REGIONS, found.start(1)
         if depth > DEEPEST_BRACKET:

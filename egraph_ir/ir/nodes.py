@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
@@ -20,6 +21,9 @@ class Value:
 
     def __init__(self, type: Type, op: Op | None = None, loc: Location = None) -> None:
         self.type, self.op, self.loc = type, op, loc
+
+
+TYPE = operator.attrgetter("type")  # of a value, for `map`, which is quicker than a generator
 
 
 class Op:

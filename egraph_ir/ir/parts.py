@@ -221,7 +221,8 @@ def reduction_dims(op: Op) -> list[int]:
 
 def body_reads(op: Op, position: int) -> bool:
     """Whether the body of a structured op uses the element of its operand at `position`."""
-    return any(op.body.args[position] in inner.operands for outer in op.body.ops for inner in walk(outer))
+    arg = op.body.args[position]
+    return any(arg in inner.operands for inner in walk(op))
 
 
 def covers(out_map: AffineMap, shape: Shape) -> bool:

@@ -4,7 +4,7 @@ from egraph_ir.ir.dialects.linalg import STRUCTURED
 from egraph_ir.ir.dialects.scalars import ELEMENTWISE as ELEMENTWISE
 from egraph_ir.ir.info import OPS, Access, Effects, OpInfo
 from egraph_ir.ir.info import TERMS as TERMS
-from egraph_ir.ir.nodes import Op, Value, walk
+from egraph_ir.ir.nodes import TYPE, Op, Value, walk
 from egraph_ir.ir.types import is_memref
 
 FOREIGN = OpInfo("", Effects.ANY)
@@ -41,7 +41,7 @@ def has_own_effect(op: Op) -> bool:
     """Whether the op itself, apart from its regions, does something that must happen."""
     effects = info(op).effects
     if effects is Effects.NESTED and (op.maps is not None or not op.regions):
-        return any(is_memref(operand.type) for operand in op.operands)
+        return any(map(is_memref, map(TYPE, op.operands)))
     return effects is Effects.ANY
 
 

@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import math
-import operator
 from collections.abc import Iterator
 
 from egraph_ir.ir import parts
 from egraph_ir.ir.affine import Apply, Expr
 from egraph_ir.ir.info import Effects
-from egraph_ir.ir.nodes import Op
+from egraph_ir.ir.nodes import TYPE, Op
 from egraph_ir.ir.pure import CALL, attributes_of
 from egraph_ir.ir.table import info
 from egraph_ir.ir.types import Tensor, element_bytes, element_of, shape_of
@@ -20,7 +19,6 @@ from egraph_ir.pricing.traffic import Traffic
 from egraph_ir.terms.spelling import AFFINE
 
 _OPERATORS = dict(AFFINE.values())
-_TYPE = operator.attrgetter("type")
 
 
 def measure(function: Op, cost: Cost, profile: Profile | None = None) -> float:
@@ -37,7 +35,7 @@ def operations(function: Op, profile: Profile, with_loops: bool = True) -> Itera
         for op in block.ops:
             if info(op).effects is Effects.TERMINATOR and not op.successors:
                 continue
-            types = tuple(map(_TYPE, op.operands)), tuple(map(_TYPE, op.results))
+            types = tuple(map(TYPE, op.operands)), tuple(map(TYPE, op.results))
             moved = traffic.allocated.get(op, 0), traffic.written.get(op, 0)
             loops = _loops(op, profile) if with_loops and op.maps is not None else ()
             one = Operation(op.name, *types, 1 if op.name == "arith.constant" else runs, *moved, loops)

@@ -124,8 +124,10 @@ class Scopes:
             or alternative.kind in (Kind.REFINED, Kind.FOLDED)
         ):
             return self.everywhere
+        if (own := sites.node_points.get(node) or sites.points[eclass])[0] == 0:  # where the function starts
+            return self.everywhere
         if node and head not in _TOTAL and self._may_trap(node):
-            return self.dominated(sites.node_points.get(node) or sites.points[eclass])
+            return self.dominated(own)
         is_tensor = isinstance(sites.graph.types[eclass].type, Tensor)
         is_free = head in ("Empty", "Data") or (
             mode is not Mode.VALUE and head in ("Const", "Splat", "Iota", "Acc")

@@ -40,7 +40,8 @@ def repeated_parts(choice: Choice, sites: Sites) -> list[Key]:
         own = sites.loops(key[0])
         home = own or homes[key]
         for need in alternative.needs:
-            homes[need] |= home
+            if homes.setdefault(need, home) is not home:
+                homes[need] |= home
         if of is None or not isinstance(of.type, Tensor):
             if _is_repeated_operator(key, alternative, depths):
                 repeated.append(key)

@@ -44,7 +44,8 @@ class Lifter(Sizing):
 
     def combined(self, operator: str, sizes: Sequence[Term]) -> Term:
         if operator == "=":
-            return min(sizes, key=lambda size: self.terms.constant(size) is None)
+            is_static = self.terms.constant(sizes[0]) is not None
+            return sizes[0] if is_static else min(sizes, key=lambda size: self.terms.constant(size) is None)
         name = "affine.add" if operator == "+" else "affine.mul"
         return functools.reduce(functools.partial(self.arithmetic, name), sizes)
 

@@ -12,6 +12,7 @@ from egraph_ir.rules.library import ASK, built_in, tokens
 
 SORTS = ("Value", "Type", "List", "Slice")  # of terms. Any other argument is a literal
 TWINS = ("Contract", "Addition")  # the constructors of exact arithmetic
+_FIELDS = re.compile(r"\([\w ]*\)+ *; (\w+(, \w+)*)(:|\n)")
 _DECLARING = ("datatype*", "datatype", "constructor", "relation", "function")
 
 
@@ -67,7 +68,7 @@ def make_node(*row: Any) -> Node:
 @functools.cache
 def _node_class(head: str) -> type[Node]:
     language = next(command.text for command in built_in() if command.keyword == "datatype*")
-    comment = re.search(rf"\({head} [\w ]*\)+ *; (\w+(, \w+)*)(:|\n)", language)
+    comment = _FIELDS.match(language, language.find(f"({head} "))
     names = iter(comment[1].split(", ") if comment else ())
     fields = ["sized" if sort == "Type" else next(names, "_") for sort in heads()[head].args]
     getters = {field: property(itemgetter(n)) for n, field in enumerate(fields, 1)}
