@@ -34,8 +34,10 @@ is_needed = True  # false in a process whose death is provided for
 def load_lean_bindings() -> None:
     """MLIR's bindings, less NumPy and a Python class for each op, which would each take 0.1 s to import.
 
-    Nothing here needs them. The setting is the whole process's, so it is not for one that calls the API.
+    Nothing here needs them, nor most symbols of the library. The settings are the whole process's, so they
+    are not for one that calls the API.
     """
+    sys.setdlopenflags(os.RTLD_LAZY)
     is_hidden = sys.modules.setdefault("numpy", None) is None  # type: ignore[arg-type]
     try:
         importlib.import_module("iree.compiler.ir")

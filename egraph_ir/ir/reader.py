@@ -125,7 +125,7 @@ class _Reader:
             return op
         if name == "func.call":
             self.called.add(op.attrs["callee"].name)
-        op.operands = [self.value(operand) for operand in source.operands]
+        op.operands = list(map(self.value, source.operands))
         if regions := source.regions:  # by index, since each iterator ends with a slow exception in C++
             op.regions = [self.region(regions[n], in_module=name == "builtin.module") for n in range(len(regions))]
         return op

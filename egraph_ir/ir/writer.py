@@ -8,7 +8,7 @@ from typing import Any, BinaryIO
 
 from egraph_ir.ir.attributes import DYNAMIC, Array, ComplexDense, Handle, Symbol, Weights, spelled
 from egraph_ir.ir.bindings import ir, nested_ops, outer_uses, place, position, without_op_classes
-from egraph_ir.ir.nodes import Block, Location, Module, Op, Region, Value, walk
+from egraph_ir.ir.nodes import TYPE, Block, Location, Module, Op, Region, Value, walk
 from egraph_ir.ir.parts import SEGMENTS, passed_values
 from egraph_ir.ir.reader import I32_ARRAYS, read
 from egraph_ir.ir.types import Type
@@ -141,20 +141,19 @@ class _Writer:
         return new
 
     def created(self, op: Op, at: Any) -> Any:
-        attributes = {
-            key: ir.DenseI32ArrayAttr.get(value) if key in I32_ARRAYS else self.attribute(value)
-            for key, value in (op.attrs | op.tags).items()
-        }
+        attributes = op.attrs | op.tags
+        for key, value in attributes.items():
+            attributes[key] = ir.DenseI32ArrayAttr.get(value) if key in I32_ARRAYS else self.attribute(value)
         # Without its dialect MLIR would take the op for an unknown one, and not verify it. It lacks `index`.
         if op.name not in self.loaded and not op.name.startswith("index."):
             ir.Context.current.get_dialect_descriptor(op.name.partition(".")[0])
             self.loaded.add(op.name)
         new = ir.Operation.create(
             op.name,
-            [self.type(result.type) for result in op.results],
-            [self.values[operand] for operand in op.operands],
+            list(map(self.type, map(TYPE, op.results))),
+            list(map(self.values.__getitem__, op.operands)),
             attributes,
-            [self.blocks[target] for target in op.successors],
+            list(map(self.blocks.__getitem__, op.successors)),
             len(op.regions),
             self.location(op.loc),
             at,

@@ -15,6 +15,9 @@ from egraph_ir.terms.graph import EClass, Node
 from egraph_ir.terms.schema import TWINS
 from egraph_ir.terms.spelling import AFFINE
 
+_EXTREMES = (Mode.MIN, Mode.MAX)
+_IN_KERNELS = frozenset((*COMPUTING, *kernel_alternatives.SOURCES, "View"))
+
 
 def find_alternatives(sites: Sites, roots: Iterable[Key], *, reorders: bool) -> dict[Key, list[Alternative]]:
     """`reorders` adds other loop orders, which only a cost that looks at loops can tell apart."""
@@ -39,12 +42,14 @@ def _alternatives(
 ) -> Iterator[Alternative]:
     of, bits = sites.graph.types.get(eclass), sites.graph.constants.get(eclass)
     is_tensor, is_closed = of is not None and isinstance(of.type, Tensor), eclass not in sites.open
+    is_value = mode is Mode.VALUE
     part_of = kernel_alternatives.kernel_part if is_tensor else op_alternatives.affine_part
     for node in sites.nodes(eclass):
         if node.head in ("Within", "Factor"):
             yield Alternative(Kind.SAME, node, ((node.source, mode),))
-        elif mode is not Mode.VALUE:
-            yield from filter(None, [part_of(sites, node, mode, runs)])
+        elif not is_value:
+            if part := part_of(sites, node, mode, runs):
+                yield part
         elif node.head in TWINS:  # one that sums nothing is spelled as an elementwise op too
             yield from contractions(sites, eclass, node, runs, reorders=reorders)
         elif node.head == "Reduce" and reorders:
@@ -52,12 +57,12 @@ def _alternatives(
                 yield from ordered_kernels(sites, eclass, node, runs)
         elif is_closed:
             yield from _values(sites, eclass, node, runs, is_tensor)
-    if mode is Mode.VALUE and eclass in sites.foldable and of:
+    if is_value and eclass in sites.foldable and of:
         yield Alternative(Kind.FOLDED, Node(), (), (Operation("arith.constant", (), (of.type,)),))
     is_literal = bits is not None and (is_tensor or abs(bits) < op_alternatives.LARGEST_IN_MAP)
-    if mode in (Mode.MIN, Mode.MAX):
+    if mode in _EXTREMES:
         yield Alternative(Kind.SAME, Node(), ((eclass, Mode.INLINE),))
-    elif mode is not Mode.VALUE and is_closed and not is_literal:
+    elif not is_value and is_closed and not is_literal:
         yield Alternative(Kind.LOAD, Node(), ((eclass, Mode.VALUE),))
     for new in sites.graph.refinements.get(eclass, ()) if bits is None else ():
         yield Alternative(Kind.REFINED, Node(), ((new, mode),))
@@ -75,7 +80,7 @@ def _values(sites: Sites, eclass: EClass, node: Node, runs: float, is_tensor: bo
         kernels = list(kernel_alternatives.parallel_kernels(sites, eclass, node, runs))
         return [op_alternatives.one_op(sites, eclass, node, runs), *kernels]
     is_dense = is_tensor and not getattr(sites.graph.types[eclass].type, "encoding", "")
-    if not is_dense or head not in (*COMPUTING, *kernel_alternatives.SOURCES, "View"):
+    if not is_dense or head not in _IN_KERNELS:
         return [op_alternatives.one_op(sites, eclass, node, runs)]
     # What the input wrote in linalg stays there, apart from a splat. A constant does not become a fill.
     in_linalg = any(op.regions for op in ops)

@@ -29,13 +29,11 @@ def kernel_part(sites: Sites, node: Node, mode: Mode, runs: float) -> Alternativ
         return None
     looks_up = head not in ELEMENTWISE  # in its first operand, which is whole
     of, given = node[1 if looks_up else 3], operands(node)
-    if isinstance(element_of(of.type), Vector) or not all(x in types for x in given):
+    if isinstance(element_of(of.type), Vector) or not all(map(types.__contains__, given)):
         return None
-    needs = tuple((x, Mode.VALUE if looks_up and n == 0 else Mode.INLINE) for n, x in enumerate(given))
-    name, elements = (
-        OP_NAMES.get(head) or read_op(node.op)[0],
-        tuple(element_of(types[x].type) for x in given),
-    )
+    needs = tuple(zip(given, (Mode.VALUE if looks_up else Mode.INLINE, *[Mode.INLINE] * len(given))))
+    name = OP_NAMES.get(head) or read_op(node.op)[0]
+    elements = tuple([element_of(types[x].type) for x in given])
     operation = Operation(name, elements, (element_of(of.type),), runs * sites.count(of.sizes))
     return Alternative(Kind.PART, node, needs, (operation,))
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Mapping
 
 from egraph_ir.ir.attributes import Constant
@@ -33,7 +34,8 @@ class ValueEmitter:
             if key in known or key in parts_seen:
                 continue
             if not is_ready:
-                waiting += [(key, True), *((need, False) for need in reversed(self.choice[key].needs))]
+                waiting.append((key, True))
+                waiting += zip(reversed(self.choice[key].needs), itertools.repeat(False))
             elif key[1] in _VALUES:
                 own = self.e.sites.ops.get(key[0], ())
                 self.e.loc = site.loc if (key == root and site in own[:8]) or not own else own[0].loc

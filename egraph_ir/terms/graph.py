@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import operator
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -185,7 +186,7 @@ class _Reader:
         readers = [self.readers[sort] for sort in heads()[table].args]
         for row in self.rows(table):
             try:
-                yield row.output, [read(value) for read, value in zip(readers, row.inputs)]
+                yield row.output, list(map(operator.call, readers, row.inputs))
             except _Unfinished:
                 continue
 

@@ -133,7 +133,9 @@ def share(wanted: list[Allocation], indices: Indices) -> list[Allocation]:
     # Keeping an allocation across a gap can exceed the limit at first, until the buffers of the gap move
     # into it too. So looser limits are tried as well, and judged by the peak that they end with.
     options = [best]
-    for limit in (math.inf, math.sqrt(PEAK_SLACK) * least) if _total(best) > least else ():
+    for limit in (math.inf, math.sqrt(PEAK_SLACK) * least):
+        if _total(options[-1]) <= least:  # which nothing can beat
+            break
         other = _merged(wanted, live.copy(), limit, indices)
         slack = PEAK_SLACK if LEAST_SAVING * _total(other) <= _total(best) else 1
         if max(_live_bytes(other)) <= slack * least:
