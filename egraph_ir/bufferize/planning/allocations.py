@@ -11,7 +11,7 @@ import functools
 import itertools
 import math
 import operator
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
 
@@ -50,10 +50,10 @@ class Allocation:
     @staticmethod
     def of(buffer: Buffer, sizes: Sequence[Mixed], home: Scope, ready: int, indices: Indices) -> Allocation:
         factors = [_factored(form) for form in indices.forms(sizes)]
-        unknown = Counter(form for _, form in factors if form)
-        count = math.prod(factor for factor, _ in factors) * TYPICAL_SIZE ** unknown.total()
+        unknown = [form for _, form in factors if form]
+        count = math.prod([factor for factor, _ in factors]) * TYPICAL_SIZE ** len(unknown)
         of, is_alone = buffer.type, buffer.kind is Kind.GIVEN or not isinstance(buffer.type, MemRef)
-        size_class = buffer if is_alone else (of.element, of.space, frozenset(unknown.items()))
+        size_class = buffer if is_alone else (of.element, of.space, frozenset((x, unknown.count(x)) for x in unknown))
         size = count * element_bytes(of.element)
         span = range(home.position(buffer.first), home.position(buffer.last) + 1)
         return Allocation(

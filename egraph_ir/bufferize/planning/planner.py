@@ -11,7 +11,7 @@ from egraph_ir.bufferize.analysis.elementwise import elementwise_inputs, is_elem
 from egraph_ir.bufferize.analysis.layouts import BufferType, fits, is_plain, is_strided
 from egraph_ir.bufferize.analysis.memrefs import Memrefs
 from egraph_ir.bufferize.analysis.places import Kind, Place, Reshape
-from egraph_ir.bufferize.analysis.roles import dense, is_undefined
+from egraph_ir.bufferize.analysis.roles import dense, is_dense, is_undefined
 from egraph_ir.bufferize.planning import calls, flow
 from egraph_ir.bufferize.planning.placer import Placer, Plan, Problem
 from egraph_ir.bufferize.planning.targets import Target, regroup
@@ -19,7 +19,7 @@ from egraph_ir.bufferize.report import Cause, Unsupported
 from egraph_ir.ir.aliases import MATERIALIZE
 from egraph_ir.ir.attributes import spelled
 from egraph_ir.ir.flow import BRANCHES, JUMPS
-from egraph_ir.ir.nodes import Op, Region, Value
+from egraph_ir.ir.nodes import TYPE, Op, Region, Value
 from egraph_ir.ir.table import destinations
 from egraph_ir.ir.types import Tensor, shape_of
 
@@ -60,7 +60,7 @@ def _op(p: Placer, op: Op) -> None:
         flow.branches(p, op, functools.partial(_region, p))
     elif op.name in _AT_BOUNDARIES:
         _AT_BOUNDARIES[op.name](p, op)
-    elif op.name not in roles.YIELDS and dense(op.operands + op.results):
+    elif op.name not in roles.YIELDS and any(map(is_dense, map(TYPE, op.results + op.operands))):
         _PLANNERS.get(op.name, _view if roles.is_view(op) else _compute)(p, op)
     for region in () if op.name in _PLANNED_WHOLE or roles.has_scalar_body(op) else op.regions:
         _region(p, region)
