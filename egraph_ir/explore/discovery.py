@@ -21,6 +21,7 @@ from egraph_ir.rulebook import commands_for
 from egraph_ir.rulebook.checking import require_z3
 from egraph_ir.rulebook.rule import Rule, checked_command
 from egraph_ir.rules.library import Command
+from egraph_ir.terms.engine import Rules
 from egraph_ir.terms.reuse import ReusedEngine
 
 MOST_OPS = 6
@@ -71,12 +72,13 @@ def discover(
 class _ChangingEngine(ReusedEngine):
     """Rules come and go without the library being declared again."""
 
-    def __init__(self, commands: Sequence[Command]) -> None:
-        super().__init__(commands)
-        self._library = self._rules
+    _added: Sequence[Rules] = ()
 
     def add_only(self, rules: Iterable[Command]) -> None:
-        self._rules = self._library | {(rule.text,): frozenset() for rule in rules}
+        self._added = list(dict.fromkeys((rule.text,) for rule in rules))
+
+    def ready(self) -> list[Rules]:
+        return [*super().ready(), *self._added]
 
 
 class _Search:

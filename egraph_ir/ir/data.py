@@ -9,6 +9,7 @@ import hashlib
 import io
 import math
 import re
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -31,6 +32,7 @@ from egraph_ir.ir.types import (
     shape_of,
 )
 
+ALIGNMENT = 64
 SMALLEST_RESOURCE = 1 << 16  # bytes; a new constant that is smaller is `dense`
 _BUFFERED = ("f16", "f32", "f64", "i8", "i16", "i32", "i64")  # the bindings show these without printing them
 _RESOURCE_SECTION = 5
@@ -41,6 +43,17 @@ def storage_dtype(of: Type) -> np.dtype | None:
     if isinstance(of, Int) and of.width <= 64:
         return np.dtype(bool if of == I1 else f"i{1 << (element_bytes(of) - 1).bit_length()}")
     return float_dtype(of) if isinstance(of, Float) and of.name in FLOAT_DTYPES else None
+
+
+def aligned(shape: Sequence[Any], dtype: np.dtype) -> np.ndarray:
+    """An unset array that starts on a cache line."""
+    size = math.prod(shape) * dtype.itemsize
+    block = np.empty(size + ALIGNMENT, np.uint8)
+    return np.ndarray(shape, dtype, block, -address(block) % ALIGNMENT)
+
+
+def address(array: np.ndarray) -> int:
+    return array.ctypes.data
 
 
 def array_of(value: object, of: Type) -> np.ndarray | None:
@@ -93,7 +106,7 @@ def mlir_attribute(weights: Weights) -> Any:
     assert isinstance(element, Int | Float)
     if flat.nbytes >= SMALLEST_RESOURCE and element.width == 8 * flat.itemsize and element != INDEX:
         name = f"weights_{weights.attribute[:16]}"
-        return ir.DenseResourceElementsAttr.get_from_buffer(patterns, name, ir.Type.parse(str(of)), 64)
+        return ir.DenseResourceElementsAttr.get_from_buffer(patterns, name, ir.Type.parse(str(of)), ALIGNMENT)
     data = np.packbits(flat, bitorder="little") if element == I1 else _trimmed(patterns, element.width)
     return ir.Attribute.parse(f'dense<"0x{data.tobytes().hex()}"> : {of}')
 
@@ -108,7 +121,8 @@ def _bytes(attribute: Any) -> bytes | memoryview:
     if isinstance(attribute, ir.DenseElementsAttr) and str(attribute.type.element_type) in _BUFFERED:
         return np.asarray(attribute).tobytes()
     if (text := str(attribute)).startswith("dense_resource"):
-        return _blob(attribute)
+        name = text.removeprefix("dense_resource<").partition(">")[0]
+        return getattr(attribute.context, "blobs", {}).get(name) or _blob(attribute)
     found = re.match(r'dense<"0x(\w+)"', text)
     return bytes.fromhex(found[1]) if found else b""
 

@@ -169,7 +169,7 @@ def reachable(starts: Iterable[T], following: Callable[[T], Iterable[T]]) -> lis
 
 def clone(op: Op, values: dict[Value, Value]) -> Op:
     """A deep copy that reads `values[v]` where the original reads `v`. Its values are added to `values`."""
-    copy = op.like(map(values.get, op.operands, op.operands), ())  # type: ignore[arg-type]
+    copy = op.like(map(values.get, op.operands, op.operands), ())
     for region in op.regions:
         copy.regions.append(clone_region(region, values))
     for result in op.results:

@@ -16,11 +16,12 @@ from egraph_ir.ir.info import OpInfo
 from egraph_ir.ir.limits import allow_deep_recursion
 from egraph_ir.ir.literals import complex_constant
 from egraph_ir.ir.nodes import Block, Module, Op, Region, Value, reachable_in_order
-from egraph_ir.ir.parse import parse, parse_here
+from egraph_ir.ir.parse import BYTECODE, parse, parse_here
 from egraph_ir.ir.parts import SEGMENTS
 from egraph_ir.ir.source import Source, load
 from egraph_ir.ir.table import OPS, STRUCTURED
 from egraph_ir.ir.types import Type
+from egraph_ir.ir.weights import split_resources
 
 # A module's body is a graph, where a use may precede its definition, so any other op there is foreign.
 _MODULE_LEVEL = ("builtin.module", "func.func", "memref.global")
@@ -39,14 +40,20 @@ class Parsed:
 
 
 @without_op_classes()
-def read(source: Source, name: str | None = None, *, to_linalg: bool = False) -> Module:
-    """Read MLIR text, bytecode, or a file of MLIR or ONNX. `name` stands for it in messages and locations."""
+def read(source: Source, name: str | None = None, *, to_linalg: bool = False, to_run: bool = False) -> Module:
+    """Read MLIR text, bytecode, or a file of MLIR or ONNX. `name` stands for it in messages and locations.
+
+    A module that is only `to_run` keeps its resources beside MLIR, which is quicker, and cannot print them.
+    """
     if not isinstance(source, Source):
         raise Error(f"a program is MLIR text, bytecode or a pathlib.Path, not {type(source).__name__}")
     name = name or (str(source) if isinstance(source, Path) else "<input>")
     allow_deep_recursion()
     try:
-        module = _module(parse(data := load(source, name), name), name)
+        data = load(source, name)
+        ops, blobs = split_resources(data) if to_run and not data.startswith(BYTECODE) else (data, {})
+        module = _module(parsed := parse(ops, name), name)
+        parsed.context.blobs = blobs
         if to_linalg and frontends.has_other_dialects(module):
             return _module(parse_here(frontends.from_mlir(data, name), name), name)
         return module
@@ -127,7 +134,9 @@ class _Reader:
             self.called.add(op.attrs["callee"].name)
         op.operands = list(map(self.value, source.operands))
         if regions := source.regions:  # by index, since each iterator ends with a slow exception in C++
-            op.regions = [self.region(regions[n], in_module=name == "builtin.module") for n in range(len(regions))]
+            op.regions = [
+                self.region(regions[n], in_module=name == "builtin.module") for n in range(len(regions))
+            ]
         return op
 
     def attributes(self, source: Any, op: Op, row: OpInfo) -> bool:

@@ -1,8 +1,9 @@
-"""Large hexadecimal weights, taken out of a text before MLIR parses it and put back after it prints.
+"""Hexadecimal weights, taken out of a text before MLIR parses it: to run on, or to put back after it prints.
 
-No rule reads them, and MLIR would hold each of them up to five times over on the way.
+MLIR would hold each of them up to five times over on the way.
 """
 
+import binascii
 import math
 import re
 from dataclasses import dataclass
@@ -14,6 +15,9 @@ _DIGITS = rb"([0-9A-Fa-f]{%d,}+)" % SMALLEST
 _DENSE = re.compile(rb'dense<"0x%s">(?= : tensor<((?:\d+x)++)(?:b?f|[su]?i)(8|16|32|64)>)' % _DIGITS)
 _BLOB = re.compile(rb': "0x[0-9A-Fa-f]{8}%s"' % _DIGITS)  # it starts with its alignment
 _STAND_IN = re.compile(rb'dense_resource<weights_([0-9A-F]{64})>|([0-9A-F]{64})(?=")')
+_SECTION = re.compile(rb"\n\{-#\s*dialect_resources:\s*\{\s*builtin:\s*(?=\{)")
+_ENTRY = re.compile(rb'(?:\{|",)\s*([A-Za-z_][\w$.]*):\s*"0x(?:0[1248]|[1248]0)000000')  # and its alignment
+_SECTION_END = re.compile(rb'"\s*\}\s*\}\s*#-\}\s*')
 
 
 @dataclass
@@ -62,3 +66,16 @@ def lighten(text: bytes) -> Lightened:
             if len(digits := view[slice(*found.span(1))]) % 2 == 0:
                 set_aside(digits, found.span(1), b"%s")
     return Lightened(b"".join([*pieces, view[done:]]) if weights else text, weights)
+
+
+def split_resources(text: bytes) -> tuple[bytes, dict[str, bytes]]:
+    """The text less its resources, and their data by name. Any unusual or faulty ones all stay for MLIR."""
+    if not (section := _SECTION.match(text, max(text.find(b"\n{-#"), 0))):
+        return text, {}
+    view, end, blobs = memoryview(text), section.end(), {}
+    while (entry := _ENTRY.match(text, end)) and (end := text.find(b'"', entry.end())) >= 0:
+        try:
+            blobs[entry[1].decode()] = binascii.a2b_hex(view[entry.end() : end])
+        except binascii.Error:
+            return text, {}
+    return (text[: section.start()], blobs) if end >= 0 and _SECTION_END.fullmatch(text, end) else (text, {})

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from egraph_ir.ir.affine import evaluate
+from egraph_ir.ir.data import aligned
 from egraph_ir.ir.nodes import Value
 from egraph_ir.kernels import vectors
 from egraph_ir.kernels.code import Code, Index
@@ -25,21 +26,17 @@ def packed_constant(nest: Nest, tile: Tile, n: int, elements: np.ndarray, offset
     """Every panel of a constant operand, one after another. The last is filled up with its last lane."""
     outer, summed = panel_loops(nest, tile, n)
     size, width = nest.loops[tile.vector].size, tile.span(tile.vector)
-    shape = [
-        *(nest.loops[dim].size for dim in outer),
-        -(-size // width),
-        *(nest.loops[dim].size for dim in summed),
-        width,
-    ]
-    *picks, lane = np.indices(shape, sparse=True)
-    at = dict(zip([*outer, tile.vector, *summed], picks))
-    at[tile.vector] = np.minimum(at[tile.vector] * width + lane, size - 1)
-    access, values = nest.accesses[n], [at.get(dim, 0) for dim in range(len(nest.loops))]
-    addresses = sum(
-        (evaluate(index, values) * stride for index, stride in zip(access.indices, access.strides)), offset
-    )
-    panels = elements.take(np.broadcast_to(addresses, shape))
-    return (panels.reshape(-1, 2, width).swapaxes(1, 2) if tile.is_paired else panels).ravel()
+    shape, starts = [nest.loops[dim].size for dim in (*outer, *summed)], range(0, size, width)
+    packed = aligned([*shape[: len(outer)], len(starts), *shape[len(outer) :], width], elements.dtype)
+    *picks, lane = np.indices([*shape, width], sparse=True)
+    access, at = nest.accesses[n], dict(zip(outer + summed, picks))
+    # One span at a time, so that its addresses stay in the cache.
+    for start, panels in zip(starts, np.moveaxis(packed, len(outer), 0)):
+        at[tile.vector] = np.minimum(start + lane, size - 1)
+        values = [at.get(dim, 0) for dim in range(len(nest.loops))]
+        terms = (evaluate(index, values) * stride for index, stride in zip(access.indices, access.strides))
+        panels[...] = elements[sum(terms, offset)]
+    return (packed.reshape(-1, 2, width).swapaxes(1, 2) if tile.is_paired else packed).ravel()
 
 
 @dataclass

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 import re
 from collections.abc import Sequence
 from typing import Any
@@ -10,10 +9,8 @@ from typing import Any
 import numpy as np
 
 from egraph_ir.errors import Error
-from egraph_ir.ir.data import storage_dtype
+from egraph_ir.ir.data import address, aligned, storage_dtype
 from egraph_ir.ir.types import I1, Complex, Int, MemRef, Strided, Type, Vector, element_of, shape_of
-
-ALIGNMENT = 64
 
 
 def dtype_of(of: Type) -> np.dtype | None:
@@ -23,13 +20,6 @@ def dtype_of(of: Type) -> np.dtype | None:
     return np.dtype(f"c{of.part.width // 4}") if isinstance(of, Complex) else storage_dtype(of)
 
 
-def aligned(shape: Sequence[Any], dtype: np.dtype) -> np.ndarray:
-    """An unset array that starts on a cache line."""
-    size = math.prod(shape) * dtype.itemsize
-    block = np.empty(size + ALIGNMENT, np.uint8)
-    return np.ndarray(shape, dtype, block, -address(block) % ALIGNMENT)
-
-
 def _spare_bits(of: Type, dtype: np.dtype) -> int:
     return 8 * dtype.itemsize - of.width if isinstance(of, Int) and of != I1 else 0
 
@@ -37,10 +27,6 @@ def _spare_bits(of: Type, dtype: np.dtype) -> int:
 def without_spare_bits(array: np.ndarray, of: Any) -> np.ndarray:
     """LLVM takes the bits above an integer's width to be clear in memory."""
     return np.asarray(array & ((1 << of.width) - 1)) if _spare_bits(of, array.dtype) else array
-
-
-def address(array: np.ndarray) -> int:
-    return array.ctypes.data
 
 
 class Port:

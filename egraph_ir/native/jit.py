@@ -27,7 +27,7 @@ def compile_program(source: Source, options: Options, function: str | None, name
     options = dataclasses.replace(options, target="host", results="owned")
     with _progress() as starting:
         starting("reading")
-        module = read(source, name, to_linalg=True)
+        module = read(source, name, to_linalg=True, to_run=True)
         entry = entry_of(module, function)
         starting("optimizing")
         result = pipeline.run(as_called(module, entry), options)

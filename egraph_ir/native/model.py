@@ -13,8 +13,9 @@ import numpy as np
 
 from egraph_ir.errors import Error
 from egraph_ir.ir.bindings import place
+from egraph_ir.ir.data import address
 from egraph_ir.ir.nodes import Module, Op
-from egraph_ir.native.arrays import Port, address
+from egraph_ir.native.arrays import Port
 from egraph_ir.native.lower import lower
 from egraph_ir.native.machine import Library
 from egraph_ir.native.symbols import entry_of, reached_from

@@ -10,11 +10,11 @@ import numpy as np
 from egraph_ir.errors import Error
 from egraph_ir.ir.attributes import UNIT, Symbol
 from egraph_ir.ir.bindings import ir, nested_ops, place
-from egraph_ir.ir.data import array_of
+from egraph_ir.ir.data import ALIGNMENT, address, aligned, array_of
 from egraph_ir.ir.nodes import Block, Module, Op, reachable, walk
 from egraph_ir.ir.types import Float
 from egraph_ir.native import machine
-from egraph_ir.native.arrays import ALIGNMENT, address, aligned, dtype_of, without_spare_bits
+from egraph_ir.native.arrays import dtype_of, without_spare_bits
 
 
 @dataclass

@@ -340,9 +340,7 @@ def _working(nest: Nest, tile: Tile, target: Target, most: float) -> tuple[float
         step = max(_pipelined(work, loads), chain)
         step += sum([_misses(nest, tile, target, counts, n) for n in nest.summed if n not in tile.packed])
         across = _LANE_SUM * sums / counts[tile.vector] if tile.vector in nest.reductions else 0
-        total += times * (
-            step + starts + (_TILE_START + across + ends / _LOADS + sums / _ARITHMETIC) / steps
-        )
+        total += times * (step + starts + (_TILE_START + across + ends / _LOADS + sums / _ARITHMETIC) / steps)
         if total > most:
             return total, 1
     for n in (n for n in tile.packed if not is_packed_early(nest, n)):

@@ -171,12 +171,14 @@ class ReusedEngine(SharedEngine):
 
     def step(self, ruleset: str = "") -> tuple[bool, int, Any]:
         self._steps += 1
-        filled = frozenset(self._filled())
         self._ops.update(tokens(row)[2] for row in self._new_rows("has-op"))
-        groups = (self._split(tables) for tables in filter(filled.issuperset, self._rules))
+        return super().step(self._ruleset(self.ready()))
+
+    def ready(self) -> list[Rules]:
+        """The rules that may match now. An op that a rule makes is noted by the step after."""
+        groups = map(self._split, filter(frozenset(self._filled()).issuperset, self._rules))
         lacks = self._ops.isdisjoint
-        ready = (rules for group in groups for ops, rules in group.items() if not any(map(lacks, ops)))
-        return super().step(self._ruleset(ready))
+        return [rules for group in groups for ops, rules in group.items() if not any(map(lacks, ops))]
 
     def _split(self, tables: frozenset[str]) -> dict[Ops, Rules]:
         """The rules that need these tables, by the ops that they name or take from a table of facts."""

@@ -10,6 +10,7 @@ import pytest
 
 import egraph_ir
 from egraph_ir.ir.reader import read
+from egraph_ir.ir.weights import split_resources
 from egraph_ir.native import load
 from egraph_ir.native.lower import lower
 from egraph_ir.native.symbols import entry_of, reached_from
@@ -262,3 +263,56 @@ def test_a_long_compile_shows_progress_on_a_terminal_only(monkeypatch):
 def test_a_negative_integer_of_odd_width_has_no_stray_bits():
     source = "func.func @main(%x: i4) -> i4 { %c = arith.constant 1 : i4 %y = arith.shrui %x, %c : i4 return %y : i4 }"
     assert egraph_ir.jit(source)(np.int8(-3)) == 6
+
+
+def with_resources(entries, ending="\n"):
+    return f"""func.func @main(%x: tensor<2xi32>) -> tensor<2xi32> {{
+  %a = arith.constant dense_resource<a> : tensor<2xi32>
+  %b = arith.constant dense_resource<b.1> : tensor<2xi32>
+  %p = arith.muli %x, %a : tensor<2xi32>
+  %r = arith.addi %p, %b : tensor<2xi32>
+  return %r : tensor<2xi32>
+}}
+{{-# dialect_resources: {{ builtin: {{ {entries} }} }} #-}}{ending}"""
+
+
+A, B = 'a: "0x040000000200000003000000"', 'b.1: "0x400000000a000000FFFFFFFF"'
+
+
+@pytest.mark.parametrize(
+    ("source", "set_aside"),
+    [
+        (with_resources(f"{A}, {B}"), 2),
+        (with_resources(f"{B},\n{A}").replace("\n", "\r\n"), 2),
+        (with_resources(f"{A}, {B}", "\n// the end"), 0),
+        (with_resources(f'"a": {A[3:]}, {B}'), 0),
+    ],
+)
+def test_resources_have_their_data_whoever_reads_them(source, set_aside):
+    assert len(split_resources(source.encode())[1]) == set_aside
+    assert egraph_ir.jit(source)(np.array([5, 7], "i4")).tolist() == [20, 20]
+
+
+@pytest.mark.parametrize(
+    ("entries", "message"),
+    [
+        (f"{A} {B}", "8:.*expected"),
+        (f"{A.replace('03', '0g')}, {B}", "8:.*hex"),
+        (f"{A.replace('0x04', '0x03')}, {B}", "8:.*power-of-2"),
+        (f"{A.replace('03000000', '')}, {B}", "no data"),
+        (B, "no data"),
+    ],
+)
+def test_a_faulty_resource_is_refused(entries, message):
+    with pytest.raises(egraph_ir.Error, match=message):
+        egraph_ir.jit(with_resources(entries))
+
+
+@pytest.mark.parametrize(
+    ("around", "is_scheduled"), [("{}", True), ("scf.for %i = %n to %m step %m {{ {} }}", False)]
+)
+def test_only_loops_outside_kernels_get_all_of_llvms_passes(around, is_scheduled):
+    double = "linalg.add ins(%x, %x : memref<64xf32>, memref<64xf32>) outs(%x : memref<64xf32>)"
+    source = f"func.func @main(%x: memref<64xf32>, %n: index, %m: index) {{ {around.format(double)} return }}"
+    module = egraph_ir.optimize(source, target="host").module
+    assert lower(reached_from(module, entry_of(module, None))).is_scheduled == is_scheduled

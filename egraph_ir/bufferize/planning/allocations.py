@@ -53,7 +53,9 @@ class Allocation:
         unknown = [form for _, form in factors if form]
         count = math.prod([factor for factor, _ in factors]) * TYPICAL_SIZE ** len(unknown)
         of, is_alone = buffer.type, buffer.kind is Kind.GIVEN or not isinstance(buffer.type, MemRef)
-        size_class = buffer if is_alone else (of.element, of.space, frozenset((x, unknown.count(x)) for x in unknown))
+        size_class = (
+            buffer if is_alone else (of.element, of.space, frozenset((x, unknown.count(x)) for x in unknown))
+        )
         size = count * element_bytes(of.element)
         span = range(home.position(buffer.first), home.position(buffer.last) + 1)
         return Allocation(
