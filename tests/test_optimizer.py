@@ -1,5 +1,6 @@
 """The frame around the rules: fusion, placement, limits, and what the output keeps."""
 
+import functools
 import re
 import subprocess
 import sys
@@ -12,6 +13,7 @@ from support import PROGRAMS, assert_refines, run
 import egraph_ir
 import egraph_ir.rules
 from egraph_ir.ir.writer import write
+from egraph_ir.terms.reuse import SharedEngine, shared_engine
 
 T = "tensor<4x8xf32>"
 
@@ -189,6 +191,14 @@ def test_the_output_does_not_depend_on_what_was_optimized_before():
     paths = sorted((PROGRAMS / "traps").glob("*.mlir"))
     forwards = [egraph_ir.optimize(path, cost="ops").text for path in paths]
     assert forwards == [egraph_ir.optimize(path, cost="ops").text for path in reversed(paths)][::-1]
+
+
+@pytest.mark.parametrize("path", sorted((PROGRAMS / "core").glob("*.mlir")), ids=lambda path: path.stem)
+def test_leaving_out_the_rules_that_cannot_match_loses_nothing(path, monkeypatch):
+    lazy = egraph_ir.optimize(path, fast_math=True)
+    monkeypatch.setattr("egraph_ir.pipeline.engine_for", functools.partial(shared_engine, SharedEngine))
+    eager = egraph_ir.optimize(path, fast_math=True)
+    assert (lazy.text, lazy.nodes) == (eager.text, eager.nodes)
 
 
 def test_a_host_program_can_still_import_egglog():

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from egraph_ir.ir.affine import AffineMap
 from egraph_ir.ir.contractions import Indexing
@@ -11,7 +11,7 @@ from egraph_ir.ir.types import Float, element_bytes, element_of, shape_of
 from egraph_ir.pricing.alternative import Alternative, Kind, Mode
 from egraph_ir.pricing.costs import Operation
 from egraph_ir.pricing.kernel_alternatives import stored
-from egraph_ir.pricing.loops import LoopNest, Operand
+from egraph_ir.pricing.loops import LoopNest
 from egraph_ir.pricing.sites import Sites
 from egraph_ir.terms.graph import EClass, Node
 
@@ -21,7 +21,7 @@ _LEAST_GAIN = 0.03  # a form that only ties with the input's is not worth other 
 def contractions(
     sites: Sites, eclass: EClass, node: Node, runs: float, *, reorders: bool
 ) -> Iterator[Alternative]:
-    """One for each of two commuted nodes, and where loops matter, for each nest that it may become."""
+    """One for each of two commuted nodes, and where loops matter, for each loop that may be innermost."""
     _, how, left, right = node
     graph = sites.graph
     if (
@@ -42,7 +42,7 @@ def contractions(
     if not _fits(how, sizes, is_static, static):
         return
     runs *= 1 + _LEAST_GAIN
-    element = element_of(of.type)
+    element, count = element_of(of.type), len(sizes)
     steps, kind = (
         sites.count(of.sizes) * math.prod(sizes[how.rank :]),
         "f" if isinstance(element, Float) else "i",
@@ -53,30 +53,29 @@ def contractions(
     ]
     size, zero = sites.bytes(of), Operation("arith.constant", (), (element,))
     fill = Operation("linalg.fill", (), (of.type,), runs, size, size)
-    needs = tuple((x, Mode.VALUE) for x in (left, right, *sites.dynamic(of.sizes)))
-    types, written = tuple(x.type for x in operands), steps * element_bytes(element)
-    if reorders and sites.is_final:
-        nests = list(_nests(sites, how, (left, right, eclass), sizes, is_static))
-    else:  # another compiler will tile it, so only its arithmetic counts
-        row = Operand(AffineMap.identity(1), [steps], element_bytes(element))
-        nests = [LoopNest([steps], [True], [], [row])]
-    for nest in nests:
-        whole = Operation("linalg.generic", types, (of.type,), runs, 0, written, nest)
-        yield Alternative(Kind.CONTRACTION, node, needs, (whole, fill, zero, *body))
-
-
-def _nests(
-    sites: Sites, how: Indexing, tensors: Sequence[EClass], sizes: list[int], is_static: list[bool]
-) -> Iterator[LoopNest]:
-    """One for each loop that may be innermost. A tile has an order of its own."""
-    count = len(sizes)
     maps = [*how.maps, AffineMap.picking(count, range(how.rank))]
-    innermost = [] if sites.graph.tiles else [loop for loop in range(how.rank) if sizes[loop] > 1][-2:]
+    needs = tuple((x, Mode.VALUE) for x in (left, right, *sites.dynamic(of.sizes)))
+    innermost = (
+        [loop for loop in range(how.rank) if sizes[loop] > 1][-2:] if reorders and not graph.tiles else []
+    )
     for inner in [count - 1, *innermost]:
         order = [*(loop for loop in range(count) if loop != inner), inner]
         moved = AffineMap.picking(count, [order.index(loop) for loop in range(count)])
-        *reads, out = (stored(sites, x, one.after(moved)) for x, one in zip(tensors, maps))
-        yield LoopNest([sizes[loop] for loop in order], [is_static[loop] for loop in order], reads, [out])
+        *reads, out = (stored(sites, x, one.after(moved)) for x, one in zip((left, right, eclass), maps))
+        trips = [sizes[loop] for loop in order]
+        if eclass in sites.chained and not sites.is_final:  # another compiler's tiles make up for short loops
+            trips = [1] * (count - 1) + [steps]
+        nest = LoopNest(trips, [is_static[loop] for loop in order], reads, [out])
+        whole = Operation(
+            "linalg.generic",
+            tuple(x.type for x in operands),
+            (of.type,),
+            runs,
+            0,
+            steps * element_bytes(element),
+            nest,
+        )
+        yield Alternative(Kind.CONTRACTION, node, needs, (whole, fill, zero, *body))
 
 
 def _commutes(sites: Sites, eclass: EClass, node: Node) -> bool:

@@ -1,9 +1,12 @@
+import itertools
+
 import numpy as np
 import pytest
 
-from egraph_ir.ir.attributes import Handle
+from egraph_ir.ir.attributes import Handle, Number, converted
 from egraph_ir.ir.data import array_of, attribute_of, storage_dtype
 from egraph_ir.ir.reader import read
+from egraph_ir.ir.types import F32, F64, Float
 from egraph_ir.ir.writer import write, write_bytecode
 
 
@@ -49,3 +52,28 @@ def test_bytecode_with_an_aligned_resource_is_read_from_any_address(count):
     module, op = constant("dense_resource<w>", f"tensor<{count}xi32>", blobs)
     again = next(read(write_bytecode(module)).functions()).body.ops[0]
     assert np.array_equal(array_of(again.attrs["value"], op.result.type), array)
+
+
+@pytest.mark.parametrize(
+    ("source", "to"), list(itertools.permutations([Float("f16", 16), F32, F64], 2)), ids=str
+)
+def test_python_converts_floats_as_numpy_does(source, to):
+    edges = [
+        0.0,
+        -0.0,
+        65504.0,
+        65519.9,
+        65520.0,
+        2.0**-25,
+        1 + 2.0**-11,
+        1 + 2.0**-24,
+        3.4028235677973366e38,
+    ]
+    random = np.random.default_rng(0)
+    with np.errstate(over="ignore"):
+        drawn = random.normal(size=500) * 10.0 ** random.integers(-48, 42, 500)
+        given = np.array([*edges, np.inf, np.nan, *drawn]).astype(f"f{source.width // 8}")
+        wanted = given.astype(f"f{to.width // 8}")
+    found = [converted(Number(bits, source), to) for bits in given.view(f"i{given.itemsize}").tolist()]
+    expected = zip(wanted.view(f"i{wanted.itemsize}").tolist(), np.isfinite(wanted))
+    assert found == [Number(bits, to) if is_finite else None for bits, is_finite in expected]

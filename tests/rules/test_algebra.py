@@ -36,6 +36,15 @@ def test_products_associate_only_where_that_is_allowed(of, fast_math, elements):
     assert largest(result) == elements
 
 
+@pytest.mark.parametrize(("bufferize", "middle"), [(False, "87x3"), (True, "5x73")])
+def test_a_chain_takes_the_fewest_products_unless_its_own_loops_will_run(bufferize, middle):
+    """Rows of three elements are too short for a vector."""
+    body = matmul("ab", "a", "b", 5, 87, 73) + matmul("r", "ab", "c", 5, 73, 3)
+    program = function(tensor(5, 3), body, a=tensor(5, 87), b=tensor(87, 73), c=tensor(73, 3))
+    text = egraph_ir.optimize(program, cost="speed", fast_math=True, bufferize=bufferize).text
+    assert set(re.findall("87x3|5x73", text)) == {middle}
+
+
 @pytest.mark.parametrize("name", ["algebra/associate-products", "associate-right", "linalg/associate-left"])
 def test_association_answers_to_its_released_names(name):
     assert largest(egraph_ir.optimize(chain("i32"), cost="speed", disable=[name])) == 1024
