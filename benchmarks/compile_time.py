@@ -19,6 +19,8 @@ from real_size import PROGRAMS, Program
 
 import egraph_ir.extract
 import egraph_ir.rules
+from egraph_ir.ir.reader import read
+from egraph_ir.ir.writer import write
 
 ROOT = Path(__file__).parent.parent
 MODEL = PROGRAMS / "models" / "gpt2_12l.mlir"
@@ -30,9 +32,8 @@ IREE = [
     "--iree-hal-target-device=local",
     "--iree-hal-local-target-device-backends=llvm-cpu",
     "--iree-llvmcpu-target-cpu=host",
-    "--iree-opt-data-tiling",
-    "--iree-opt-level=O3",
 ]
+TILED = ["--iree-opt-data-tiling", "--iree-opt-level=O3"]
 CLEAN = ["--canonicalize", "--cse", "--canonicalize"]
 BUFFERIZE = [
     *CLEAN,
@@ -84,6 +85,7 @@ def main() -> None:
     parser.add_argument("folder", nargs="?", type=Path, default=ROOT / "tests" / "programs")
     parser.add_argument("--repeat", type=int, default=3)
     args = parser.parse_args()
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"  # or NumPy's idle threads would spin as it is imported
     files = sorted(args.folder.rglob("*.mlir"))
     if not MLIR_OPT.exists():
         parser.error(f"{MLIR_OPT} is not installed")
@@ -109,14 +111,13 @@ def main() -> None:
         folder["mlir-opt"] = [stock(path, CLEAN) for path in files]
         compare("GPT-2", model, args.repeat)
         compare(f"{len(files)} small files", folder, args.repeat)
-        (block := Path(out, "block.mlirbc")).write_bytes(
-            Program(PROGRAMS / "full/gpt2_block.mlir").embedded()
-        )
+        embedded = Program(PROGRAMS / "full/gpt2_block.mlir").embedded()
+        (block := Path(out, "block.mlir")).write_text(write(read(embedded)))
         jit: Command = [sys.executable, "-c", JIT, block]
         iree: Command = [*IREE, block, "-o", os.devnull]
-        peer = "iree-compile" if succeeds(iree) else "iree-compile, until it fails"
-        runs = {"jit": [jit], "jit, fast-math": [[*jit, "fast"]], peer: [iree]}
-        compare("GPT-2 block with weights", runs, args.repeat)
+        peer = "iree-compile, tiled" + ", until it fails" * (not succeeds([*iree, *TILED]))
+        runs = {"jit": jit, "jit, fast-math": [*jit, "fast"], "iree-compile": iree, peer: [*iree, *TILED]}
+        compare("GPT-2 block with weights", {name: [one] for name, one in runs.items()}, args.repeat)
 
 
 if __name__ == "__main__":

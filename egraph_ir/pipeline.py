@@ -66,7 +66,8 @@ def without_collection() -> Iterator[None]:
 
 
 @without_collection()
-def run(source: Source | Module, options: Options, name: str | None = None) -> Result:
+def run(source: Source | Module, options: Options, name: str | None = None, *, tidies: bool = True) -> Result:
+    """A result that is only compiled need not be tidied after bufferization."""
     timed = Stopwatch()
     with timed("read"):
         module = source if isinstance(source, Module) else read(source, name, to_linalg=options.to_linalg)
@@ -80,7 +81,7 @@ def run(source: Source | Module, options: Options, name: str | None = None) -> R
         optimized = {
             function: optimizer.optimize(function, cost) for function in chosen_functions(module, options)
         }
-    result = finish(module, optimized, options, timed, original, optimizer)
+    result = finish(module, optimized, options, timed, original, optimizer if tidies else None)
     if optimizer and optimized:
         commands = commands_for(options.rules, options.disable)
         result.warnings += notes(options, commands, optimizer.matched, module.name)

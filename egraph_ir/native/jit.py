@@ -30,7 +30,7 @@ def compile_program(source: Source, options: Options, function: str | None, name
         module = read(source, name, to_linalg=True, to_run=True)
         entry = entry_of(module, function)
         starting("optimizing")
-        result = pipeline.run(as_called(module, entry), options)
+        result = pipeline.run(as_called(module, entry), options, tidies=False)
         starting("generating machine code")
         model = load(result.module, entry.attrs["sym_name"])
     model.warnings = result.warnings
