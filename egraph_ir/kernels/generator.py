@@ -249,8 +249,9 @@ class _Generator:
         sums = {}
         for n, (point, (start,)) in enumerate(starts.items()):
             total = functools.reduce(self.combined, parts[n * count : (n + 1) * count])
-            while half := width_of(total) // 2:
-                total = self.combined(*(code.part(total, range(at, at + half)) for at in (0, half)))
+            # At full width, since LLVM 22 drops lanes from a sum of byte products that narrows as it goes.
+            for half in (width >> stage for stage in range(1, width.bit_length())):
+                total = self.combined(total, code.part(total, [lane ^ half for lane in range(width)]))
             sums[point] = [
                 code.lane(total, 0) if neutral is None else self.combined(start, code.lane(total, 0))
             ]

@@ -70,6 +70,9 @@ class Flat:
             reach = code.product(code.apply("arith.maxsi", size - 1, 0) if size.terms else size - 1, stride)
             back = code.apply("arith.minsi", reach, 0) if reach.terms else Index(min(reach.constant, 0))
             origin, length = origin - back, length + reach - back * 2
+        for size in sizes if of.layout else ():  # an empty view may start past the end of its allocation
+            least = code.apply("arith.minsi", size, 1) if size.terms else Index(min(size.constant, 1))
+            length = code.product(length, least)
         start, count = (code.index(x) if x.terms else x.constant for x in (offset - origin, length))
         known = [x if isinstance(x, int) else None for x in (start, count)]
         flat = MemRef((known[1],), of.element, "" if start == 0 else Strided((1,), known[0]), of.space)

@@ -266,3 +266,37 @@ def test_a_polynomial_is_close_and_keeps_the_special_values(op):
     np.testing.assert_allclose(
         egraph_ir.jit(source, fast_math=True)(x), run(source, x)[0], rtol=6e-7, atol=1e-37
     )
+
+
+@pytest.mark.parametrize("length", [8, 16])
+@pytest.mark.parametrize(
+    ("sign", "term"),
+    [("s", "%t = arith.muli %x, %y"), ("u", "%d = arith.subi %x, %y : i32 %t = math.absi %d")],
+)
+def test_a_short_sum_of_bytes_keeps_every_lane(length, sign, term):
+    """LLVM has an instruction for each of these."""
+    row = f"tensor<{length}xi8>"
+    source = f"""func.func @main(%a: {row}, %b: {row}, %o: tensor<i32>) -> tensor<i32> {{
+      %r = linalg.generic {{indexing_maps = [affine_map<(k) -> (k)>, affine_map<(k) -> (k)>, affine_map<(k) -> ()>],
+          iterator_types = ["reduction"]}} ins(%a, %b : {row}, {row}) outs(%o : tensor<i32>) {{
+      ^bb0(%p: i8, %q: i8, %sum: i32):
+        %x = arith.extui %p : i8 to i32
+        %y = arith.ext{sign}i %q : i8 to i32
+        {term} : i32
+        %s = arith.addi %t, %sum : i32
+        linalg.yield %s : i32
+      }} -> tensor<i32>
+      return %r : tensor<i32>
+    }}"""
+    a, b = np.arange(2, 2 + length, dtype="i1"), np.ones(length, "i1")
+    assert egraph_ir.jit(source)(a, b, np.zeros((), "i4")) == a.astype("i4").sum() - length * (sign == "u")
+
+
+def test_a_view_with_no_elements_reaches_no_memory():
+    source = """func.func @main(%x: tensor<?x3x4xf32>, %v: f32) -> tensor<?x5x4xf32> {
+      %r = tensor.pad %x low[0, 1, 0] high[0, 1, 0] { ^bb0(%i: index, %j: index, %k: index): tensor.yield %v : f32 }
+        : tensor<?x3x4xf32> to tensor<?x5x4xf32>
+      return %r : tensor<?x5x4xf32>
+    }"""
+    text = egraph_ir.optimize(source, target="x86-64-v3").text
+    assert run(text, np.zeros((0, 3, 4), "f4"), np.float32(1))[0].shape == (0, 5, 4)
