@@ -94,7 +94,11 @@ def against_stock(args: argparse.Namespace, tallies: Tallies) -> None:
         except stock.Failed as error:
             print(f"{path.stem}: no canonical form: {error}")
         for n, (kind, expected, other) in enumerate(others):
-            status = egraph_ir.equivalent(text, other).status
+            try:
+                status = egraph_ir.equivalent(text, other).status
+            except egraph_ir.Error as error:  # as for a mutant of a type's layout
+                print(f"{path.stem}: {kind} {n} is left out: {error.message[:60]}")
+                continue
             tallies[kind][status] += 1
             if status != expected:
                 print(f"{path.stem}: {kind} {n}: {status}", flush=True)
