@@ -12,12 +12,11 @@ import pickle
 import selectors
 import signal
 import socket
-import subprocess
-import sys
 import tempfile
 import time
 from collections.abc import Iterable, Iterator
 
+from egraph_ir.batch import process
 from egraph_ir.batch.job import Job, Outcome, Task
 from egraph_ir.errors import Error
 
@@ -26,7 +25,6 @@ _MEMORY, _MEMORY_PER_BYTE = 4 << 30, 32  # what a worker may hold: this, and tha
 _GROWTH = 2 << 30  # bytes that a job can take in a second, so a brief one needs no look at its memory
 MEMORY_VARIABLE = "EGRAPH_IR_WORKER_MIB"
 _CRASHES = (signal.SIGSEGV, signal.SIGBUS, signal.SIGABRT, signal.SIGILL, signal.SIGFPE, signal.SIGTRAP)
-_ONE_THREAD = {"RAYON_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 
 
 class Pool:
@@ -93,11 +91,11 @@ class Pool:
         return [(worker.job, outcome)]
 
 
-def _resident(process: int) -> int:
+def _resident(pid: int) -> int:
     import psutil
 
     with contextlib.suppress(psutil.Error):
-        return int(psutil.Process(process).memory_info().rss)
+        return int(psutil.Process(pid).memory_info().rss)
     return 0
 
 
@@ -111,7 +109,7 @@ def _memory_allowance(job: Job) -> int:
 
 
 class _Worker:
-    """The client's end of one process. It is a fresh interpreter, since Dask's threads make fork unsafe."""
+    """The client's end of one process."""
 
     job: Job
     allowance: float
@@ -121,14 +119,7 @@ class _Worker:
         self.channel, theirs = socket.socketpair()
         self._log = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115 - closed by stop()
         with theirs:
-            self.process = subprocess.Popen(
-                [sys.executable, "-P", "-m", "egraph_ir.batch.worker", str(theirs.fileno())],
-                stdin=subprocess.PIPE,
-                stdout=self._log,
-                stderr=self._log,
-                pass_fds=[theirs.fileno()],
-                env={**_ONE_THREAD, **os.environ, "PYTHONPATH": os.pathsep.join(sys.path)},
-            )
+            self.process = process.start(theirs.fileno(), self._log.fileno())
 
     def send(self, task: Task, job: Job, *, careful: bool, hurried: bool) -> None:
         self.task, self.careful, self.hurried = task, careful, hurried
@@ -157,7 +148,8 @@ class _Worker:
 
     def stop(self) -> None:
         self.process.kill()
-        self.process.communicate()
+        self.process.wait()
+        self.process.stdin.close()  # type: ignore[union-attr]
         self.channel.close()
         self._log.close()
 

@@ -6,16 +6,18 @@ import os
 import pickle
 import socket
 import sys
-import traceback
 
 from egraph_ir.batch.job import Job, Outcome, Task
 from egraph_ir.errors import Error
 from egraph_ir.ir import isolation
 from egraph_ir.ir.isolation import LARGEST_GROWTH, peak_memory
-from egraph_ir.terms import budget
 
 
-def serve(channel: socket.socket) -> None:
+def serve(descriptor: int) -> None:
+    from egraph_ir.terms import budget
+
+    _die_with_parent()
+    budget.may_die, channel = True, socket.socket(fileno=descriptor)
     requests = channel.makefile("rb")
     warm = 0
     gc.disable()  # the first job imports, which leaves no garbage, and it may be the only one
@@ -48,6 +50,8 @@ def _attempt(task: Task, job: Job) -> tuple[Outcome, bool]:
 
 def internal_error(error: BaseException) -> str:
     """One line for a bug of ours, or the whole traceback if the environment asks for it."""
+    import traceback
+
     if os.environ.get("EGRAPH_IR_TRACEBACK"):
         return "internal error\n" + "".join(traceback.format_exception(error)).rstrip()
     frame = traceback.extract_tb(error.__traceback__)[-1]
@@ -62,6 +66,4 @@ def _die_with_parent() -> None:
 
 
 if __name__ == "__main__":
-    _die_with_parent()
-    budget.may_die = True
-    serve(socket.socket(fileno=int(sys.argv[1])))
+    serve(int(sys.argv[1]))

@@ -1,0 +1,68 @@
+"""Starting a worker's process. Its standard input is a pipe that closes when its parent dies."""
+
+from __future__ import annotations
+
+import gc
+import os
+import signal
+import subprocess
+import sys
+import threading
+from typing import NoReturn
+
+from egraph_ir.batch import worker
+
+_ONE_THREAD = {"RAYON_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+_NATIVE = ("numpy", "iree", "egglog")  # they start threads that Python does not count
+
+
+def start(channel: int, log: int) -> Fork | subprocess.Popen[bytes]:
+    """A fork spares a second start of Python, but is only safe while the process has one thread."""
+    environment = {**_ONE_THREAD, **os.environ, "PYTHONPATH": os.pathsep.join(sys.path)}
+    is_alone = threading.active_count() == 1 and sys.modules.keys().isdisjoint(_NATIVE)
+    if is_alone and sys.platform == "linux" and min(channel, log) > 2:
+        return Fork(channel, log, environment)
+    command = [sys.executable, "-P", "-m", worker.__name__, str(channel)]
+    return subprocess.Popen(
+        command, stdin=subprocess.PIPE, stdout=log, stderr=log, pass_fds=[channel], env=environment
+    )
+
+
+class Fork:
+    """A copy of this process that works, with the part of `Popen` that a pool uses."""
+
+    def __init__(self, channel: int, log: int, environment: dict[str, str]) -> None:
+        self.returncode: int | None = None
+        lifeline, own_end = os.pipe()
+        self.stdin, self.pid = os.fdopen(own_end, "wb"), os.fork()
+        if not self.pid:
+            _work(channel, (lifeline, log, log), environment)
+        os.close(lifeline)
+
+    def poll(self, options: int = os.WNOHANG) -> int | None:
+        if self.returncode is None and (found := os.waitpid(self.pid, options))[0]:
+            self.returncode = os.waitstatus_to_exitcode(found[1])
+        return self.returncode
+
+    def wait(self) -> int:
+        return self.poll(0) or 0
+
+    def kill(self) -> None:
+        if self.returncode is None:
+            os.kill(self.pid, signal.SIGKILL)
+
+
+def _work(channel: int, standard: tuple[int, int, int], environment: dict[str, str]) -> NoReturn:
+    """It never returns to the parent's code, and keeps none of its files, locks or unwritten output."""
+    try:
+        gc.freeze()
+        signal.signal(signal.SIGTERM, signal.SIG_DFL)
+        os.environ.update(environment)
+        for number, file in enumerate(standard):
+            os.dup2(file, number)
+        os.closerange(3, channel)
+        os.closerange(channel + 1, os.sysconf("SC_OPEN_MAX"))
+        sys.stdout = sys.stderr = os.fdopen(1, "w", buffering=1, errors="backslashreplace")
+        worker.serve(channel)
+    finally:
+        os._exit(1)
