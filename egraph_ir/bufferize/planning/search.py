@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import dataclasses
 from collections.abc import Callable
+from operator import ge
 from typing import NamedTuple
 
 from egraph_ir.bufferize.planning import calls
@@ -17,7 +18,7 @@ from egraph_ir.bufferize.planning.placer import Plan, Problem
 from egraph_ir.bufferize.planning.planner import plan_function
 from egraph_ir.bufferize.planning.storage import Storage, assign_storage
 from egraph_ir.bufferize.preparation.rematerialize import is_cheap
-from egraph_ir.bufferize.preparation.schedule import latest_order, weight
+from egraph_ir.bufferize.preparation.schedule import latest_order, peaks, weight
 from egraph_ir.bufferize.report import Unsupported
 from egraph_ir.ir.nodes import Op
 
@@ -28,16 +29,19 @@ class Outcome(NamedTuple):
     memory_cost: int  # of the heap allocations in the function's entry block
     nested: int  # the bytes allocated in other blocks, which may run any number of times
     copied: int
+    is_tight: bool  # it allocates no more than its peak, so only an order with a lower peak can beat it
 
     @staticmethod
     def of(plan: Plan, storage: Storage) -> Outcome:
         heap = [alloc for allocs in storage.allocations.values() for alloc in allocs if not alloc.on_stack]
+        outer = [alloc for alloc in heap if not alloc.home.parent]
         return Outcome(
             plan,
             storage,
-            memory_cost([alloc for alloc in heap if not alloc.home.parent]),
+            memory_cost(outer),
             sum(alloc.bytes for alloc in heap if alloc.home.parent),
             sum(weight(move.type) for moves in plan.moves.values() for move in moves),
+            bool(outer) and max(one.span.start for one in outer) < min(one.span.stop for one in outer),
         )
 
     def beats(self, other: Outcome) -> bool:
@@ -59,7 +63,7 @@ def best_plan(problem: Problem, stack_room: int) -> tuple[Plan, Storage]:
         best = attempt()
     ops = function.body.ops
     old, new = ops.copy(), latest_order(ops) if best.memory_cost else ops
-    if _kernels(old) != _kernels(new):
+    if _kernels(old) != _kernels(new) and not (best.is_tight and all(map(ge, peaks(new), peaks(old)))):
         ops[:] = new
         if (other := _better(best, attempt)) is best:
             ops[:] = old

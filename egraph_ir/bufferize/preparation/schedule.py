@@ -123,6 +123,25 @@ def latest_order(ops: list[Op]) -> list[Op]:
     return order.finished()
 
 
+def peaks(ops: list[Op]) -> tuple[int, int]:
+    """The most bytes of computed tensors that are live between two of the ops, and during one."""
+    bases: dict[Value, Value] = {}  # of views
+    live: set[Value] = set()
+    held = between = during = 0
+    for op in ops:
+        if roles.is_view(op):
+            bases[op.results[0]] = bases.get(op.operands[0], op.operands[0])
+    for op in reversed(ops):
+        for value in (bases.get(x, x) for inner in roles.walk_planned(op) for x in inner.operands):
+            if value not in live and value.op and value.op.operands and roles.is_dense(value.type):
+                live.add(value)
+                held += weight(value.type)
+        during = max(during, held)
+        held -= sum(weight(result.type) for result in op.results if result in live)
+        between = max(between, held)
+    return between, during
+
+
 @dataclass
 class _Order:
     destinations_first: bool = True
