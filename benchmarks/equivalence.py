@@ -97,6 +97,8 @@ def against_stock(args: argparse.Namespace, tallies: Tallies) -> None:
             try:
                 status = egraph_ir.equivalent(text, other).status
             except egraph_ir.Error as error:  # as for a mutant of a type's layout
+                if kind != "mutant":
+                    raise
                 print(f"{path.stem}: {kind} {n} is left out: {error.message[:60]}")
                 continue
             tallies[kind][status] += 1

@@ -8,7 +8,6 @@ import signal
 import subprocess
 import sys
 import threading
-from typing import NoReturn
 
 from egraph_ir.batch import worker
 
@@ -34,10 +33,16 @@ class Fork:
     def __init__(self, channel: int, log: int, environment: dict[str, str]) -> None:
         self.returncode: int | None = None
         lifeline, own_end = os.pipe()
-        self.stdin, self.pid = os.fdopen(own_end, "wb"), os.fork()
-        if not self.pid:
-            _work(channel, (lifeline, log, log), environment)
-        os.close(lifeline)
+        gc.freeze()  # or the child would copy each page that it goes through, and close the parent's files
+        self.stdin, parent = os.fdopen(own_end, "wb"), os.getpid()
+        try:
+            self.pid = os.fork()
+            if not self.pid:
+                _work(channel, (lifeline, log, log), environment)
+        finally:
+            if os.getpid() != parent:  # whatever happens, the child does not go on with the parent's work
+                os._exit(1)
+            os.close(lifeline)
 
     def poll(self, options: int = os.WNOHANG) -> int | None:
         if self.returncode is None and (found := os.waitpid(self.pid, options))[0]:
@@ -52,17 +57,13 @@ class Fork:
             os.kill(self.pid, signal.SIGKILL)
 
 
-def _work(channel: int, standard: tuple[int, int, int], environment: dict[str, str]) -> NoReturn:
-    """It never returns to the parent's code, and keeps none of its files, locks or unwritten output."""
-    try:
-        gc.freeze()
-        signal.signal(signal.SIGTERM, signal.SIG_DFL)
-        os.environ.update(environment)
-        for number, file in enumerate(standard):
-            os.dup2(file, number)
-        os.closerange(3, channel)
-        os.closerange(channel + 1, os.sysconf("SC_OPEN_MAX"))
-        sys.stdout = sys.stderr = os.fdopen(1, "w", buffering=1, errors="backslashreplace")
-        worker.serve(channel)
-    finally:
-        os._exit(1)
+def _work(channel: int, standard: tuple[int, int, int], environment: dict[str, str]) -> None:
+    """The child keeps none of its parent's files, locks or unwritten output."""
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    os.environ.update(environment)
+    for number, file in enumerate(standard):
+        os.dup2(file, number)
+    os.closerange(3, channel)
+    os.closerange(channel + 1, os.sysconf("SC_OPEN_MAX"))
+    sys.stdout = sys.stderr = os.fdopen(1, "w", buffering=1, errors="backslashreplace")
+    worker.serve(channel)

@@ -41,7 +41,7 @@ def parse_here(data: bytes, name: str) -> Any:
     limits.check_text(ops := _without_resources(data), name)
     hints.refuse_logs(ops, name)
     try:
-        return _parse(data)
+        return _parse(data, needs_index=b"index." in ops)
     except ir.MLIRError as error:
         first = error.error_diagnostics[0]
         if _PDL_HANDLE in data and "TransformHandleTypeInterface" in first.message:
@@ -90,9 +90,8 @@ def _crashing_line(text: bytes) -> str | None:
     return f"{line}:{column}"
 
 
-def _parse(data: bytes) -> Any:
+def _parse(data: bytes, *, needs_index: bool = True) -> Any:
     # Loading every dialect takes 18 ms, so each loads on demand. `index` only comes along with `transform`.
-    needs_index = data.startswith(BYTECODE) or b"index." in _without_resources(data)
     context = ir.Context(load_on_create_dialects=["transform"] if needs_index else [])
     context.allow_unregistered_dialects = True
     context.enable_multithreading(False)
@@ -132,7 +131,7 @@ def _text_error(diagnostic: Any, text: bytes, name: str) -> Error:
         # The op has a location of its own, in another file or none. Without it, MLIR names the op's line.
         origin = place(diagnostic.location, "")
         try:
-            _parse(without_locations(text))
+            _parse(without_locations(text), needs_index=b"index." in text)
         except ir.MLIRError as error:
             at = position(error.error_diagnostics[0].location)
     message = hints.explain(message, text, at[0] if at else None)

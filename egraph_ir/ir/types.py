@@ -46,6 +46,7 @@ class Tensor(Interned):
     element: Type
     encoding: str = ""
 
+    @functools.cache  # noqa: B019
     def __str__(self) -> str:
         return f"tensor<{_dims(self.shape)}{self.element}{_extras(self.encoding)}>"
 

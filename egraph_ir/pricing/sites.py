@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import math
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
@@ -28,12 +29,6 @@ class Sites:
         self.ops: dict[EClass, list[Op]] = defaultdict(list)  # those outside linalg bodies
         self.numbers: dict[EClass, int] = {}
         self.twins = {eclass for eclass, nodes in enumerate(graph.nodes) for x in nodes if x.head in TWINS}
-        sums = [
-            (x, node) for x in self.twins for node in graph.nodes[x] if node.head in TWINS and node[1].summed
-        ]
-        summing = {eclass for eclass, _ in sums}
-        # The contractions that have another for an operand, and those operands.
-        self.chained = {x for eclass, node in sums for one in summing & {*node[2:]} for x in (eclass, one)}
         # What a law has made and a limit stopped before it got its type.
         self._unfinished = {
             eclass
@@ -69,6 +64,14 @@ class Sites:
         self._useful: dict[EClass, list[Node]] = {}
         self.open = _open_classes(graph)
         self.foldable = foldable(graph) - self.open
+
+    @functools.cached_property
+    def chained(self) -> set[EClass]:
+        """The contractions that have another for an operand, and those operands."""
+        nodes = self.graph.nodes
+        sums = [(x, node) for x in self.twins for node in nodes[x] if node.head in TWINS and node[1].summed]
+        summing = {eclass for eclass, _ in sums}
+        return {x for eclass, node in sums for one in summing & {*node[2:]} for x in (eclass, one)}
 
     def runs(self, eclass: EClass) -> float | None:
         points = self.points.get(eclass)

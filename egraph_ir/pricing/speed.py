@@ -63,7 +63,7 @@ class KernelSpeed:
             if (found := best_tile(nest, self.target, op.loops.tiles)) is None:
                 return math.inf
             # The ops of the body are priced on their own, and run while the tile waits for memory.
-            own = nest.count(range(len(nest.loops))) * nest.work * 2 * _INSTRUCTION / lanes
+            own = nest.points * nest.work * 2 * _INSTRUCTION / lanes
             return allocation + op.runs * (_KERNEL_CALL + max(found[0] - own, found[0] / 16))
         each = self._instructions(op.name, element, lanes) * _INSTRUCTION / lanes
         if op.written:

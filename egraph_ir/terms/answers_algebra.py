@@ -68,9 +68,7 @@ def elementwise(of: Indexing) -> tuple[AffineMap, AffineMap] | None:
 def permutation(through: AffineMap) -> tuple[Any, ...] | None:
     """For each dimension of a transpose, that of its source."""
     dims = through.positions
-    is_transpose = (
-        len(dims) == through.dims and set(dims) == set(range(through.dims)) and not through.is_identity
-    )
+    is_transpose = through.is_permutation and not through.is_identity
     return _picks(("PickFirst", dims.index(dim)) for dim in range(through.dims)) if is_transpose else None
 
 

@@ -176,7 +176,7 @@ class _Reader:
                 [eclass, of] for node in nodes if (of := SIZED_INDEX if node.head == "Dim" else type_of(node))
             ]
         for eclass, of in typed:
-            if (known := types.setdefault(eclass, of)) is not of:
+            if (known := types.setdefault(eclass, of)) != of:
                 types[eclass] = min(known, of, key=preference)
 
     def rows(self, table: str) -> list[Any]:

@@ -130,3 +130,25 @@ def test_a_worker_is_stopped_at_its_bound_on_memory(tmp_path, capsys, monkeypatc
     assert run(tmp_path)[0] == 1
     assert "1.mlir: error: ran out of memory: its worker was stopped at 200 MiB" in capsys.readouterr().err
     assert outputs(tmp_path) == {"0.mlir": "a!", "2.mlir": "c!"}
+
+
+@pytest.mark.parametrize("threads", [0, 1])
+def test_a_client_forks_only_while_it_has_one_thread_and_loses_nothing_by_it(tmp_path, threads):
+    make_inputs(tmp_path, "a", "crash", "kill", "hang", "print", "f")
+    script = f"""import os, pathlib, threading, batch.scripted as scripted
+for _ in range({threads}):
+    threading.Thread(target=threading.Event().wait, daemon=True).start()
+forks = []
+os.register_at_fork(after_in_parent=lambda: forks.append(1))
+print("unwritten", end=" ")
+scripted.run(pathlib.Path(), jobs=2)
+print(bool(forks))"""
+    env = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path), "PYTHONUNBUFFERED": ""}
+    done = subprocess.run(
+        [sys.executable, "-c", script], cwd=tmp_path, env=env, capture_output=True, text=True, check=True
+    )
+    assert done.stdout == f"unwritten {sys.platform == 'linux' and not threads}\n"
+    assert outputs(tmp_path) == {"0.mlir": "a!", "4.mlir": "print!", "5.mlir": "f!"}
+    crash, kill, hang, printed, _ = done.stderr.splitlines()
+    assert "died of signal 11" in crash and "was killed" in kill and "ran out of time" in hang
+    assert printed == "chatter"

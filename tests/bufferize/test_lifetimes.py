@@ -7,6 +7,7 @@ from bufferize.tangled import tangled
 from support import outcome
 
 from egraph_ir.bufferize import bufferize
+from egraph_ir.bufferize.preparation.schedule import live_at_peak
 from egraph_ir.ir.reader import read
 from egraph_ir.ir.writer import write
 from egraph_ir.options import RESULTS
@@ -82,3 +83,14 @@ def test_a_conflict_costs_a_copy_that_names_the_write_and_the_read():
       return %a, %x : tensor<8xf32>, tensor<8xf32> }""")
     (copy,) = (one for one in out.reasons if one.kind == "copy")
     assert (copy.bytes, copy.write, copy.read) == (32, "in.mlir:3:12", "in.mlir:4:7")
+
+
+def test_the_peak_holds_what_a_view_keeps_alive_and_no_argument():
+    module = read(f"""func.func @main(%x: {T}) -> ({T}, tensor<4x8xf32>) {{
+      {transposed("%a", "%x")}
+      %half = tensor.extract_slice %a[0, 0] [4, 8] [1, 1] : {T} to tensor<4x8xf32>
+      {transposed("%b", "%x")}
+      {transposed("%c", "%b")}
+      return %c, %half : {T}, tensor<4x8xf32> }}""")
+    ops = next(module.functions()).body.ops
+    assert live_at_peak(ops) == {op.result for op in ops if op.maps is not None}

@@ -13,7 +13,7 @@ from egraph_ir.ir.affine import Var
 from egraph_ir.kernels.approximations import APPROXIMATIONS
 from egraph_ir.native.model import load
 from egraph_ir.pricing.nests import Access, Extent, Nest
-from egraph_ir.pricing.tiles import best_tile
+from egraph_ir.pricing.tiles import best_tile, cycles
 from egraph_ir.targets import target_named
 
 TARGETS = ["x86-64-v3", "x86-64-v4", "aarch64"]
@@ -191,7 +191,9 @@ def test_large_weights_are_not_read_in_jumps():
     m, n, k = map(Var, range(3))
     rows, out = Access((m, k), (3072, 1), 4), Access((m, n), (768, 1), 4, is_written=True)
     nest = Nest(loops, (rows, Access((k, n), (768, 1), 4, is_constant=True), out), (0, 1, 2), 4, True)
-    assert best_tile(nest, target_named("x86-64-v4"))[1].packed == (1,)
+    price, tile = best_tile(nest, target := target_named("x86-64-v4"))
+    assert tile.packed == (1,)
+    assert price == pytest.approx(cycles(nest, tile, target))  # the search prunes, and the fit does not
 
 
 def test_a_weight_is_stored_once_and_packed():

@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import dataclasses
 from collections.abc import Callable
-from operator import ge
 from typing import NamedTuple
 
 from egraph_ir.bufferize.planning import calls
@@ -18,7 +17,7 @@ from egraph_ir.bufferize.planning.placer import Plan, Problem
 from egraph_ir.bufferize.planning.planner import plan_function
 from egraph_ir.bufferize.planning.storage import Storage, assign_storage
 from egraph_ir.bufferize.preparation.rematerialize import is_cheap
-from egraph_ir.bufferize.preparation.schedule import latest_order, peaks, weight
+from egraph_ir.bufferize.preparation.schedule import latest_order, live_at_peak, weight
 from egraph_ir.bufferize.report import Unsupported
 from egraph_ir.ir.nodes import Op
 
@@ -63,7 +62,7 @@ def best_plan(problem: Problem, stack_room: int) -> tuple[Plan, Storage]:
         best = attempt()
     ops = function.body.ops
     old, new = ops.copy(), latest_order(ops) if best.memory_cost else ops
-    if _kernels(old) != _kernels(new) and not (best.is_tight and all(map(ge, peaks(new), peaks(old)))):
+    if _kernels(old) != _kernels(new) and not (best.is_tight and live_at_peak(old) == live_at_peak(new)):
         ops[:] = new
         if (other := _better(best, attempt)) is best:
             ops[:] = old

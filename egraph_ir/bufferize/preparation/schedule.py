@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -15,6 +16,7 @@ from egraph_ir.ir.table import destinations, has_own_effect, info
 from egraph_ir.ir.types import Int, Type, element_bytes, element_count, element_of, shape_of
 
 TYPICAL_SIZE = 32  # stands for a dynamic size where buffers are weighed
+_MADE_FROM_NOTHING = ("tensor.empty", "arith.constant")
 
 
 def remove_dead_ops(function: Op, sizes: Mapping[Value, Sequence[Mixed]]) -> None:
@@ -123,23 +125,27 @@ def latest_order(ops: list[Op]) -> list[Op]:
     return order.finished()
 
 
-def peaks(ops: list[Op]) -> tuple[int, int]:
-    """The most bytes of computed tensors that are live between two of the ops, and during one."""
-    bases: dict[Value, Value] = {}  # of views
-    live: set[Value] = set()
-    held = between = during = 0
-    for op in ops:
-        if roles.is_view(op):
-            bases[op.results[0]] = bases.get(op.operands[0], op.operands[0])
-    for op in reversed(ops):
-        for value in (bases.get(x, x) for inner in roles.walk_planned(op) for x in inner.operands):
-            if value not in live and value.op and value.op.operands and roles.is_dense(value.type):
-                live.add(value)
-                held += weight(value.type)
-        during = max(during, held)
-        held -= sum(weight(result.type) for result in op.results if result in live)
-        between = max(between, held)
-    return between, during
+def live_at_peak(ops: list[Op]) -> set[Value]:
+    """The computed tensors that are live when they take the most bytes, in this order of the ops."""
+    bases: dict[Value, Value] = {}  # each such tensor for itself and for its views
+    first: dict[Value, int] = {}
+    last: dict[Value, int] = {}
+    for position, op in enumerate(ops):
+        for inner in roles.walk_planned(op):
+            for operand in filter(bases.__contains__, inner.operands):
+                last[bases[operand]] = position
+        if not roles.is_view(op):
+            for _, result in roles.dense(op.results) if op.name not in _MADE_FROM_NOTHING else ():
+                bases[result], first[result] = result, position
+        elif op.operands[0] in bases:
+            bases[op.result] = bases[op.operands[0]]
+    changes = [0] * (len(ops) + 1)
+    for value, end in last.items():
+        changes[first[value]] += (size := weight(value.type))
+        changes[end + 1] -= size
+    held = list(itertools.accumulate(changes))
+    peak = held.index(max(held))
+    return {value for value, end in last.items() if first[value] <= peak <= end}
 
 
 @dataclass
@@ -180,7 +186,7 @@ class _Order:
 
 
 def _is_constant(op: Op, tensors: list[Value]) -> bool:
-    return op.name in ("tensor.empty", "arith.constant") or (roles.is_view(op) and not tensors)
+    return op.name in _MADE_FROM_NOTHING or (roles.is_view(op) and not tensors)
 
 
 def _precedes_a_reader(op: Op, last_readers: dict[Value, int], position: int) -> bool:
