@@ -59,7 +59,8 @@ class KernelSpeed:
         allocation, element = _ALLOCATION * bool(op.allocated), _element(op)
         lanes = self.target.vector_bytes / max(element_bytes(element), 4)
         if isinstance(op.loops, LoopNest) and op.loops:
-            nest = self._nest(op, op.loops)
+            if not (nest := self._nest(op, op.loops)).points:
+                return allocation
             if (found := best_tile(nest, self.target, op.loops.tiles)) is None:
                 return math.inf
             # The ops of the body are priced on their own, and run while the tile waits for memory.
@@ -76,7 +77,8 @@ class KernelSpeed:
         """The tile that the op's price is for, of those that the rules offer."""
         if not isinstance(op.loops, LoopNest) or not op.loops.tiles:
             return None
-        found = best_tile(nest := self._nest(op, op.loops), self.target, op.loops.tiles)
+        nest = self._nest(op, op.loops)
+        found = best_tile(nest, self.target, op.loops.tiles) if nest.points else None
         return found and hint_of(nest, found[1])
 
     def _nest(self, op: Operation, loops: LoopNest) -> Nest:

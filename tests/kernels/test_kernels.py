@@ -302,3 +302,19 @@ def test_a_view_with_no_elements_reaches_no_memory():
     }"""
     text = egraph_ir.optimize(source, target="x86-64-v3").text
     assert run(text, np.zeros((0, 3, 4), "f4"), np.float32(1))[0].shape == (0, 5, 4)
+
+
+@pytest.mark.parametrize(
+    "case",
+    [
+        ("matmul", "0x6xf32", "6x5xf32", "0x5xf32"),
+        ("matmul", "4x0xf32", "0x5xf32", "4x5xf32"),
+        ("matmul", "4x6xi32", "6x0xi32", "4x0xi32"),
+        ("matvec", "0x6xf32", "6xf32", "0xf32"),
+        ("batch_matmul", "0x4x6xf32", "0x6x5xf32", "0x4x5xf32"),
+        ("conv_2d_nchw_fchw", "1x0x5x5xf32", "2x0x3x3xf32", "1x2x3x3xf32"),
+    ],
+)
+@pytest.mark.parametrize("fast_math", [False, True])
+def test_a_loop_of_no_steps_needs_no_tile(case, fast_math):
+    compare(reduction(*case), "x86-64-v4", fast_math=fast_math)
