@@ -11,6 +11,7 @@ from egraph_ir.extract.tree import settle
 
 # Sums of the same costs in another order differ by about this share, which is no gain.
 ROUNDING = 1e-13
+_SMALL_TERM = 4  # classes
 
 
 class Selection:
@@ -62,7 +63,7 @@ class Selection:
         """Choose `node` for its live class, if that changes the cost by less than `below`; return the change.
 
         `pick` names the node of each class that comes to life. Without it they follow their suggestions
-        or, if those close a cycle, keep to what lies below this class.
+        or, if those close a cycle, keep to what does not depend on this class.
         """
         graph = self.graph
         eclass = graph.node_class[node]
@@ -86,7 +87,7 @@ class Selection:
                 return _difference(added, removed)
         if pick or len(chosen) == 1:
             return None
-        return self.switch(node, below, self._picker_below(self.level[eclass]))
+        return self.switch(node, below, self._picker_below(eclass))
 
     def hold(self, eclass: int) -> float | None:
         """Bring a dead class to life by its suggestions, as a root would; return what that adds."""
@@ -119,8 +120,18 @@ class Selection:
             values[index] = old
         del self.journal[mark:]
 
-    def _picker_below(self, ceiling: float) -> Callable[[int], int]:
-        graph, uses, level, estimate = self.graph, self.uses, self.level, self.estimate
+    def _may_use(self, user: int, top: int) -> bool:
+        """Whether a live class may depend on `top`. A small term, such as a constant, is looked into."""
+        level = self.level
+        found = [user] if level[user] >= level[top] else []
+        for eclass in found:
+            if eclass == top or len(found) > _SMALL_TERM:
+                return True
+            found += [x for x in self.graph.node_children[self.choice[eclass]] if level[x] >= level[top]]
+        return False
+
+    def _picker_below(self, top: int) -> Callable[[int], int]:
+        graph, uses, estimate = self.graph, self.uses, self.estimate
         asked = set()
 
         def pick(eclass: int) -> int:
@@ -130,7 +141,7 @@ class Selection:
             for node in graph.class_nodes[eclass]:
                 cost = graph.node_cost[node]
                 for child in graph.node_children[node]:
-                    if level[child] >= ceiling if uses[child] else child in asked:
+                    if self._may_use(child, top) if uses[child] else child in asked:
                         cost = inf
                     elif not uses[child]:
                         cost += estimate[child]

@@ -11,6 +11,7 @@ import pytest
 
 from egraph_ir.errors import Error
 from egraph_ir.extract import EXTRACTORS, Graph, extract
+from egraph_ir.extract.selection import Selection
 
 
 def build(*classes, roots=(0,), start=None):
@@ -296,3 +297,11 @@ def test_greedy_reaches_every_class_beside_a_parallel_chain():
     twins = [[(2, [size + c - 1]), (2, [c])] for c in range(1, size)]
     graph = build([(1, [])], *used, [(2, [])], *twins, roots=[size - 1], start=dict.fromkeys(range(size), 0))
     assert checked(graph, "greedy").dag_cost == size
+
+
+def test_a_switch_may_share_a_constant_that_only_a_later_class_uses():
+    """The free way to class 2 is a cycle. The other needs class 3, which comes after class 0 in the order."""
+    graph = build([(10, []), (0, [2])], [(1, [3])], [(0, [0]), (1, [3])], [(1, [])], roots=(0, 1))
+    term = Selection(graph, [nodes[0] for nodes in graph.class_nodes])
+    term.suggest()
+    assert term.switch(graph.class_nodes[0][1], 0) == -9
