@@ -8,6 +8,7 @@ import compileall
 import os
 import resource
 import shutil
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -64,11 +65,16 @@ def processor_seconds() -> float:
 
 
 def compare(title: str, runs: dict[str, list[Command]], repeat: int) -> None:
-    """The runs take turns, and each counts with its fastest time. The last is the peer."""
-    times = [{name: seconds(commands) for name, commands in runs.items()} for _ in range(repeat)]
-    best = {name: [min(one[name][kind] for one in times) for kind in range(2)] for name in runs}
-    for name, taken in best.items():
-        cells = [f"{own:.2f} | {own / peer:.2f}" for own, peer in zip(taken, best[list(runs)[-1]])]
+    """The runs take turns, and the last is the peer. Under other load a short run finds a quiet moment more
+    often than a long one, so the means come first.
+    """
+    turns = [{name: seconds(commands) for name, commands in runs.items()} for _ in range(repeat)]
+    figures = {}
+    for name in runs:
+        clock, processor = zip(*(turn[name] for turn in turns))
+        figures[name] = statistics.mean(clock), statistics.mean(processor), min(processor)
+    for name, taken in figures.items():
+        cells = [f"{own:.2f} ({own / peer:.2f})" for own, peer in zip(taken, figures[list(runs)[-1]])]
         print(f"| {title} | {name} | {' | '.join(cells)} |", flush=True)
 
 
@@ -94,12 +100,7 @@ def main() -> None:
         files.remove(path)
     for package in (egraph_ir, egraph_ir.extract, egraph_ir.rules):  # as pip does when it installs them
         compileall.compile_dir(package.__path__[0], quiet=1)
-    print(
-        "| Input | Tool | Seconds | Over the peer | Processor seconds | Over the peer |"
-        + "\n"
-        + "|---" * 6
-        + "|"
-    )
+    print("| Input | Tool | Seconds | Processor seconds | The least of those |\n|---|---|---|---|---|")
     with tempfile.TemporaryDirectory() as small, tempfile.TemporaryDirectory() as out:
         for number, path in enumerate(files):
             shutil.copy(path, Path(small, f"{number}.mlir"))
