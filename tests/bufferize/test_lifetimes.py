@@ -94,3 +94,11 @@ def test_the_peak_holds_what_a_view_keeps_alive_and_no_argument():
       return %c, %half : {T}, tensor<4x8xf32> }}""")
     ops = next(module.functions()).body.ops
     assert live_at_peak(ops) == {op.result for op in ops if op.maps is not None}
+
+
+def test_a_size_that_doubles_past_any_float_is_planned():
+    steps = "\n".join(f"%n{n + 1} = arith.addi %n{n}, %n{n} : index" for n in range(1100))
+    out = Lowered(f"""func.func @main(%n0: index, %x: f32) -> tensor<?xf32> {{ {steps}
+      %r = tensor.splat %x[%n1100] : tensor<?xf32>
+      return %r : tensor<?xf32> }}""")
+    assert outcome(out.text, 0, np.float32(1)).counts.allocated == 0

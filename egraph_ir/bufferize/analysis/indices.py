@@ -14,6 +14,7 @@ from egraph_ir.ir.table import info
 from egraph_ir.ir.types import Int
 
 MOST_TERMS = 8
+_WRAPS = 1 << 63  # nothing is known of a sum with a larger number, which could also outgrow a float
 _AFFINE = ("affine.apply", "affine.min", "affine.max")
 _CASTS = ("arith.index_cast", "index.casts")
 _DIVISIONS = ("floordiv", "ceildiv", "arith.divsi", "index.divs")
@@ -114,8 +115,14 @@ class Indices:
     def _atom(self, key: _Key, low: float = -math.inf, high: float = math.inf) -> Linear:
         if key not in self._atoms:
             inputs = tuple(key[1]) if isinstance(key, tuple) else (key,)
+            if any(_WRAPS < abs(end) < math.inf for end in (low, high)):
+                low, high = -math.inf, math.inf
             self._atoms[key] = Linear(0, ((Atom(len(self._atoms), low, high, inputs), 1),))
         return self._atoms[key]
+
+    def _within_64_bits(self, form: Linear) -> Linear:
+        fits = abs(form.constant) <= _WRAPS and all(abs(factor) <= _WRAPS for _, factor in form.terms)
+        return form if fits else self._atom(form)
 
     def _leaf(self, value: Value) -> Linear:
         if isinstance(value.type, Int) and (constant := constant_of(value)) is not None:
@@ -140,9 +147,9 @@ class Indices:
     def _applied(self, operator: str, *forms: Linear) -> Linear:
         key, left, right = (operator, forms), forms[0], forms[-1]
         if operator in ("+", "-"):
-            return left + right if operator == "+" else left - right
+            return self._within_64_bits(left + right if operator == "+" else left - right)
         if operator == "*" and not (left.terms and right.terms):
-            return left * right.constant if left.terms else right * left.constant
+            return self._within_64_bits(left * right.constant if left.terms else right * left.constant)
         if operator == "*":
             return self._atom((operator, frozenset(forms)), 0 if min(left.low, right.low) >= 0 else -math.inf)
         if operator in ("min", "max"):
