@@ -67,7 +67,7 @@ def best_plan(problem: Problem, stack_room: int) -> tuple[Plan, Storage]:
         if (other := _better(best, attempt)) is best:
             ops[:] = old
         best = other
-    if best.plan.could_reuse_slices:
+    if best.memory_cost and best.plan.could_reuse_slices:
         best = _better(best, lambda: attempt(in_slices=True))
     calls.narrow(contract, best.plan, function)
     return best.plan, best.storage
