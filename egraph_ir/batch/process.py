@@ -13,18 +13,24 @@ from egraph_ir.batch import worker
 
 _ONE_THREAD = {"RAYON_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 _NATIVE = ("numpy", "iree", "egglog")  # they start threads that Python does not count
+_OPEN_FILES = "/proc/self/fd"  # on Linux
 
 
 def start(channel: int, log: int) -> Fork | subprocess.Popen[bytes]:
-    """A fork spares a second start of Python, but is only safe while the process has one thread."""
+    """A fork spares a second start of Python."""
     environment = {**_ONE_THREAD, **os.environ, "PYTHONPATH": os.pathsep.join(sys.path)}
-    is_alone = threading.active_count() == 1 and sys.modules.keys().isdisjoint(_NATIVE)
-    if is_alone and sys.platform == "linux" and min(channel, log) > 2:
+    if _may_fork() and min(channel, log) > 2:
         return Fork(channel, log, environment)
     command = [sys.executable, "-P", "-m", worker.__name__, str(channel)]
     return subprocess.Popen(
         command, stdin=subprocess.PIPE, stdout=log, stderr=log, pass_fds=[channel], env=environment
     )
+
+
+def _may_fork() -> bool:
+    """Only one thread goes on in a fork, and a child's status is lost unless SIGCHLD is left alone."""
+    is_alone = threading.active_count() == 1 and sys.modules.keys().isdisjoint(_NATIVE)
+    return is_alone and signal.getsignal(signal.SIGCHLD) is signal.SIG_DFL and os.path.isdir(_OPEN_FILES)
 
 
 class Fork:
@@ -64,6 +70,6 @@ def _work(channel: int, standard: tuple[int, int, int], environment: dict[str, s
     for number, file in enumerate(standard):
         os.dup2(file, number)
     os.closerange(3, channel)
-    os.closerange(channel + 1, os.sysconf("SC_OPEN_MAX"))
+    os.closerange(channel + 1, max(map(int, os.listdir(_OPEN_FILES))) + 1)
     sys.stdout = sys.stderr = os.fdopen(1, "w", buffering=1, errors="backslashreplace")
     worker.serve(channel)

@@ -152,3 +152,13 @@ print(bool(forks))"""
     crash, kill, hang, printed, _ = done.stderr.splitlines()
     assert "died of signal 11" in crash and "was killed" in kill and "ran out of time" in hang
     assert printed == "chatter"
+
+
+def test_a_client_that_ignores_its_children_still_gets_their_work(tmp_path):
+    make_inputs(tmp_path, "a")
+    script = """import pathlib, signal, batch.scripted as scripted
+signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+assert scripted.run(pathlib.Path())[0] == 0"""
+    env = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
+    subprocess.run([sys.executable, "-c", script], cwd=tmp_path, env=env, check=True)
+    assert outputs(tmp_path) == {"0.mlir": "a!"}
