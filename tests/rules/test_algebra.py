@@ -123,3 +123,17 @@ def test_winograds_form_gives_the_convolution(side):
 def test_generated_networks(seed):
     kind, details = attempt(*case(seed, "algebra"), mode="algebra")
     assert details is None, kind
+
+
+def test_poison_stays_inside_a_sum_that_may_be_empty():
+    row, x, y, c, out = (f"tensor<{shape}xf32>" for shape in ("1x3", "3x?", "?x1", "1x?", "3x1"))
+    source = f"""func.func @main(%row: {row}, %x: {x}, %y: {y}, %c: {c}, %d: {x}) -> {out} {{
+      %p = ub.poison : {out}
+      %zeros = arith.constant dense<0.0> : {out}
+      %a = linalg.matmul ins(%row, %x : {row}, {x}) outs(%c : {c}) -> {c}
+      %b = linalg.matmul ins(%p, %a : {out}, {c}) outs(%d : {x}) -> {x}
+      %r = linalg.matmul ins(%b, %y : {x}, {y}) outs(%zeros : {out}) -> {out}
+      return %r : {out} }}"""
+    shapes = (1, 3), (3, 0), (0, 1), (1, 0), (3, 0)
+    inputs = {str(n): np.ones(shape, "f4") for n, shape in enumerate(shapes)}
+    assert egraph_ir.optimize(source, fast_math=True, verify=True, inputs=inputs).verified == "passed"
