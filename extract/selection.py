@@ -87,7 +87,7 @@ class Selection:
                 return _difference(added, removed)
         if pick or len(chosen) == 1:
             return None
-        return self.switch(node, below, self._picker_below(eclass))
+        return self.switch(node, below, self._picker_without(eclass))
 
     def hold(self, eclass: int) -> float | None:
         """Bring a dead class to life by its suggestions, as a root would; return what that adds."""
@@ -120,7 +120,7 @@ class Selection:
             values[index] = old
         del self.journal[mark:]
 
-    def _may_use(self, user: int, top: int) -> bool:
+    def _may_depend(self, user: int, top: int) -> bool:
         """Whether a live class may depend on `top`. A small term, such as a constant, is looked into."""
         level = self.level
         found = [user] if level[user] >= level[top] else []
@@ -130,7 +130,7 @@ class Selection:
             found += [x for x in self.graph.node_children[self.choice[eclass]] if level[x] >= level[top]]
         return False
 
-    def _picker_below(self, top: int) -> Callable[[int], int]:
+    def _picker_without(self, top: int) -> Callable[[int], int]:
         graph, uses, estimate = self.graph, self.uses, self.estimate
         asked = set()
 
@@ -141,7 +141,7 @@ class Selection:
             for node in graph.class_nodes[eclass]:
                 cost = graph.node_cost[node]
                 for child in graph.node_children[node]:
-                    if self._may_use(child, top) if uses[child] else child in asked:
+                    if self._may_depend(child, top) if uses[child] else child in asked:
                         cost = inf
                     elif not uses[child]:
                         cost += estimate[child]

@@ -11,11 +11,10 @@ from egraph_ir.batch.job import Job, Outcome, Task
 from egraph_ir.errors import Error
 from egraph_ir.ir import isolation
 from egraph_ir.ir.isolation import LARGEST_GROWTH, peak_memory
+from egraph_ir.terms import budget
 
 
 def serve(descriptor: int) -> None:
-    from egraph_ir.terms import budget
-
     _die_with_parent()
     budget.may_die, channel = True, socket.socket(fileno=descriptor)
     requests = channel.makefile("rb")
