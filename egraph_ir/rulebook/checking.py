@@ -27,6 +27,8 @@ from egraph_ir.rules.library import USER, Command, built_in
 if TYPE_CHECKING:
     from egraph_ir.check.rules.prove import Proof
 
+EFFORT = 1_000_000  # of Z3's steps. A rule has one typing here, which no narrower one can stand in for
+
 
 @dataclass(frozen=True)
 class Check:
@@ -108,8 +110,8 @@ def _proofs(pattern: Pattern | None, name: str) -> tuple[Proof, Proof]:
         for action in ("may-become", "union")
     )
     library = Library([*(one for one in built_in() if not one.name), equality, refinement])
-    one_way = prove(refinement, library, 1)
-    return one_way, one_way if one_way.counterexample else prove(equality, library, 1)
+    one_way = prove(refinement, library, 1, EFFORT)
+    return one_way, one_way if one_way.counterexample else prove(equality, library, 1, EFFORT)
 
 
 def _unchecked(name: str, reason: str, where: str) -> Error:

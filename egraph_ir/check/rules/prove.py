@@ -30,6 +30,7 @@ from egraph_ir.check.smt.integers import (
     any_of,
     negated,
 )
+from egraph_ir.check.smt.searching import Answer, Search, Valuation
 from egraph_ir.check.smt.signatures import ARITIES, INTS, NAMED
 from egraph_ir.errors import Error
 from egraph_ir.ir.nodes import reachable
@@ -70,7 +71,7 @@ def claims_values(rule: Command, library: Library) -> bool:
     return (library.makes_claim(rule) or writes_meaning(rule, library)) and not library.hands_on(rule)
 
 
-def prove(rule: Command, library: Library, most_typings: int) -> Proof:
+def prove(rule: Command, library: Library, most_typings: int, effort: int = 0) -> Proof:
     """Prove each case of a rule. One with more than `most_typings` at a few widths gets no other widths."""
     edits_skeleton = not {"decide", *edits()}.isdisjoint(tokens(rule.text))
     if edits_skeleton or not claims_values(rule, library):
@@ -80,7 +81,7 @@ def prove(rule: Command, library: Library, most_typings: int) -> Proof:
             return Proof(is_complete=True, rank=RANK)
         if rule.family in ("tensor", "linalg") or not library.makes_claim(rule):
             return Proof()
-    unfolder, prover = Unfolder(library), _Prover()
+    unfolder, prover = Unfolder(library), _Prover(effort or EFFORT)
     clauses = [joined for clause in library.clauses[rule] for joined in unfolder.concluded(clause)]
     try:
         cases = [case for clause in clauses if claims(clause.actions) for case in unfolder.cases(clause)]
@@ -121,28 +122,24 @@ def _widest(typing: Typing) -> int:
 
 
 class _Prover:
-    def __init__(self) -> None:
+    def __init__(self, effort: int) -> None:
+        self.effort, self.search = effort, Search()
         self.proved: set[Any] = set()
         self.computed: set[Any] = set()  # the floats that ops worked on in a proof
         self.too_hard: set[Any] = set()  # and those at which Z3 gave up. A proof must cover f16
         self.too_wide, self.can_match = 1 << 30, False
-        self.solved: dict[int, tuple[Formula, Any]] = {}  # `index` and i64 mostly give one formula
+        self.solved: dict[int, tuple[Formula, Answer]] = {}  # `index` and i64 mostly give one formula
 
-    def solve(self, formula: Formula) -> Any:
-        """A model, False if there is none, or None if Z3 gives up."""
+    def solve(self, formula: Formula) -> Answer:
         if formula is False:
             return False
-        formula = z3.simplify(z3.BoolVal(True) if formula is True else formula)
+        formula = z3.simplify(self.search.own(z3.BoolVal(True) if formula is True else formula))
         if z3.is_false(formula):
             return False
         if formula.get_id() not in self.solved:
-            solver = z3.SimpleSolver()
-            solver.set(rlimit=EFFORT, timeout=1000 * (PATIENCE + 1))
-            solver.add(formula)
-            started, outcome = time.monotonic(), solver.check()
-            if outcome == z3.unknown and time.monotonic() - started >= PATIENCE:
+            started, found = time.monotonic(), self.search.model(formula, self.effort, PATIENCE + 1)
+            if found is None and time.monotonic() - started >= PATIENCE:
                 raise _OutOfTime
-            found = solver.model() if outcome == z3.sat else False if outcome == z3.unsat else None
             self.solved[formula.get_id()] = formula, found
         return self.solved[formula.get_id()][1]
 
@@ -284,7 +281,7 @@ def _no_worse(old: Symbolic, new: Symbolic) -> Formula:
 
 
 class _Model:
-    def __init__(self, match: Match, model: Any) -> None:
+    def __init__(self, match: Match, model: Valuation) -> None:
         self.match, self.model = match, model
 
     def counterexample(self, goals: list[tuple[Formula, Any]]) -> str:
@@ -301,7 +298,7 @@ class _Model:
         return "\n".join(lines)
 
     def holds(self, condition: Formula) -> bool:
-        return condition if isinstance(condition, bool) else z3.is_true(self.model.eval(condition, True))
+        return condition if isinstance(condition, bool) else z3.is_true(self.model(condition))
 
     def shown(self, value: Any) -> str:
         if isinstance(value, Symbolic):
@@ -309,7 +306,7 @@ class _Model:
             return lapse or self.shown(value.value)
         if isinstance(value, int):
             return str(value)
-        number = self.model.eval(value, True)
+        number = self.model(value)
         return str(number.as_signed_long() if z3.is_bv(number) else number.as_long())
 
     def term(self, expr: Any) -> str:

@@ -37,7 +37,7 @@ def sort(of: Float) -> Any:
 
 def bits(value: Formula) -> int:
     """The signed bit pattern of a constant."""
-    return -1 if value.isNaN() else int(z3.simplify(z3.fpToIEEEBV(value)).as_signed_long())
+    return -1 if value.isNaN() else int(z3.simplify(z3.fpToIEEEBV(value, value.ctx)).as_signed_long())
 
 
 def _maximum(a: Formula, b: Formula) -> Formula:

@@ -13,7 +13,18 @@ import numpy as np
 import z3
 
 from egraph_ir.check.smt import TURN, floats
-from egraph_ir.check.smt.integers import Bits, Formula, Symbolic, Theory, Unprovable, Whole, apply, boolean
+from egraph_ir.check.smt.integers import (
+    Bits,
+    Formula,
+    Symbolic,
+    Theory,
+    Unprovable,
+    Whole,
+    all_of,
+    apply,
+    boolean,
+)
+from egraph_ir.check.smt.searching import Answer, Search, Valuation
 from egraph_ir.check.validator.arrays import LARGEST_SIZE
 from egraph_ir.check.validator.terms import Term, by_age, may_wrap
 from egraph_ir.ir.elements import from_bits, rounded
@@ -25,10 +36,11 @@ _SMALL_SIZES = (4, 130, 4100)  # a model with smaller tensors is easier to run a
 
 
 def encodings() -> list[Encoding]:
+    search = Search()
     return [
-        Encoding("whole numbers", Whole(wraps=True)),
-        Encoding("bit vectors", Bits()),
-        Encoding("IEEE floats", Bits(), exact_floats=True),
+        Encoding("whole numbers", Whole(wraps=True), search),
+        Encoding("bit vectors", Bits(), search),
+        Encoding("IEEE floats", Bits(), search, exact_floats=True),
     ]
 
 
@@ -51,8 +63,8 @@ def _below(roots: Sequence[Term]) -> list[Term]:
 class Encoding:
     """Without `exact_floats` a float is a number with no arithmetic. An `i1` is a truth value."""
 
-    def __init__(self, name: str, theory: Theory, *, exact_floats: bool = False) -> None:
-        self.name, self.theory, self.exact_floats = name, theory, exact_floats
+    def __init__(self, name: str, theory: Theory, search: Search, *, exact_floats: bool = False) -> None:
+        self.name, self.theory, self.search, self.exact_floats = name, theory, search, exact_floats
         self.formulas: dict[Term, Formula] = {}
         self.facts: dict[Term, list[Formula]] = {}
         self.functions: dict[Any, Any] = {}
@@ -71,18 +83,15 @@ class Encoding:
                 self.formula(term)
             parts = [z3.Not(self.formulas[claim]), *(self.formulas[term] for term in assumptions)]
             parts += [fact for term in terms for fact in self.facts.get(term, ())]
-            outcome, solver = self._solve(parts, effort, deadline)
-            if outcome != z3.sat:
-                return True if outcome == z3.unsat else None
+            if not (found := self._solve(parts, effort, deadline)):
+                return True if found is False else None
             sizes = [self.formulas[x] for x in terms if _is_size(x)]
-            found = solver.model()
 
-        def smallest() -> Any:
+        def smallest() -> Valuation:
             for most in _SMALL_SIZES if sizes else ():
                 bounds = [z3.And(size >= -most, size <= most) for size in sizes]
-                outcome, solver = self._solve(parts + bounds, effort // 4, deadline)
-                if outcome == z3.sat:
-                    return solver.model()
+                if small := self._solve(parts + bounds, effort // 4, deadline):
+                    return small
             return found
 
         return Model(self, functools.cache(smallest))
@@ -92,14 +101,12 @@ class Encoding:
             return any(isinstance(term.type, Float) for term in terms)
         return isinstance(self.theory, Bits) or any(x.type == I64 or x.kind == "sum" for x in terms)
 
-    def _solve(self, parts: Sequence[Formula], effort: int, deadline: float) -> tuple[Any, Any]:
-        is_whole = isinstance(self.theory, Whole)
-        solver = z3.SimpleSolver() if is_whole else z3.Then("simplify", "solve-eqs", "smt").solver()
+    def _solve(self, parts: Sequence[Formula], effort: int, deadline: float) -> Answer:
         seconds = min(max(deadline - time.monotonic(), 0.001), 10 + effort / 1e5)
-        solver.set(rlimit=effort // 3 if is_whole else effort * (4 if self.exact_floats else 1))
-        solver.set(timeout=int(1000 * seconds))
-        solver.add(parts)
-        return solver.check(), solver
+        if isinstance(self.theory, Whole):
+            return self.search.model(all_of(*parts), effort // 3, seconds)
+        steps = effort * (4 if self.exact_floats else 1)
+        return self.search.model(all_of(*parts), steps, seconds, "simplify", "solve-eqs", "smt")
 
     def formula(self, term: Term) -> Formula:
         if term not in self.formulas:
@@ -194,12 +201,12 @@ def _same(a: Formula, b: Formula) -> Formula:
 class Model:
     """Values at which a claim fails in one encoding. Only the interpreter can tell if it truly does."""
 
-    def __init__(self, encoding: Encoding, model: Callable[[], Any]) -> None:
+    def __init__(self, encoding: Encoding, model: Callable[[], Valuation]) -> None:
         self.encoding, self.model = encoding, model
 
     def values(self, terms: Iterator[Term], of: Any) -> np.ndarray:
         with TURN:
-            found = [self.model().eval(self.encoding.number(term), True) for term in terms]
+            found = [self.model()(self.encoding.number(term)) for term in terms]
             if self.encoding.is_exact(of):
                 return from_bits([floats.bits(x) for x in found], of)
             numbers = [x.as_signed_long() if z3.is_bv(x) else x.as_long() for x in found]

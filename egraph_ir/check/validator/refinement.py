@@ -21,7 +21,7 @@ from egraph_ir.check.validator.machine import Condition, Frame, Run, check_type
 from egraph_ir.check.validator.scalars import Scalar
 from egraph_ir.check.validator.solver import EFFORT, Solver
 from egraph_ir.check.validator.tensors import same
-from egraph_ir.check.validator.terms import FALSE, TRUE, Term, constant, every, ranged, some, truth
+from egraph_ir.check.validator.terms import FALSE, TRUE, Term, afresh, constant, every, ranged, some, truth
 from egraph_ir.check.verify import differs_on, may_round_differently
 from egraph_ir.ir.bindings import place
 from egraph_ir.ir.elements import Unsupported
@@ -104,6 +104,7 @@ class _Attempt:
     def assumptions(self) -> list[Term]:
         return self.first.assumptions
 
+    @afresh()
     def outcome(self) -> Validation:
         try:
             for claim, assumptions in self._claims():

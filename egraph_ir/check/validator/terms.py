@@ -6,11 +6,13 @@ integer is its signed value, and a condition is an `i1`. Sums and products are p
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import itertools
 import math
 import weakref
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Iterator
+from contextvars import ContextVar
 from typing import Any
 
 from egraph_ir.ir.types import I1, I64, Int
@@ -19,7 +21,8 @@ MOST_PRODUCTS = 256  # a product with more monomials stays unexpanded
 Monomial = tuple["Term", ...]
 Polynomial = dict[Monomial, int]
 
-_known: weakref.WeakValueDictionary[Hashable, Term] = weakref.WeakValueDictionary()
+_shared: weakref.WeakValueDictionary[Hashable, Term] = weakref.WeakValueDictionary()
+_known = ContextVar("terms", default=_shared)
 _serials = itertools.count()
 
 
@@ -134,8 +137,9 @@ class Term:
 def make(kind: str, of: Any, *args: Any) -> Term:
     is_int = type(of) is Int
     key = (kind, of.width if is_int else of.name, args)
-    if (term := _known.get(key)) is None:
-        term = _known[key] = Term(kind, I64 if is_int and of.is_index else of, args)
+    known = _known.get()
+    if (term := known.get(key)) is None:
+        term = known[key] = Term(kind, I64 if is_int and of.is_index else of, args)
     return term
 
 
@@ -152,6 +156,16 @@ def constant(bits: int, of: Any = I64) -> Term:
 
 
 TRUE, FALSE, ZERO, ONE = constant(-1, I1), constant(0, I1), constant(0), constant(1)
+
+
+@contextlib.contextmanager
+def afresh() -> Iterator[None]:
+    """Keep the terms of one proof apart, so that their order by age does not hang on earlier proofs."""
+    token = _known.set(weakref.WeakValueDictionary(_shared))
+    try:
+        yield
+    finally:
+        _known.reset(token)
 
 
 def truth(holds: bool) -> Term:
