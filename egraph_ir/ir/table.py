@@ -1,5 +1,7 @@
 """Looking up what `dialects/` defines. An op with no definition is foreign, and is kept as it is."""
 
+import re
+
 from egraph_ir.ir.dialects.linalg import STRUCTURED
 from egraph_ir.ir.dialects.scalars import ELEMENTWISE as ELEMENTWISE
 from egraph_ir.ir.info import OPS, Access, Effects, OpInfo
@@ -14,6 +16,7 @@ _HARMLESS = dict.fromkeys(
     OpInfo("", Effects.READS),
 )
 _INTO_SECOND = ((Access.UPDATE,), (Access.OVERWRITE,))
+_POISONING = re.compile(r"\.(poison|shl|shr|fpto|clampf)|\b(nsw|nuw|nnan|ninf|fast)\b")
 
 
 def info(op: Op) -> OpInfo:
@@ -35,6 +38,12 @@ def sized_like(op: Op) -> dict[Value, Value]:
         outs, args = op.operands[-len(op.results) :], op.body.args[-len(op.results) :]
         return dict(zip(op.results + args, outs + outs))
     return {result: op.operands[n] for result, n in zip(op.results, destinations(op))}
+
+
+def may_make_poison(op: Op, flags: tuple[str, ...] = ("overflowFlags", "fastmath")) -> bool:
+    """Whether the op can give poison from operands that are not, by its kind or by one of these flags."""
+    texts = [op.attrs[key].text for key in flags if op.foreign is None and key in op.attrs]
+    return "isExact" in op.attrs or any(map(_POISONING.search, (op.name, *texts)))
 
 
 def has_own_effect(op: Op) -> bool:

@@ -6,11 +6,15 @@ import functools
 from collections import defaultdict
 
 from egraph_ir.ir.affine import AffineMap
+from egraph_ir.ir.nodes import walk
+from egraph_ir.ir.table import may_make_poison
 from egraph_ir.ir.types import Shape
 from egraph_ir.terms.encoded import Encoded
 from egraph_ir.terms.schema import heads
 from egraph_ir.terms.spelling import reshape_map
 from egraph_ir.terms.table import Term
+
+_ALLOCATIONS = ("bufferization.alloc_tensor", "memref.alloc", "memref.alloca", "memref.realloc")
 
 
 class Dataflow:
@@ -34,6 +38,14 @@ class Dataflow:
     def results(self) -> dict[Term, None]:
         """The terms of the input's own ops, as opposed to those in linalg bodies."""
         return dict.fromkeys(term for terms in self.encoded.floating.values() for term in terms)
+
+    @functools.cached_property
+    def may_lapse(self) -> bool:
+        """Whether any value may be poison or unset, other than a NaN or an infinity that flags rule out."""
+        return any(row[0] == "Empty" and self.users[term] for term, row in enumerate(self.rows)) or any(
+            op.name in _ALLOCATIONS or may_make_poison(op, ("overflowFlags",))
+            for op in walk(self.encoded.function)
+        )
 
     def shape(self, term: Term) -> Shape:
         return tuple(map(self.terms.constant, self.terms.sizes.get(term, ())))

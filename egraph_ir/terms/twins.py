@@ -89,7 +89,6 @@ class _Twins:
         reductions = [term for term, row in enumerate(flow.rows) if row[0] == "Reduce"]
         self.stretch = max(math.isqrt(6 * MOST_PRODUCTS // (len(reductions) + 1)), 4)
         self.is_fast = ("fast-math",) in self.terms.facts
-        self.has_poison = any(row[0] == "Poison" for row in flow.rows)
         self.has_sums, self.open = bool(reductions), set[Term]()
         for term, row in enumerate(flow.rows) if reductions else ():
             if row[0] == "Acc" or (row[0] in ("Unary", "Binary", "Ternary") and self.open & set(row[4:])):
@@ -211,8 +210,8 @@ class _Twins:
         is_zero = self.terms.constant(init) == 0
         if is_product and is_zero:
             self.note_exact(term, terms[0], tuple(values), space)
-        # An empty sum hides a poison factor, which a law would move out of it.
-        may_hide_poison = self.has_poison and None in space[len(shape) :]
+        # An empty sum hides a factor that is poison or unset, which a law would move out of it.
+        may_hide_poison = None in space[len(shape) :] and flow.may_lapse
         if not self.may_reassociate(body) or 0 in space or may_hide_poison:
             return None
         if (

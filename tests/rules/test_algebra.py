@@ -125,15 +125,39 @@ def test_generated_networks(seed):
     assert details is None, kind
 
 
-def test_poison_stays_inside_a_sum_that_may_be_empty():
-    row, x, y, c, out = (f"tensor<{shape}xf32>" for shape in ("1x3", "3x?", "?x1", "1x?", "3x1"))
-    source = f"""func.func @main(%row: {row}, %x: {x}, %y: {y}, %c: {c}, %d: {x}) -> {out} {{
-      %p = ub.poison : {out}
-      %zeros = arith.constant dense<0.0> : {out}
+def chain_with_factor(factor, of):
+    row, x, y, c, out = (f"tensor<{shape}x{of}>" for shape in ("1x3", "3x?", "?x1", "1x?", "3x1"))
+    return f"""func.func @main(%row: {row}, %x: {x}, %y: {y}, %c: {c}, %d: {x}, %u: {out}) -> {out} {{
+      {factor.replace("T", out)}
+      %zero = arith.constant {"0.0" if of == "f32" else "0"} : {of}
+      %e = tensor.empty() : {out}
+      %zeros = linalg.fill ins(%zero : {of}) outs(%e : {out}) -> {out}
       %a = linalg.matmul ins(%row, %x : {row}, {x}) outs(%c : {c}) -> {c}
       %b = linalg.matmul ins(%p, %a : {out}, {c}) outs(%d : {x}) -> {x}
       %r = linalg.matmul ins(%b, %y : {x}, {y}) outs(%zeros : {out}) -> {out}
       return %r : {out} }}"""
-    shapes = (1, 3), (3, 0), (0, 1), (1, 0), (3, 0)
-    inputs = {str(n): np.ones(shape, "f4") for n, shape in enumerate(shapes)}
+
+
+@pytest.mark.parametrize(
+    ("factor", "of"),
+    [
+        ("%p = ub.poison : T", "f32"),
+        ("%p = tensor.empty() : T", "f32"),
+        ("%p = bufferization.alloc_tensor() : T", "i8"),
+        ("%p = arith.shli %u, %u : T", "i8"),
+        ("%s = arith.muli %u, %u overflow<nsw> : T %p = arith.xori %s, %u : T", "i8"),
+    ],
+)
+def test_poison_stays_inside_a_sum_that_may_be_empty(factor, of):
+    shapes = (1, 3), (3, 0), (0, 1), (1, 0), (3, 0), (3, 1)
+    inputs = {str(n): np.full(shape, 100, "f4" if of == "f32" else "i1") for n, shape in enumerate(shapes)}
+    source = chain_with_factor(factor, of)
     assert egraph_ir.optimize(source, fast_math=True, verify=True, inputs=inputs).verified == "passed"
+
+
+@pytest.mark.parametrize(
+    ("factor", "of"), [("%p = arith.xori %u, %u : T", "i8"), ("%p = math.exp %u fastmath<fast> : T", "f32")]
+)
+def test_a_defined_factor_may_leave_a_sum_of_dynamic_length(factor, of):
+    fired = egraph_ir.saturate(chain_with_factor(factor, of), fast_math=True).history.fired
+    assert any(count for name, count in fired.items() if name.startswith("algebra/associate"))

@@ -32,7 +32,6 @@ INSERTS = ("tensor.insert_slice", "tensor.parallel_insert_slice")
 _PASS_THROUGH = frozenset((*LOOPS, *BRANCHES, *JUMPS, *YIELDS, "func.call", "func.return"))
 _ON_ANY_DENSE = frozenset((*INSERTS, "tensor.extract_slice", "tensor.empty", "tensor.extract"))
 _SCALARS = (Int, Float)
-_POISONING = re.compile(r"\.(poison|shl|shr|fpto|clampf)|\b(nsw|nuw|nnan|ninf|fast)\b")
 _STORABLE = re.compile(r"complex<|[su]?i\d|vector<")
 _QUESTIONS: list[Any] = []
 Answer = TypeVar("Answer")
@@ -107,13 +106,6 @@ def is_bridged(op: Op) -> bool:
 def is_choice(op: Op) -> bool:
     """Whether the op selects one of two whole tensors."""
     return op.name == "arith.select" and not is_tensor(op.operands[0].type) and is_dense(op.result.type)
-
-
-def may_make_poison(op: Op) -> bool:
-    """Whether the op can give poison from operands that are not."""
-    keys = ("overflowFlags", "fastmath") if op.foreign is None else ()
-    flags = [op.attrs[key].text for key in keys if key in op.attrs]
-    return "isExact" in op.attrs or any(map(_POISONING.search, (op.name, *flags)))
 
 
 @cached

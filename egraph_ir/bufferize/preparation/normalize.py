@@ -30,7 +30,7 @@ from egraph_ir.ir.parts import (
     sizes_of,
     structured,
 )
-from egraph_ir.ir.table import info
+from egraph_ir.ir.table import info, may_make_poison
 from egraph_ir.ir.types import Tensor, element_of, shape_of
 
 Known = Mapping[Value, Sequence[Mixed | None]]  # sizes of block arguments that need no measuring
@@ -66,7 +66,7 @@ class _Copier:
             for op in block.ops:
                 b.loc = op.loc
                 self.values.update(zip(op.results, self.op(op)))
-                if roles.may_make_poison(op) or any(self.values[x] in self.maybe_poison for x in op.operands):
+                if may_make_poison(op) or any(self.values[x] in self.maybe_poison for x in op.operands):
                     self.maybe_poison.update(self.values[result] for result in op.results)
             if copy.ops:
                 copy.terminator.successors = [copies[target] for target in copy.terminator.successors]
