@@ -29,7 +29,7 @@ from egraph_ir.terms.engine import Engine
 from egraph_ir.terms.graph import EClass, read_back
 from egraph_ir.terms.table import Terms
 
-ROUNDS = 16
+ROUNDS = 16  # at the default iteration limit
 _LEAST_GAIN = 0.01
 
 
@@ -73,6 +73,11 @@ class Optimizer:
 
     def __post_init__(self) -> None:
         self.limits = Limits.from_now(self.options)
+
+    @property
+    def most_rounds(self) -> int:
+        """Running out of rounds is a stop at the iteration limit, so a higher limit must give more."""
+        return max(ROUNDS, ROUNDS * self.options.iteration_limit // Options.iteration_limit)
 
     def new_terms(self) -> Terms:
         return Terms(Purity(self.options.pure, self.engine.sought))
@@ -161,7 +166,7 @@ class Optimizer:
         best = Optimized(function, before, before, "saturated", 0)
         if not saturated and self.limits.is_past_cutoff:
             return Optimized(function, before, before, "time_limit", 0)
-        for _ in range(ROUNDS):
+        for _ in range(self.most_rounds):
             saturated = saturated or self.saturate(best.function, cost=cost)
             start, start_cost = best.function, best.cost_after
             terms = saturated.problem.sites.encoded.terms
@@ -185,7 +190,7 @@ class Optimizer:
 
     def _rounds(self, saturated: Saturated, cost: Cost, best: Optimized) -> None:
         """Keep the cheapest function of any round. Prices are estimates, so each result is measured again."""
-        for round_ in range(1, ROUNDS + 1):
+        for round_ in range(1, self.most_rounds + 1):
             function, following, after = self._measured(saturated, cost)
             if saturated.problem.took_twin and after >= best.cost_after:  # other rounding, for no gain
                 plain = ExtractionProblem(saturated.problem.sites, offers_twins=False)
@@ -203,8 +208,8 @@ class Optimizer:
                 best.function, best.cost_after = function, after
             if following is None or is_last or saturated.stop_reason != "saturated":
                 return
-            if round_ == ROUNDS or self.limits.is_past_deadline:
-                best.stop_reason = "iteration_limit" if round_ == ROUNDS else "time_limit"
+            if round_ == self.most_rounds or self.limits.is_past_deadline:
+                best.stop_reason = "iteration_limit" if round_ == self.most_rounds else "time_limit"
                 return
             saturated = self.saturate(following, cost=cost)
 

@@ -164,6 +164,13 @@ def test_the_stop_reason_names_the_limit_and_the_program_stays_right(limit, reas
     assert_refines(source, result.text)
 
 
+def test_a_higher_iteration_limit_gives_more_rounds(monkeypatch):
+    monkeypatch.setattr("egraph_ir.optimizer.ROUNDS", 1)
+    source = PROGRAMS / "core" / "detensorize-branching-loop.mlir"
+    reasons = [egraph_ir.optimize(source, iteration_limit=limit).stop_reason for limit in (200, 800)]
+    assert reasons == ["iteration_limit", "saturated"]
+
+
 @pytest.mark.parametrize("extractor", ["tree", "greedy", "ilp"])
 def test_the_cost_decides_whether_a_slice_of_an_empty_tensor_folds(extractor):
     assert "extract_slice" not in optimized(

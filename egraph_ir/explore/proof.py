@@ -10,7 +10,7 @@ from egraph_ir.explore.matching import unmatched
 from egraph_ir.explore.selective import SelectiveEngine, needed, selective_engine
 from egraph_ir.ir.nodes import Module, Op
 from egraph_ir.ir.writer import write
-from egraph_ir.optimizer import ROUNDS, Optimizer
+from egraph_ir.optimizer import Optimizer
 from egraph_ir.options import Options
 from egraph_ir.pricing.costs import ops
 from egraph_ir.rulebook.callees import with_declarations
@@ -159,7 +159,7 @@ def _rounds(optimizer: Optimizer, function: Op) -> list[Op]:
     """The function after each round of shrinking it, whether or not that round saved anything."""
     forms: list[Op] = []
     following: Op | None = function
-    while following is not None and len(forms) < ROUNDS:
+    while following is not None and len(forms) < optimizer.most_rounds:
         function, following = optimizer.rebuild(optimizer.saturate(following), ops)
         forms.append(function)
         if optimizer.limits.is_past_deadline:
