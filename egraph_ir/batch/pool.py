@@ -18,6 +18,7 @@ from collections.abc import Iterable, Iterator
 
 from egraph_ir.batch import process
 from egraph_ir.batch.job import Job, Outcome, Task
+from egraph_ir.batch.worker import resident
 from egraph_ir.errors import Error
 
 _TICK = 0.5  # seconds between looks at the clock
@@ -91,14 +92,6 @@ class Pool:
         return [(worker.job, outcome)]
 
 
-def _resident(pid: int) -> int:
-    import psutil
-
-    with contextlib.suppress(psutil.Error):
-        return int(psutil.Process(pid).memory_info().rss)
-    return 0
-
-
 def _memory_allowance(job: Job) -> int:
     """Bytes. A limit on the address space would not do: it counts what is only reserved."""
     if (given := os.environ.get(MEMORY_VARIABLE, "")).isdecimal():
@@ -142,7 +135,7 @@ class _Worker:
         if self.spent > self.allowance:
             return f"ran out of time: its worker was stopped after {self.allowance:.0f} s; see --time-limit"
         most = _memory_allowance(self.job)
-        if self.spent >= max(_TICK, most / _GROWTH) and _resident(self.process.pid) > most:
+        if self.spent >= max(_TICK, most / _GROWTH) and resident(self.process.pid) > most:
             return f"ran out of memory: its worker was stopped at {most >> 20} MiB; see {MEMORY_VARIABLE}"
         return None
 

@@ -1,5 +1,6 @@
 """The program that a worker process runs: take a job, answer, and wait for the next."""
 
+import contextlib
 import fcntl
 import gc
 import os
@@ -10,7 +11,7 @@ import sys
 from egraph_ir.batch.job import Job, Outcome, Task
 from egraph_ir.errors import Error
 from egraph_ir.ir import isolation
-from egraph_ir.ir.isolation import LARGEST_GROWTH, peak_memory
+from egraph_ir.ir.isolation import LARGEST_GROWTH
 from egraph_ir.terms import budget
 
 
@@ -18,18 +19,28 @@ def serve(descriptor: int) -> None:
     _die_with_parent()
     budget.may_die, channel = True, socket.socket(fileno=descriptor)
     requests = channel.makefile("rb")
-    warm = 0
+    has_worked, warm = False, 0
     gc.disable()  # the first job imports, which leaves no garbage, and it may be the only one
     while requests.peek(1):
-        if warm and not gc.isenabled():
+        if has_worked and not warm:
             gc.collect()
             gc.freeze()  # the modules and the rules, which each later collection would go through
             gc.enable()
+            warm = resident(os.getpid())  # not the peak, which starts at that of the parent
         task, job, isolation.is_needed, budget.has_died = pickle.load(requests)
         outcome, healthy = _attempt(task, job)
-        warm = warm or peak_memory()
+        has_worked, has_grown = True, warm and resident(os.getpid()) - warm >= LARGEST_GROWTH
         sys.stdout.flush()
-        channel.sendall(pickle.dumps((outcome, healthy and peak_memory() - warm < LARGEST_GROWTH)))
+        channel.sendall(pickle.dumps((outcome, healthy and not has_grown)))
+
+
+def resident(pid: int) -> int:
+    """The bytes that a process holds, or 0 if it is gone."""
+    import psutil
+
+    with contextlib.suppress(psutil.Error):
+        return int(psutil.Process(pid).memory_info().rss)
+    return 0
 
 
 def _attempt(task: Task, job: Job) -> tuple[Outcome, bool]:

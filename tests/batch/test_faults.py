@@ -45,11 +45,12 @@ def test_a_worker_stays_warm_through_bad_input(tmp_path):
     assert stats[0]["pid"] == stats[2]["pid"] != os.getpid()
 
 
-def test_a_worker_that_has_grown_is_replaced(tmp_path):
-    make_inputs(tmp_path, "a", "grow", "grow", "grow", "e")
+def test_a_worker_that_has_grown_is_replaced_however_large_its_parent(tmp_path):
+    make_inputs(tmp_path, "a", "grow", "c")
+    _ballast = b"x" * (400 << 20)
     status, stats = run(tmp_path)
     assert status == 0
-    assert stats[0]["pid"] != stats[-1]["pid"]
+    assert stats[0]["pid"] == stats[1]["pid"] != stats[2]["pid"]
 
 
 def test_what_a_worker_prints_goes_to_standard_error(tmp_path, capfd):
