@@ -54,6 +54,17 @@ VECTOR, BUFFER = "tensor<2xf32>", "memref<2xf32>"
 READ = f"%r = arith.negf %t : {VECTOR}"
 
 
+def test_a_subnormal_on_the_way_hangs_on_rounding_too():
+    narrowed = scalar(
+        "f32", "%h = arith.truncf %x : f32 to f16 %w = arith.extf %h : f16 to f32 %r = math.rsqrt %w : f32"
+    )
+    direct = scalar("f32", "%r = math.rsqrt %x : f32")
+    assert (
+        check(narrowed, direct, fast_math=True, inputs=dict.fromkeys("xy", np.float32(4e-8))).status
+        == "passed"
+    )
+
+
 def on_memory(*lines):
     return f"""func.func @main(%m: {BUFFER}, %x: f32, %y: {VECTOR}) -> {VECTOR} {{
       %c0 = arith.constant 0 : index

@@ -69,8 +69,10 @@ def _evaluated(machine: Machine, op: Op, operands: Sequence[Any]) -> Any:
 def _perturbed(exact: Elements, of: Float, noise: np.random.Generator) -> Elements:
     import ml_dtypes  # slow, and folding weights needs the interpreter without it
 
-    error = noise.uniform(-4, 4, exact.shape) * float(ml_dtypes.finfo(exact.values.dtype).eps)
-    values = rounded(np.atleast_1d(exact.values.astype(np.float64) * (1 + error)), of)
+    limits, wide = ml_dtypes.finfo(exact.values.dtype), exact.values.astype(np.float64)
+    least_normal = float(limits.smallest_normal)  # below it, the last place gets no finer
+    unit = least_normal / np.where(wide == 0, 1, np.minimum(np.abs(wide), least_normal)) * float(limits.eps)
+    values = rounded(np.atleast_1d(wide * (1 + noise.uniform(-4, 4, exact.shape) * unit)), of)
     return Elements(values.reshape(exact.shape), exact.poison)
 
 
