@@ -79,13 +79,11 @@ def test_a_float_rule_is_tested_and_may_bring_in_a_type():
 
 
 def test_a_rule_that_only_refines_is_never_an_equality():
-    before = function(
-        "%q = arith.divui %x, %y : T\n%m = arith.muli %q, %y : T\n%r = arith.remui %m, %y : T", of="i8"
-    )
-    rule = Rule.from_mlir(before, function("%r = arith.constant 0 : T", of="i8"))
+    before = function("%q = arith.divui %y, %y : T\n%r = arith.muli %q, %q : T", of="i8")
+    rule = Rule.from_mlir(before, function("%r = arith.constant 1 : T", of="i8"))
     assert rule.check() and rule.check().refines
     cheapest = egraph_ir.saturate(before, rules=rule, disable="arith").alternatives("%r")[0]
-    assert cheapest.refines and "arith.constant 0" in cheapest.text
+    assert cheapest.refines and "arith.constant 1" in cheapest.text
 
 
 @pytest.mark.parametrize(
