@@ -35,6 +35,7 @@ from egraph_ir.check.rules.indexed import (
 from egraph_ir.check.rules.syntax import Atom, Clause, Expr, Library, Var, calls_in
 from egraph_ir.check.rules.tensors import LISTS, SLICES, TYPES, Terms, scalar
 from egraph_ir.check.smt.integers import Unprovable
+from egraph_ir.check.smt.searching import Answer, Search
 from egraph_ir.rules.library import Command
 from egraph_ir.terms.schema import heads
 
@@ -74,7 +75,7 @@ class _Unfolder(Unfolder):
 def prove_at_ranks(rule: Command, library: Library) -> bool:
     """Whether the rule can match, and all that it claims holds wherever the terms it matches have values."""
     can_match, solved, count = False, set[str](), itertools.count()
-    context = z3.Context()  # of its own, so that no verdict hangs on what was solved before
+    search = Search()
     try:
         for case in (one for clause in library.clauses[rule] for one in _Unfolder(library).cases(clause)):
             if any(library.receivers(one[0]) and one[0] not in (*_UNIONS, *MEANINGS) for one in case.actions):
@@ -85,20 +86,17 @@ def prove_at_ranks(rule: Command, library: Library) -> bool:
                 if match is None:
                     continue
                 if match.goals and (text := match.text()) not in solved:
-                    if _check(text, context) != z3.unsat:
+                    if _model(text, search) is not False:
                         return False
                     solved.add(text)
-                can_match = can_match or _check(match.text(with_goals=False), context) == z3.sat
+                can_match = can_match or bool(_model(match.text(with_goals=False), search))
     except (Unprovable, TooManyCases, RecursionError):
         return False
     return can_match
 
 
-def _check(text: str, context: z3.Context) -> z3.CheckSatResult:
-    solver = z3.SimpleSolver(ctx=context)
-    solver.set(rlimit=EFFORT, timeout=16_000)
-    solver.from_string(text)
-    return solver.check()
+def _model(text: str, search: Search) -> Answer:
+    return search.model(z3.And(z3.parse_smt2_string(text, ctx=search.context)), EFFORT, 16)
 
 
 def _matches(case: Case) -> Iterator[_Match | None]:
