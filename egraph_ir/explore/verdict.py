@@ -10,10 +10,10 @@ from typing import Any
 import numpy as np
 
 from egraph_ir.check.compare import Counterexample
-from egraph_ir.check.validator.scalars import may_make_poison
 from egraph_ir.displayed import Displayed
 from egraph_ir.explore.proof import Proof, Step
 from egraph_ir.ir.nodes import Module, walk
+from egraph_ir.ir.table import may_make_poison
 from egraph_ir.rules.library import TRUST
 from egraph_ir.terms.budget import Limits
 
@@ -24,6 +24,7 @@ _UNSET = (
     "memref.alloc",
     "memref.alloca",
 )
+_READS_NAN = ("bitcast", "copysign")  # the interpreter counts the bits and the sign of a NaN as poison
 _ORDINALS = ("first", "second")
 
 
@@ -96,7 +97,8 @@ def relation(first: str, second: str) -> str:
 def _masked(module: Module) -> list[str]:
     """The interpreter marks poison and unset elements alike, so the ops tell which a program can have."""
     ops = list(walk(module.op))
-    kinds = {"poison": any(map(may_make_poison, ops)), "unset elements": any(x.name in _UNSET for x in ops)}
+    has_poison = any(may_make_poison(op) or op.name.endswith(_READS_NAN) for op in ops)
+    kinds = {"poison": has_poison, "unset elements": any(x.name in _UNSET for x in ops)}
     return [kind for kind, is_possible in kinds.items() if is_possible] or ["poison"]
 
 

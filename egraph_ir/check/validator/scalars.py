@@ -70,11 +70,6 @@ def _flag_text(op: Op) -> str:
     return "".join(op.attrs[key].text for key in ("overflowFlags", "fastmath") if key in op.attrs)
 
 
-def may_make_poison(op: Op) -> bool:
-    is_partial = re.search(r"poison|\.sh[lr]|fpto|bitcast|copysign|clampf", op.name)
-    return bool(is_partial or "isExact" in op.attrs or re.search("n[su]w|nnan|ninf|<fast>", _flag_text(op)))
-
-
 def resized(value: Term, of: Int, *, signed: bool = True) -> Term:
     width = value.type.width
     if of.width == width:
