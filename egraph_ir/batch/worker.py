@@ -19,19 +19,20 @@ def serve(descriptor: int) -> None:
     _die_with_parent()
     budget.may_die, channel = True, socket.socket(fileno=descriptor)
     requests = channel.makefile("rb")
-    has_worked, warm = False, 0
+    done = warm = 0
     gc.disable()  # the first job imports, which leaves no garbage, and it may be the only one
     while requests.peek(1):
-        if has_worked and not warm:
+        if done == 1:
             gc.collect()
             gc.freeze()  # the modules and the rules, which each later collection would go through
             gc.enable()
             warm = resident(os.getpid())  # not the peak, which starts at that of the parent
         task, job, isolation.is_needed, budget.has_died = pickle.load(requests)
         outcome, healthy = _attempt(task, job)
-        has_worked, has_grown = True, warm and resident(os.getpid()) - warm >= LARGEST_GROWTH
+        has_grown = done and resident(os.getpid()) - warm >= LARGEST_GROWTH
         sys.stdout.flush()
         channel.sendall(pickle.dumps((outcome, healthy and not has_grown)))
+        done += 1
 
 
 def resident(pid: int) -> int:
