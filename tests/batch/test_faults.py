@@ -96,14 +96,17 @@ def test_a_replaced_file_keeps_its_mode_and_its_link(tmp_path):
     assert (tmp_path / "real").stat().st_mode & 0o777 == 0o640
 
 
+def as_client(script, folder, **variables):
+    """The arguments for `subprocess` that run a script in a process of its own."""
+    env = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path), **variables}
+    return {"args": [sys.executable, "-c", script], "cwd": folder, "env": env}
+
+
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
 def test_stopping_the_client_stops_its_workers_and_leaves_only_whole_files(tmp_path, how):
     make_inputs(tmp_path, "a", "sleep")
     script = "import pathlib, batch.scripted as scripted; scripted.run(pathlib.Path())"
-    env = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path), "TMPDIR": str(tmp_path)}
-    client = subprocess.Popen(
-        [sys.executable, "-c", script], cwd=tmp_path, env=env, stderr=subprocess.DEVNULL
-    )
+    client = subprocess.Popen(**as_client(script, tmp_path, TMPDIR=str(tmp_path)), stderr=subprocess.DEVNULL)
     while not (tmp_path / "out/0.mlir").exists() and client.poll() is None:
         time.sleep(0.02)
     [worker] = psutil.Process(client.pid).children()
@@ -144,10 +147,8 @@ os.register_at_fork(after_in_parent=lambda: forks.append(1))
 print("unwritten", end=" ")
 scripted.run(pathlib.Path(), jobs=2)
 print(bool(forks))"""
-    env = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path), "PYTHONUNBUFFERED": ""}
-    done = subprocess.run(
-        [sys.executable, "-c", script], cwd=tmp_path, env=env, capture_output=True, text=True, check=True
-    )
+    client = as_client(script, tmp_path, PYTHONUNBUFFERED="")
+    done = subprocess.run(**client, capture_output=True, text=True, check=True)
     assert done.stdout == f"unwritten {sys.platform == 'linux' and not threads}\n"
     assert outputs(tmp_path) == {"0.mlir": "a!", "4.mlir": "print!", "5.mlir": "f!"}
     crash, kill, hang, printed, _ = done.stderr.splitlines()
@@ -160,6 +161,5 @@ def test_a_client_that_ignores_its_children_still_gets_their_work(tmp_path):
     script = """import pathlib, signal, batch.scripted as scripted
 signal.signal(signal.SIGCHLD, signal.SIG_IGN)
 assert scripted.run(pathlib.Path())[0] == 0"""
-    env = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
-    subprocess.run([sys.executable, "-c", script], cwd=tmp_path, env=env, check=True)
+    subprocess.run(**as_client(script, tmp_path), check=True)
     assert outputs(tmp_path) == {"0.mlir": "a!"}
